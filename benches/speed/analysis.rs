@@ -1,0 +1,3 @@
+//! Timings of analysis.
+
+pub fn run() {}

@@ -1,0 +1,3 @@
+//! Timings of calibration.
+
+pub fn run() {}

@@ -1,0 +1,3 @@
+//! Timings of fmu.
+
+pub fn run() {}

@@ -1,0 +1,3 @@
+//! Timings of reading.
+
+pub fn run() {}

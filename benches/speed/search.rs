@@ -1,0 +1,3 @@
+//! Timings of search.
+
+pub fn run() {}

@@ -1,0 +1,5 @@
+//! Fitting laws to tensile tests, and scoring them.
+
+mod tensile;
+
+pub use tensile::TensileTest;

@@ -1,0 +1,33 @@
+//! Results on standard output; progress and warnings on standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+use sma_cosim::{Error, Result};
+
+pub struct Console {
+    json: bool,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Prints a command's one result: `value` under `--json`, and otherwise `text`.
+    pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let printed = if self.json { serde_json::to_string(value).map_err(io::Error::from) } else { Ok(text()) };
+        match printed.and_then(|text| writeln!(io::stdout(), "{}", text.trim_end())) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::Failed(format!("cannot write to standard output: {error}").into()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Writes `label: message` to standard error. With that closed, there is nobody left to tell.
+pub fn tell(label: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}

@@ -1,0 +1,91 @@
+//! Arguments, progress and printing. One file a command, and no numerics.
+
+mod calibrate;
+mod compare;
+mod console;
+mod design;
+mod drive;
+mod export;
+mod ida;
+mod inspect;
+mod merge;
+mod modes;
+mod new;
+mod place;
+mod run;
+mod spectrum;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use sma_cosim::Result;
+
+use console::Console;
+
+/// Shape-memory-alloy wire dampers: from tensile tests to a law, an FMU and the best layout.
+#[derive(Parser)]
+#[command(name = "sma", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, in SI units
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::Arguments),
+    Design(design::Arguments),
+    Calibrate(calibrate::Arguments),
+    Compare(compare::Arguments),
+    Drive(drive::Arguments),
+    Export(export::Arguments),
+    Run(run::Arguments),
+    Modes(modes::Arguments),
+    Spectrum(spectrum::Arguments),
+    Ida(ida::Arguments),
+    Place(place::Arguments),
+    Merge(merge::Arguments),
+    Inspect(inspect::Arguments),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  sma completions bash > ~/.local/share/bash-completion/completions/sma")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    match dispatch(command, &Console::new(json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::tell("error", &error);
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(command: Command, console: &Console) -> Result<()> {
+    match command {
+        Command::New(arguments) => arguments.run(console),
+        Command::Design(arguments) => arguments.run(console),
+        Command::Calibrate(arguments) => arguments.run(console),
+        Command::Compare(arguments) => arguments.run(console),
+        Command::Drive(arguments) => arguments.run(console),
+        Command::Export(arguments) => arguments.run(console),
+        Command::Run(arguments) => arguments.run(console),
+        Command::Modes(arguments) => arguments.run(console),
+        Command::Spectrum(arguments) => arguments.run(console),
+        Command::Ida(arguments) => arguments.run(console),
+        Command::Place(arguments) => arguments.run(console),
+        Command::Merge(arguments) => arguments.run(console),
+        Command::Inspect(arguments) => arguments.run(console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sma", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            console.print(&serde_json::json!({ "script": script }), || script.to_string())
+        }
+    }
+}

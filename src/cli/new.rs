@@ -1,0 +1,14 @@
+//! `sma new`.
+
+use sma_cosim::{Error, Result};
+
+use super::console::Console;
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+impl Arguments {
+    pub fn run(self, _console: &Console) -> Result<()> {
+        Err(Error::Failed("`new` is not built yet".into()))
+    }
+}

@@ -1,0 +1,78 @@
+//! The crate's error, which tells the user's mistakes from other failures.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A module's own typed error. Downcast it to tell the cases apart.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job was not done.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file holds a mistake.
+    #[error(transparent)]
+    Input(Box<InputError>),
+    /// The request cannot be met as it stands, whatever the machine.
+    #[error(transparent)]
+    Refused(Cause),
+    /// The input was sound, and the work failed.
+    #[error(transparent)]
+    Failed(Cause),
+}
+
+impl Error {
+    /// Whether the user can mend this by changing the input.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(self, Self::Failed(_))
+    }
+}
+
+/// A mistake in a file: which file, where in it, and why.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct InputError {
+    /// The file, as the user named it.
+    pub file: PathBuf,
+    /// Such as `line 12, column 3`. Absent where the file as a whole is at fault.
+    pub place: Option<String>,
+    /// What is wrong.
+    pub cause: String,
+    /// How to mend it.
+    pub help: Option<String>,
+}
+
+impl InputError {
+    /// A mistake in `file` as a whole.
+    pub fn new(file: impl AsRef<Path>, cause: impl fmt::Display) -> Self {
+        Self { file: file.as_ref().into(), place: None, cause: cause.to_string(), help: None }
+    }
+
+    /// Names the place.
+    pub fn at(self, place: impl fmt::Display) -> Self {
+        Self { place: Some(place.to_string()), ..self }
+    }
+
+    /// Says how to mend it.
+    pub fn help(self, help: impl fmt::Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(place) = &self.place {
+            write!(f, ", {place}")?;
+        }
+        write!(f, ": {}", self.cause)?;
+        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+    }
+}
+
+impl From<InputError> for Error {
+    fn from(error: InputError) -> Self {
+        Self::Input(Box::new(error))
+    }
+}

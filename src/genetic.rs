@@ -1,0 +1,1 @@
+//! One genetic algorithm, for net weights and for layouts.

@@ -1,0 +1,5 @@
+//! Time stepping, the coupling to wires, and response figures.
+
+mod record;
+
+pub use record::Record;

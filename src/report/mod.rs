@@ -1,0 +1,5 @@
+//! Results as tables, JSON, CSV, SVG and HTML.
+
+mod table;
+
+pub use table::Table;

@@ -1,0 +1,1 @@
+//! Mass, stiffness, modes and wire positions.
