@@ -1,1 +1,163 @@
 //! Mass, stiffness, modes and wire positions.
+//!
+//! A [`Structure`] is linear. Wires and yielding act on it as local forces, each along a [`Pattern`] of its
+//! degrees of freedom. Y is up, and the ground moves along X and Z.
+
+mod brace;
+mod damping;
+mod factor;
+mod frame;
+mod grid;
+mod modes;
+mod reduction;
+mod ritz;
+mod section;
+mod shear;
+mod sparse;
+mod stress;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use brace::Brace;
+pub use damping::Damping;
+pub use factor::Factor;
+pub use frame::{Frame, FrameStorey, Gravity, Hinges, Steel};
+pub use grid::{Grid, Node, NodeError};
+pub use modes::{ModalSway, Mode, natural_modes};
+pub use reduction::{Reduced, Reduction};
+pub use section::{Bending, Section};
+pub use shear::{ShearBuilding, ShearStorey};
+pub use sparse::{Entries, Pattern};
+pub use stress::{MemberEnd, MemberStress};
+
+/// The most degrees of freedom that a structure may have.
+pub const MOST_DEGREES_OF_FREEDOM: usize = 150_000;
+
+/// A structure that cannot be analysed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum StructureError {
+    /// The stiffness matrix is not positive definite.
+    #[error("the structure is a mechanism, or collapses under its own weight: some motion meets no stiffness")]
+    Unstable,
+    /// The mass matrix is zero, or is not positive semidefinite.
+    #[error("the structure's mass is zero throughout, or negative in some motion")]
+    Mass,
+    /// A mode was asked for that does not exist.
+    #[error("mode {wanted} was asked for, and the structure has {found}")]
+    NoSuchMode {
+        /// The number asked for.
+        wanted: usize,
+        /// How many there are.
+        found: usize,
+    },
+    /// Past a stated limit.
+    #[error("the structure needs {size} {what}, and the limit is {limit}")]
+    TooLarge {
+        /// What there is too much of.
+        what: &'static str,
+        /// How much.
+        size: usize,
+        /// The limit.
+        limit: usize,
+    },
+}
+
+impl StructureError {
+    /// Refuses a `size` past its `limit`.
+    pub(crate) fn limit(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
+        if size > limit { Err(Self::TooLarge { what, size, limit }) } else { Ok(()) }
+    }
+}
+
+impl From<StructureError> for crate::Error {
+    fn from(error: StructureError) -> Self {
+        Self::Refused(Box::new(error))
+    }
+}
+
+/// A horizontal direction.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    /// Along `bays_x`.
+    #[default]
+    #[serde(alias = "X")]
+    X,
+    /// Along `bays_z`.
+    #[serde(alias = "Z")]
+    Z,
+}
+
+impl Axis {
+    /// Its place among the coordinates X, Y, Z.
+    pub fn coordinate(self) -> usize {
+        2 * self as usize
+    }
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// How the ground's motion along one axis enters a structure, and how its sway is read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sway {
+    /// The axis.
+    pub axis: Axis,
+    /// The displacement of each degree of freedom when the whole moves by one along the axis.
+    pub influence: Pattern,
+    /// Each floor's mean displacement, from the lowest.
+    pub floors: Vec<Pattern>,
+}
+
+/// A storey or a member's end that can yield, with kinematic hardening.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Hinge {
+    /// The shear or moment that it would carry if nothing had yielded.
+    pub elastic_force: Pattern,
+    /// That force for a unit of its own deformation.
+    pub stiffness: f64,
+    /// The force at first yield.
+    pub strength: f64,
+    /// The gain in strength for a unit of plastic deformation.
+    pub hardening: f64,
+    /// The hinge at the member's other end, and the force here for a unit of deformation there.
+    pub carry_over: Option<(usize, f64)>,
+}
+
+/// A linear structure, with the places where wires may lie and where it may yield.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Structure {
+    /// The stiffness matrix, with the effect of gravity where that is on.
+    pub stiffness: Entries,
+    /// The mass matrix.
+    pub mass: Entries,
+    /// Each storey's height, from the lowest.
+    pub heights: Vec<f64>,
+    /// The directions in which it can be shaken, X first.
+    pub sways: Vec<Sway>,
+    /// Wire position `n` is `braces[n - 1]`.
+    pub braces: Vec<Brace>,
+    /// Where it can yield.
+    pub hinges: Vec<Hinge>,
+    /// The ends of members that are taken to stay elastic.
+    pub member_ends: Vec<MemberEnd>,
+    /// Its column lines and floors, unless it was given as matrices.
+    pub grid: Option<Grid>,
+}
+
+impl Structure {
+    /// The number of degrees of freedom.
+    pub fn size(&self) -> usize {
+        self.stiffness.size
+    }
+
+    /// How it sways along `axis`, if it can.
+    pub fn sway(&self, axis: Axis) -> Option<&Sway> {
+        self.sways.iter().find(|sway| sway.axis == axis)
+    }
+}

@@ -1,0 +1,79 @@
+//! The sparse Cholesky factor of a structure's stiffness.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::SparseColMat;
+use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, factorize_symbolic_cholesky};
+use faer::{Conj, Mat, Par, Side};
+
+use super::{Structure, StructureError};
+
+/// The most numbers in a factor: 800 MB.
+const MOST_ENTRIES: usize = 100_000_000;
+
+/// A stiffness this small beside that of the diagonal is rounding error.
+const ROUNDING: f64 = 1e-14;
+
+/// A structure's matrices, ready to multiply and to solve with.
+#[derive(Debug)]
+pub struct Factor {
+    pub(super) stiffness: SparseColMat<usize, f64>,
+    pub(super) mass: SparseColMat<usize, f64>,
+    /// The degrees of freedom that have mass.
+    pub(super) massive: Vec<usize>,
+    symbolic: SymbolicCholesky<usize>,
+    values: Vec<f64>,
+}
+
+impl Factor {
+    /// Factors the stiffness, and so finds out a mechanism.
+    pub fn new(structure: &Structure) -> Result<Self, StructureError> {
+        let stiffness = structure.stiffness.compress(StructureError::Unstable)?;
+        let mass = structure.mass.compress(StructureError::Mass)?;
+        let masses = structure.mass.diagonal();
+        let massive: Vec<_> = (0..masses.len()).filter(|&dof| masses[dof] > 0.0).collect();
+        if massive.is_empty() || masses.iter().any(|&mass| mass < 0.0) {
+            return Err(StructureError::Mass);
+        }
+        let symbolic =
+            factorize_symbolic_cholesky(stiffness.symbolic(), Side::Lower, Default::default(), Default::default())
+                .map_err(|_| StructureError::Unstable)?;
+        StructureError::limit("numbers in the factor of its stiffness", symbolic.len_val(), MOST_ENTRIES)?;
+
+        let mut values = vec![0.0; symbolic.len_val()];
+        let mut scratch = MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
+        let (matrix, stack) = (stiffness.as_ref(), MemStack::new(&mut scratch));
+        symbolic
+            .factorize_numeric_llt(
+                &mut values,
+                matrix,
+                Side::Lower,
+                Default::default(),
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .map_err(|_| StructureError::Unstable)?;
+        let factor = Self { stiffness, mass, massive, symbolic, values };
+        if factor.is_stiff(&structure.stiffness.diagonal()) { Ok(factor) } else { Err(StructureError::Unstable) }
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.stiffness.nrows()
+    }
+
+    /// The displacements under each column of `loads`.
+    pub(super) fn solve(&self, mut loads: Mat<f64>) -> Mat<f64> {
+        let mut scratch = MemBuffer::new(self.symbolic.solve_in_place_scratch::<f64>(loads.ncols(), Par::Seq));
+        let factor = LltRef::new(&self.symbolic, &self.values);
+        factor.solve_in_place_with_conj(Conj::No, loads.as_mut(), Par::Seq, MemStack::new(&mut scratch));
+        loads
+    }
+
+    /// Rounding can let a mechanism through the factorisation. Under any uneven load it then swamps the answer.
+    fn is_stiff(&self, diagonal: &[f64]) -> bool {
+        let load = Mat::from_fn(self.size(), 1, |dof, _| diagonal[dof].sqrt() * (1.0 + dof as f64).sqrt().sin());
+        let shape = self.solve(load.clone());
+        let scale: f64 = diagonal.iter().zip(shape.col_as_slice(0)).map(|(k, x)| k * x * x).sum();
+        load.col(0).transpose() * shape.col(0) > ROUNDING * scale
+    }
+}
