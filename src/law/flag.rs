@@ -1,12 +1,14 @@
-//! The flag-shaped loop, as one hysteron.
+//! The flag-shaped loop: one hysteron, given by data-sheet figures.
 
 use serde::{Deserialize, Serialize};
 
-use super::hysteron::{Hysterons, Term};
-use crate::units::Stress;
+use super::check::{self, Checked};
+use super::kernel::{clamp, larger, when};
+use super::{Conditions, Response, State, Term, Terms};
+use crate::units::{Ratio, Stress, StressSlope, Temperature, ZERO_CELSIUS};
 
 /// A flag-shaped loop from data-sheet figures.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Flag {
     /// The slope up to the plateau.
@@ -17,19 +19,128 @@ pub struct Flag {
     pub activation_stress: Stress,
     /// The loop's height as a share of the activation stress.
     pub beta: f64,
+    /// How fast both plateaus rise with temperature (Clausius-Clapeyron).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stress_temperature_slope: Option<StressSlope>,
+    /// Where the figures above hold. Needed with a slope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_temperature: Option<Temperature>,
+    /// Where the upper plateau ends, and the wire is all martensite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hardening_strain: Option<Ratio>,
+    /// The slope past the hardening strain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub martensite_modulus: Option<Stress>,
 }
 
 impl Flag {
-    pub(super) fn hysterons(&self) -> Hysterons {
-        let activation = self.activation_stress.0 / self.modulus.0;
-        let (onset, width) = ((1.0 - self.beta) * activation, self.beta * activation);
-        let modulus = self.modulus.0 - self.plateau_modulus.0;
-        Hysterons {
-            backbone: vec![
-                Term { onset: 0.0, width: f64::INFINITY, modulus: self.plateau_modulus.0 },
-                Term { onset: 0.0, width: onset, modulus },
-            ],
-            loops: vec![Term { onset, width, modulus }],
+    pub(super) fn check(&self) -> Checked {
+        for (stress, key) in [(self.modulus, "modulus"), (self.activation_stress, "activation_stress")] {
+            check::positive(stress.0, key)?;
+            check::stress(stress.0, key)?;
         }
+        check::stress(self.plateau_modulus.0, "plateau_modulus")?;
+        let cause = "must not exceed `modulus`: the loop would create energy";
+        check::require(self.plateau_modulus <= self.modulus, "plateau_modulus", cause)?;
+        let cause = "must be well below `modulus`: check both units";
+        check::require(self.activation_stress < self.modulus, "activation_stress", cause)?;
+        let cause = "must be from 0 to 1: below, the loop would create energy, and above, the wire would push";
+        check::require((0.0..=1.0).contains(&self.beta), "beta", cause)?;
+        self.check_temperature()?;
+        self.check_hardening()
+    }
+
+    fn check_temperature(&self) -> Checked {
+        self.reference_temperature.map_or(Ok(()), |reference| check::positive(reference.0, "reference_temperature"))?;
+        let Some(slope) = self.stress_temperature_slope else { return Ok(()) };
+        let key = "stress_temperature_slope";
+        check::require((0.0..=1e9).contains(&slope.0), key, "must be from 0 to 1000 MPa/K; about 6 MPa/K is usual")?;
+        check::require(self.reference_temperature.is_some(), key, "needs a `reference_temperature`")
+    }
+
+    fn check_hardening(&self) -> Checked {
+        match (self.hardening_strain, self.martensite_modulus) {
+            (None, None) => Ok(()),
+            (Some(_), None) => check::require(false, "hardening_strain", "needs a `martensite_modulus`"),
+            (None, Some(_)) => check::require(false, "martensite_modulus", "needs a `hardening_strain`"),
+            (Some(strain), Some(modulus)) => {
+                check::strain(strain.0, "hardening_strain")?;
+                let past_activation = strain.0 * self.modulus.0 > self.activation_stress.0;
+                check::require(past_activation, "hardening_strain", "must lie past the start of the plateau")?;
+                check::positive(modulus.0, "martensite_modulus")?;
+                check::stress(modulus.0, "martensite_modulus")
+            }
+        }
+    }
+
+    /// How far both plateaus lie above those given, Pa.
+    fn shift(&self, temperature: f64) -> f64 {
+        let at = self.stress_temperature_slope.zip(self.reference_temperature);
+        at.map_or(0.0, |(slope, reference)| slope.0 * (temperature - reference.0))
+    }
+
+    /// Says so where the wire is too cold to spring back.
+    pub(super) fn excursion(&self, temperature: f64) -> Option<String> {
+        ((1.0 - self.beta) * self.activation_stress.0 + self.shift(temperature) < 0.0).then(|| {
+            format!(
+                "at {:.1} C the lower plateau would lie below zero stress: the wire is not superelastic there, \
+                 and the law holds that plateau at zero",
+                temperature - ZERO_CELSIUS
+            )
+        })
+    }
+
+    pub(super) fn kernel(&self, conditions: Conditions) -> FlagKernel {
+        let (modulus, shift) = (self.modulus.0, self.shift(conditions.temperature));
+        let knee = |share: f64| larger(share * self.activation_stress.0 + shift, 0.0) / modulus;
+        let activation = knee(1.0);
+        // The plateau keeps its length as it rises.
+        let finish = |strain: Ratio| strain.0 + activation - self.activation_stress.0 / modulus;
+        FlagKernel {
+            modulus,
+            softening: modulus - self.plateau_modulus.0,
+            onset: knee(1.0 - self.beta),
+            activation,
+            finish: self.hardening_strain.map_or(f64::INFINITY, finish),
+            martensite_modulus: self.martensite_modulus.unwrap_or_default().0,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct FlagKernel {
+    modulus: f64,
+    /// The modulus less the plateau's.
+    softening: f64,
+    /// The strains where the lower plateau ends, and where the upper one starts and ends.
+    onset: f64,
+    activation: f64,
+    finish: f64,
+    martensite_modulus: f64,
+}
+
+impl FlagKernel {
+    #[inline(always)]
+    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
+        let within = clamp(strain, 0.0, self.finish);
+        let transformed = clamp(from.memory[0], within - self.activation, larger(within - self.onset, 0.0));
+        to.memory[0] = transformed;
+        let transforming = (transformed != from.memory[0]) & (transformed > 0.0);
+        Response {
+            stress: self.modulus * within - self.softening * transformed
+                + self.martensite_modulus * larger(strain - self.finish, 0.0),
+            tangent: when(strain == within, self.modulus - when(transforming, self.softening))
+                + when(strain > self.finish, self.martensite_modulus),
+        }
+    }
+
+    pub fn terms(&self) -> Terms {
+        let backbone = [
+            Term { onset: 0.0, width: self.finish, modulus: self.modulus - self.softening },
+            Term { onset: 0.0, width: self.onset, modulus: self.softening },
+            Term { onset: self.finish, width: f64::INFINITY, modulus: self.martensite_modulus },
+        ];
+        let flag = Term { onset: self.onset, width: self.activation - self.onset, modulus: self.softening };
+        Terms::new(backbone, [flag], self.finish)
     }
 }

@@ -1,42 +1,146 @@
-//! A non-negative sum of hysterons on a rising piecewise-linear backbone.
+//! A non-negative sum of hysterons on a rising backbone, given at each tested temperature and rate.
 
-use super::{Response, State};
+use serde::{Deserialize, Serialize};
 
-/// A ramp that starts at the strain `onset` and saturates after a further `width`.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Term {
-    pub onset: f64,
-    pub width: f64,
-    pub modulus: f64,
+use super::check::{self, Checked};
+use super::terms::{MOST_LOOPS, MOST_RAMPS, TermsKernel, endless, is_endless};
+use super::{Conditions, Term};
+use crate::units::{Rate, Temperature};
+
+/// The default law.
+///
+/// Between stations each term's onset, width and full stress are interpolated, linearly in temperature and in the
+/// logarithm of rate, so that a knee moves and stays sharp. Outside them the nearest station holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hysteron {
+    /// In order of temperature, then of rate. All list the same terms in the same order.
+    pub stations: Vec<Station>,
 }
 
-#[derive(Debug, Clone)]
-pub(super) struct Hysterons {
-    /// Ramps with no memory.
+/// The terms at one temperature and rate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Station {
+    /// Absent where the tests gave none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<Temperature>,
+    /// Absent where the tests had no clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Rate>,
+    /// The strain where the transformation finishes: the hysterons feel none past it. Infinite where left out.
+    #[serde(default = "endless", skip_serializing_if = "is_endless")]
+    pub finish: f64,
+    /// Ramps, which have no memory.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub backbone: Vec<Term>,
-    /// Ramps that unload at once when the strain turns.
+    /// Hysterons, which unload at once when the strain turns.
     pub loops: Vec<Term>,
 }
 
-impl Hysterons {
-    #[inline(always)]
-    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        let mut response = Response::default();
-        let mut add = |term: &Term, free: f64| {
-            let held = free.max(0.0).min(term.width);
-            response.stress += term.modulus * held;
-            if held == free && strain > term.onset {
-                response.tangent += term.modulus;
-            }
-            held
-        };
-        for term in &self.backbone {
-            add(term, strain - term.onset);
+impl Station {
+    fn check(&self, first: &Self) -> Checked {
+        self.temperature.map_or(Ok(()), |temperature| check::positive(temperature.0, "temperature"))?;
+        self.rate.map_or(Ok(()), |rate| check::positive(rate.0, "rate"))?;
+        check::require(self.finish > 0.0, "finish", "must be above zero")?;
+        for (key, given) in [
+            ("temperature", self.temperature.is_some() == first.temperature.is_some()),
+            ("rate", self.rate.is_some() == first.rate.is_some()),
+            ("finish", self.finish.is_finite() == first.finish.is_finite()),
+        ] {
+            check::require(given, key, "must be given at every station or at none")?;
         }
-        for ((term, old), new) in self.loops.iter().zip(&from.memory).zip(&mut to.memory) {
-            *new = add(term, old + (strain.max(term.onset) - from.strain.max(term.onset)));
+        let groups = [
+            ("backbone", &self.backbone, &first.backbone, MOST_RAMPS),
+            ("loops", &self.loops, &first.loops, MOST_LOOPS),
+        ];
+        for (key, terms, firsts, most) in groups {
+            check::require(terms.len() <= most, key, format_args!("has more than the limit of {most} terms"))?;
+            check::each(terms, key, Term::check)?;
+            let ends = |term: &Term| term.width.is_finite();
+            let alike = terms.iter().map(ends).eq(firsts.iter().map(ends));
+            check::require(
+                alike,
+                key,
+                "must list as many terms as the first station, with a width where that has one",
+            )?;
         }
-        to.strain = strain;
-        response
+        Ok(())
+    }
+}
+
+impl Hysteron {
+    pub(super) fn check(&self) -> Checked {
+        self.check_stations()?;
+        let rises = |term: &Term| term.width.is_infinite() && term.modulus > 0.0;
+        let cause = "needs a term with no width and a modulus above zero, to give the slope at large strain";
+        check::each(&self.stations, "stations", |station| {
+            check::require(station.backbone.iter().any(rises), "backbone", cause)
+        })
+    }
+
+    pub(super) fn check_stations(&self) -> Checked {
+        check::require(!self.stations.is_empty(), "stations", "needs at least one station")?;
+        check::each(&self.stations, "stations", |station| station.check(&self.stations[0]))?;
+        let ordered = self.stations.is_sorted_by(|a, b| (a.temperature, a.rate) < (b.temperature, b.rate));
+        check::require(ordered, "stations", "must be in rising order of temperature, then of rate, with none repeated")
+    }
+
+    pub(super) fn kernel(&self, conditions: Conditions) -> TermsKernel {
+        let blend = self.blend(conditions);
+        TermsKernel::new(blend.terms(|station| &station.backbone), blend.loops(), blend.finish())
+    }
+
+    pub(super) fn blend(&self, conditions: Conditions) -> Blend<'_> {
+        let levels = self.stations.chunk_by(|a, b| a.temperature == b.temperature);
+        let temperature = |level: &[Station]| level[0].temperature.unwrap_or_default().0;
+        let log_rate = |station: &Station| station.rate.map_or(0.0, |rate| rate.0.ln());
+        let [[a, b], [c, d]] = bracket(levels, temperature, conditions.temperature).map(|(level, share)| {
+            bracket(level.iter(), log_rate, conditions.rate.abs().ln()).map(|(station, part)| (station, share * part))
+        });
+        Blend([a, b, c, d])
+    }
+}
+
+/// The items on either side of `at`, with their weights. There must be at least one, and their `position` must rise.
+fn bracket<T: Copy>(mut items: impl Iterator<Item = T>, position: impl Fn(T) -> f64, at: f64) -> [(T, f64); 2] {
+    let mut below = items.next().expect("a checked law has a station");
+    for above in items {
+        let (low, high) = (position(below), position(above));
+        if at < high {
+            let share = ((at - low) / (high - low)).max(0.0);
+            return [(below, 1.0 - share), (above, share)];
+        }
+        below = above;
+    }
+    [(below, 1.0), (below, 0.0)]
+}
+
+/// Stations with weights that sum to one.
+pub(super) struct Blend<'a>([(&'a Station, f64); 4]);
+
+impl Blend<'_> {
+    fn mean(&self, value: impl Fn(&Station) -> f64) -> f64 {
+        self.0.iter().filter(|(_, weight)| *weight > 0.0).map(|(station, weight)| weight * value(station)).sum()
+    }
+
+    fn terms(&self, group: fn(&Station) -> &[Term]) -> impl Iterator<Item = Term> {
+        (0..group(self.0[0].0).len()).map(move |index| {
+            let mean = |value: fn(&Term) -> f64| self.mean(|station| value(&group(station)[index]));
+            let width = mean(|term| term.width);
+            let modulus = match width.is_finite() {
+                true => mean(|term| term.modulus * term.width) / width,
+                false => mean(|term| term.modulus),
+            };
+            Term { onset: mean(|term| term.onset), width, modulus }
+        })
+    }
+
+    pub fn loops(&self) -> impl Iterator<Item = Term> {
+        self.terms(|station| &station.loops)
+    }
+
+    pub fn finish(&self) -> f64 {
+        self.mean(|station| station.finish)
     }
 }

@@ -1,0 +1,142 @@
+//! The genetically started net, made safe on any history.
+//!
+//! The published net remembers by feeding back two earlier samples, which ties it to one spacing and lets it drift.
+//! Here four hysterons take the place of those four inputs. A hysteron carries at least as much on the way out to a
+//! turning point as on the way back, so a net that never falls with any of them cannot create energy.
+
+use std::array;
+
+use serde::{Deserialize, Serialize};
+
+use super::check::{self, Checked};
+use super::kernel::{clamp, smaller, when};
+use super::terms::{Block, LANES, Lanes};
+use super::{Conditions, Domain, Hysteron, Net, Response, State, logistic};
+
+/// The safe form of [`Lagged`](super::Lagged).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gabp {
+    /// Where the net was trained.
+    pub domain: Domain,
+    /// Up to four hysterons, and no backbone.
+    pub memory: Hysteron,
+    /// From [`inputs`](Self::inputs). The stress is its rise from zero strain.
+    pub net: Net,
+}
+
+/// Hidden units are stepped eight at a time.
+const WIDE: usize = 8;
+const MOST_UNITS: usize = 64;
+
+impl Gabp {
+    /// How many hysterons the net reads.
+    pub const HYSTERONS: usize = LANES;
+    /// The first inputs, which change within a run and whose weights must not be negative.
+    pub const RISING_INPUTS: usize = LANES + 1;
+
+    /// The net's inputs, from the strain and the stress of each hysteron.
+    pub fn inputs(strain: f64, [a, b, c, d]: [f64; LANES], conditions: Conditions) -> [f64; 7] {
+        [strain, a, b, c, d, conditions.rate.ln(), conditions.temperature]
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        self.domain.check()?;
+        self.memory.check_stations().map_err(|error| error.within("memory"))?;
+        check::each(&self.memory.stations, "memory.stations", |station| {
+            check::require(station.backbone.is_empty(), "backbone", "has no place here: the net is the backbone")?;
+            check::require(station.loops.len() <= LANES, "loops", "has more than the four hysterons that the net reads")
+        })?;
+        self.net.check(Self::RISING_INPUTS + 2)?;
+        let cause = format_args!("has more than the limit of {MOST_UNITS} units");
+        check::require(self.net.units.len() <= MOST_UNITS, "net.units", cause)?;
+        check::each(&self.net.units, "net.units", |unit| {
+            let rising = unit.weights[..Self::RISING_INPUTS].iter().all(|&weight| weight >= 0.0);
+            check::require(rising, "weights", "the first five must not be negative: the wire could create energy")?;
+            check::require(unit.output >= 0.0, "output_pa", "must not be negative: the wire could create energy")
+        })
+    }
+
+    pub(super) fn kernel(&self, conditions: Conditions) -> GabpKernel {
+        let conditions = self.domain.nearest(conditions);
+        let (blend, at_rest) = (self.memory.blend(conditions), Self::inputs(0.0, [0.0; LANES], conditions));
+        let mut groups = [Group::default(); MOST_UNITS / WIDE];
+        for (group, units) in groups.iter_mut().zip(self.net.units.chunks(WIDE)) {
+            for (lane, unit) in units.iter().enumerate() {
+                group.weights.iter_mut().zip(&unit.weights).for_each(|(lanes, weight)| lanes[lane] = *weight);
+                group.bias[lane] = unit.argument(&at_rest);
+                group.at_rest[lane] = logistic(group.bias[lane]);
+                group.output[lane] = unit.output;
+            }
+        }
+        GabpKernel {
+            groups,
+            filled: self.net.units.len().div_ceil(WIDE),
+            hysterons: Block::of(blend.loops()),
+            finish: blend.finish(),
+            domain: self.domain.clone(),
+            processor: pulp::Arch::new(),
+        }
+    }
+}
+
+/// Hidden units side by side, with the conditions folded into their biases.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+struct Group {
+    weights: [[f64; WIDE]; Gabp::RISING_INPUTS],
+    bias: [f64; WIDE],
+    at_rest: [f64; WIDE],
+    output: [f64; WIDE],
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct GabpKernel {
+    groups: [Group; MOST_UNITS / WIDE],
+    filled: usize,
+    hysterons: Block,
+    finish: f64,
+    domain: Domain,
+    processor: pulp::Arch,
+}
+
+impl GabpKernel {
+    /// Runs on the widest vectors that the processor has. The order of operations, and so the result, is the same.
+    #[inline(never)]
+    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
+        self.processor.dispatch(
+            #[inline(always)]
+            || self.step_inline(from, strain, to),
+        )
+    }
+
+    #[inline(always)]
+    fn step_inline(&self, from: &State, strain: f64, to: &mut State) -> Response {
+        let mut lanes = Lanes::default();
+        let transformed = array::from_fn(|lane| from.memory[lane]);
+        to.memory[..LANES].copy_from_slice(&self.hysterons.add_loops(
+            transformed,
+            smaller(strain, self.finish),
+            &mut lanes,
+        ));
+        let ([a, b, c, d], [da, db, dc, dd]) = (lanes.0, lanes.1.map(|slope| when(strain <= self.finish, slope)));
+        let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];
+        let slopes = [when(strain <= self.domain.strain, 1.0), da, db, dc, dd];
+
+        let (mut stress, mut tangent) = ([0.0; WIDE], [0.0; WIDE]);
+        for group in self.groups.iter().take(self.filled) {
+            for lane in 0..WIDE {
+                let (mut argument, mut slope) = (group.bias[lane], 0.0);
+                for input in 0..Gabp::RISING_INPUTS {
+                    argument += group.weights[input][lane] * inputs[input];
+                    slope += group.weights[input][lane] * slopes[input];
+                }
+                let on = logistic(argument);
+                stress[lane] += group.output[lane] * (on - group.at_rest[lane]);
+                tangent[lane] += group.output[lane] * slope * (on * (1.0 - on));
+            }
+        }
+        let sum = |[a, b, c, d, e, f, g, h]: [f64; WIDE]| ((a + e) + (c + g)) + ((b + f) + (d + h));
+        self.domain.extend(strain, Response { stress: sum(stress), tangent: sum(tangent) })
+    }
+}

@@ -1,0 +1,183 @@
+//! Ramps and hysterons, and the kernel that sums them.
+//!
+//! With `x = max(strain - onset, 0)`, a ramp carries `modulus * min(x, width)`. A hysteron carries
+//! `modulus * (x - p)`, where its transformed strain `p` moves only as far as it must to stay in `x - width ..= x`.
+
+use serde::{Deserialize, Serialize};
+
+use super::check::{self, Checked};
+use super::kernel::{clamp, larger, smaller, when};
+use super::{Response, State};
+
+/// A ramp or a hysteron.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Term {
+    /// The strain where it starts to carry stress.
+    pub onset: f64,
+    /// The further strain after which it carries no more. Infinite where a file leaves it out.
+    #[serde(default = "endless", skip_serializing_if = "is_endless")]
+    pub width: f64,
+    /// Its slope in between, Pa.
+    #[serde(rename = "modulus_pa")]
+    pub modulus: f64,
+}
+
+pub(super) fn endless() -> f64 {
+    f64::INFINITY
+}
+
+pub(super) fn is_endless(strain: &f64) -> bool {
+    *strain == f64::INFINITY
+}
+
+impl Term {
+    pub(super) fn check(&self) -> Checked {
+        check::strain(self.onset, "onset")?;
+        check::require(self.width > 0.0, "width", "must be above zero")?;
+        check::stress(self.modulus, "modulus_pa")
+    }
+
+    /// The strain that it holds as a ramp.
+    #[inline(always)]
+    pub fn ramp(&self, strain: f64) -> f64 {
+        clamp(strain - self.onset, 0.0, self.width)
+    }
+
+    /// The strain that it holds as a hysteron, which moves `transformed`.
+    #[inline(always)]
+    pub fn hysteron(&self, strain: f64, transformed: &mut f64) -> f64 {
+        let past = larger(strain - self.onset, 0.0);
+        *transformed = clamp(*transformed, past - self.width, past);
+        past - *transformed
+    }
+}
+
+/// A law under fixed conditions as a plain sum: the stress is that of all the ramps and all the hysterons.
+///
+/// Where the transformation finishes at some strain, a hysteron of negative modulus closes each loop there.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Terms {
+    /// Ramps, which have no memory. A width may be infinite.
+    pub backbone: Vec<Term>,
+    /// Hysterons, which unload at once when the strain turns.
+    pub loops: Vec<Term>,
+}
+
+impl Terms {
+    /// From `loops` that feel no strain past `finish`.
+    pub(super) fn new(
+        backbone: impl IntoIterator<Item = Term>,
+        loops: impl IntoIterator<Item = Term>,
+        finish: f64,
+    ) -> Self {
+        let carries = |term: &Term| term.modulus != 0.0 && term.width > 0.0;
+        let mut terms = Self { backbone: backbone.into_iter().filter(carries).collect(), loops: Vec::new() };
+        let shortened = |term: Term| Term { width: term.width.min(finish - term.onset), ..term };
+        for term in loops.into_iter().map(shortened).filter(carries) {
+            terms.loops.push(term);
+            if finish.is_finite() {
+                let closing = Term { onset: (finish - term.width).max(0.0), ..term };
+                terms.backbone.push(closing);
+                terms.loops.push(Term { modulus: -term.modulus, ..closing });
+            }
+        }
+        terms
+    }
+}
+
+pub(super) const LANES: usize = 4;
+pub(super) const MOST_RAMPS: usize = 16;
+pub(super) const MOST_LOOPS: usize = 12;
+
+/// Terms side by side, so that the compiler steps them in vector registers.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Block {
+    onset: [f64; LANES],
+    width: [f64; LANES],
+    modulus: [f64; LANES],
+}
+
+/// The stress and the tangent of each lane.
+pub(super) type Lanes = ([f64; LANES], [f64; LANES]);
+
+impl Block {
+    /// Packs `terms`, and counts the blocks that they fill.
+    fn pack<const N: usize>(terms: impl Iterator<Item = Term>) -> ([Self; N], usize) {
+        let (mut blocks, mut filled) = ([Self::default(); N], 0);
+        for (index, term) in terms.take(N * LANES).enumerate() {
+            let (block, lane) = (&mut blocks[index / LANES], index % LANES);
+            (block.onset[lane], block.width[lane], block.modulus[lane]) = (term.onset, term.width, term.modulus);
+            filled = index / LANES + 1;
+        }
+        (blocks, filled)
+    }
+
+    pub fn of(terms: impl Iterator<Item = Term>) -> Self {
+        Self::pack::<1>(terms).0[0]
+    }
+
+    #[inline(always)]
+    fn term(&self, lane: usize) -> Term {
+        Term { onset: self.onset[lane], width: self.width[lane], modulus: self.modulus[lane] }
+    }
+
+    #[inline(always)]
+    fn add_ramps(&self, strain: f64, (stress, tangent): &mut Lanes) {
+        for lane in 0..LANES {
+            let term = self.term(lane);
+            let held = term.ramp(strain);
+            stress[lane] += term.modulus * held;
+            tangent[lane] += when(held == strain - term.onset, term.modulus);
+        }
+    }
+
+    /// Adds the hysterons' answers, and returns their transformed strains.
+    #[inline(always)]
+    pub fn add_loops(&self, from: [f64; LANES], strain: f64, (stress, tangent): &mut Lanes) -> [f64; LANES] {
+        let mut to = from;
+        for lane in 0..LANES {
+            let term = self.term(lane);
+            stress[lane] += term.modulus * term.hysteron(strain, &mut to[lane]);
+            tangent[lane] += when((to[lane] == from[lane]) & (strain >= term.onset), term.modulus);
+        }
+        to
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct TermsKernel {
+    backbone: [Block; MOST_RAMPS / LANES],
+    loops: [Block; MOST_LOOPS / LANES],
+    backbone_blocks: usize,
+    loop_blocks: usize,
+    finish: f64,
+}
+
+impl TermsKernel {
+    pub fn new(backbone: impl Iterator<Item = Term>, loops: impl Iterator<Item = Term>, finish: f64) -> Self {
+        let ((backbone, backbone_blocks), (loops, loop_blocks)) = (Block::pack(backbone), Block::pack(loops));
+        Self { backbone, loops, backbone_blocks, loop_blocks, finish }
+    }
+
+    #[inline(always)]
+    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
+        let mut lanes = Lanes::default();
+        let memory = from.memory.as_chunks().0.iter().zip(to.memory.as_chunks_mut().0);
+        for (block, (from, to)) in self.loops.iter().zip(memory).take(self.loop_blocks) {
+            *to = block.add_loops(*from, smaller(strain, self.finish), &mut lanes);
+        }
+        lanes.1 = lanes.1.map(|tangent| when(strain <= self.finish, tangent));
+        for block in self.backbone.iter().take(self.backbone_blocks) {
+            block.add_ramps(strain, &mut lanes);
+        }
+        let sum = |[a, b, c, d]: [f64; LANES]| (a + c) + (b + d);
+        Response { stress: sum(lanes.0), tangent: sum(lanes.1) }
+    }
+
+    pub fn terms(&self) -> Terms {
+        let unpack = |block: Block| (0..LANES).map(move |lane| block.term(lane));
+        Terms::new(self.backbone.into_iter().flat_map(unpack), self.loops.into_iter().flat_map(unpack), self.finish)
+    }
+}
