@@ -20,6 +20,8 @@ pub mod calibrate;
 #[cfg(feature = "tool")]
 pub mod chart;
 #[cfg(feature = "tool")]
+pub mod drive;
+#[cfg(feature = "tool")]
 pub mod genetic;
 #[cfg(feature = "tool")]
 pub mod input;

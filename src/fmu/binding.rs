@@ -1,0 +1,231 @@
+//! A [`Mapping`] checked against an FMU's description, with every unit resolved.
+
+use std::ffi::CString;
+use std::str::FromStr;
+
+use itertools::Itertools;
+
+use super::variables::Unit;
+use super::xml::{self, ModelDescription};
+use super::{Drive, Mapping, Parameter, Target};
+use crate::units::{Force, Length, Rate, Ratio, Stiffness, Stress, Temperature};
+
+/// A variable of the FMU, whose value is `(si - offset) / factor`.
+#[derive(Debug, Clone, Copy)]
+pub struct Port {
+    pub reference: u32,
+    factor: f64,
+    offset: f64,
+    /// In SI.
+    pub start: Option<f64>,
+    integer: bool,
+    pub is_input: bool,
+}
+
+impl Port {
+    #[inline(always)]
+    pub fn to_own(self, si: f64) -> f64 {
+        (si - self.offset) / self.factor
+    }
+
+    #[inline(always)]
+    pub fn to_si(self, own: f64) -> f64 {
+        own * self.factor + self.offset
+    }
+
+    /// The same variable, for the quantity `times * si + plus`.
+    pub fn scaled(self, times: f64, plus: f64) -> Self {
+        Self { factor: self.factor * times, offset: self.offset * times + plus, ..self }
+    }
+
+    pub fn setting(self, si: f64) -> (u32, Value) {
+        let own = self.to_own(si);
+        (self.reference, if self.integer { Value::Integer(own.round() as i32) } else { Value::Real(own) })
+    }
+}
+
+/// A value to set before initialisation.
+#[derive(Debug, Clone)]
+pub enum Value {
+    Real(f64),
+    Integer(i32),
+    Boolean(bool),
+    String(CString),
+}
+
+/// How a wire's quantities reach an FMU.
+#[derive(Debug, Clone)]
+pub struct Binding {
+    pub drive: Drive,
+    /// Elongation or strain.
+    pub motion: Port,
+    pub is_strain: bool,
+    /// Force or stress.
+    pub load: Port,
+    pub is_stress: bool,
+    pub velocity: Option<Port>,
+    pub stiffness: Option<Port>,
+    pub temperature: Option<Port>,
+    pub diameter: Option<Port>,
+    pub length: Option<Port>,
+    pub count: Option<Port>,
+    pub prestrain: Option<Port>,
+    pub rate: Option<Port>,
+    pub parameters: Vec<(u32, Value)>,
+}
+
+const INPUT: &[&str] = &["input"];
+const SETTABLE: &[&str] = &["parameter", "input"];
+const OUTPUT: &[&str] = &["output"];
+/// A local variable can be read too, and need not declare its causality.
+const EITHER: &[&str] = &["input", "output", "local", ""];
+
+/// A quantity to look for: its key in the mapping, its SI unit, and what the mapping says of it.
+type Wanted<'a> = (&'static str, Unit, &'a Option<Target>);
+
+impl Binding {
+    /// The error says what is wrong with the mapping.
+    pub fn new(xml: &ModelDescription, map: &Mapping) -> Result<Self, String> {
+        let (motion, is_strain) =
+            one_of(xml, [("elongation", Unit::METRE, &map.elongation), ("strain", Unit::ONE, &map.strain)])?;
+        let (load, is_stress) =
+            one_of(xml, [("force", Unit::NEWTON, &map.force), ("stress", Unit::PASCAL, &map.stress)])?;
+        if motion.is_input == load.is_input {
+            return Err("of the elongation and the force, one must be an input and the other an output".into());
+        }
+        let settable = |wanted| port(xml, wanted, SETTABLE);
+        Ok(Self {
+            drive: if motion.is_input { Drive::Elongation } else { Drive::Force },
+            motion,
+            is_strain,
+            load,
+            is_stress,
+            velocity: port(xml, ("velocity", Unit::VELOCITY, &map.velocity), INPUT)?,
+            stiffness: port(xml, ("stiffness", Unit::STIFFNESS, &map.stiffness), OUTPUT)?,
+            temperature: settable(("temperature", Unit::KELVIN, &map.temperature))?,
+            diameter: settable(("diameter", Unit::METRE, &map.diameter))?,
+            length: settable(("length", Unit::METRE, &map.length))?,
+            count: settable(("count", Unit::ONE, &map.count))?,
+            prestrain: settable(("prestrain", Unit::ONE, &map.prestrain))?,
+            rate: settable(("rate", Unit::PER_SECOND, &map.rate))?,
+            parameters: map.parameters.iter().map(|(name, value)| parameter(xml, name, value)).try_collect()?,
+        })
+    }
+}
+
+/// The port of one of two quantities that serve alike, and whether it is the second's.
+fn one_of(xml: &ModelDescription, pair: [Wanted; 2]) -> Result<(Port, bool), String> {
+    let [(first, _, first_target), (second, _, second_target)] = pair;
+    if first_target.is_some() && second_target.is_some() {
+        return Err(format!("map `{first}` or `{second}`, and not both"));
+    }
+    let mut found = Vec::new();
+    for (index, wanted) in pair.into_iter().enumerate().filter(|(index, _)| pair[1 - index].2.is_none()) {
+        found.extend(port(xml, wanted, EITHER)?.map(|port| (port, index == 1)));
+    }
+    // An FMU that takes a strain may well report an elongation too.
+    found.into_iter().min_by_key(|(port, _)| !port.is_input).ok_or_else(|| {
+        let (inputs, outputs) = (names(xml, INPUT), names(xml, OUTPUT));
+        format!("it has no variable `{first}` or `{second}`. Its inputs are {inputs}, and its outputs {outputs}")
+    })
+}
+
+/// The variable that is mapped to a quantity, or else a fitting one of the quantity's own name.
+fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Result<Option<Port>, String> {
+    let (name, given) = target.as_ref().map_or((key, None), Target::parts);
+    let variable = match (find(xml, name, roles), target) {
+        (Ok(variable), _) => variable,
+        (Err(_), None) => return Ok(None),
+        (Err(cause), Some(_)) => return Err(format!("`{key}`: {cause}")),
+    };
+    let integer = key == "count" && variable.integer.is_some();
+    if variable.real.is_none() && !integer {
+        return Err(format!("`{key}`: the variable `{name}` is not a real"));
+    }
+    let scale_of = |unit: &str| {
+        scale(xml, unit, si)
+            .ok_or_else(|| format!("`{key}`: `{name}` is in `{unit}`, which does not convert to {}", si.name))
+    };
+    let declared = xml.unit_of(variable);
+    let (factor, offset) = given.or(declared).map_or(Ok((1.0, 0.0)), scale_of)?;
+    if let Some((given, declared)) = given.zip(declared)
+        && scale(xml, declared, si).is_some_and(|(f, o)| (f / factor - 1.0).abs() + (o - offset).abs() > 1e-6)
+    {
+        return Err(format!("`{key}`: the FMU declares `{name}` in `{declared}`, and the mapping says `{given}`"));
+    }
+    let start = variable.start().and_then(|start| start.trim().parse().ok()).map(|start: f64| start * factor + offset);
+    Ok(Some(Port {
+        reference: variable.reference,
+        factor,
+        offset,
+        start,
+        integer,
+        is_input: variable.causality == "input",
+    }))
+}
+
+fn find<'a>(xml: &'a ModelDescription, name: &str, roles: &[&str]) -> Result<&'a xml::Variable, String> {
+    let fits = |variable: &&xml::Variable| variable.name == name && roles.contains(&&*variable.causality);
+    xml.model_variables.list.iter().find(fits).ok_or_else(|| {
+        let roles = &roles[..roles.len().min(2)];
+        format!("it has no {} `{name}`, only {}", roles.join(" or "), names(xml, roles))
+    })
+}
+
+/// The first few variables with one of `roles`, for a message.
+fn names(xml: &ModelDescription, roles: &[&str]) -> String {
+    const SHOWN: usize = 20;
+    let mut fitting = xml.model_variables.list.iter().filter(|variable| roles.contains(&&*variable.causality));
+    let shown = fitting.by_ref().take(SHOWN).map(|variable| format!("`{}`", variable.name)).join(", ");
+    match fitting.count() {
+        0 if shown.is_empty() => "none".into(),
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// The factor and the offset that take a value in `unit` to `si`.
+///
+/// A name that is known here comes before the FMU's definition of it: OpenModelica leaves the offset out of `degC`.
+fn scale(xml: &ModelDescription, unit: &str, si: Unit) -> Option<(f64, f64)> {
+    let defined = || {
+        let base = xml.unit_definitions.list.iter().find(|defined| defined.name == unit)?.base.as_ref()?;
+        let factor = base.factor.unwrap_or(1.0);
+        let fits = [base.kilogram, base.metre, base.second, base.kelvin] == si.powers;
+        (fits && factor.is_normal() && base.offset.is_finite()).then_some((factor, base.offset))
+    };
+    if unit == si.name { Some((1.0, 0.0)) } else { named(unit, si).or_else(defined) }
+}
+
+fn named(unit: &str, si: Unit) -> Option<(f64, f64)> {
+    fn read<Q: FromStr>(unit: &str, in_si: fn(Q) -> f64) -> Option<(f64, f64)> {
+        let [hundred, two_hundred] = [100, 200].map(|number| format!("{number} {unit}").parse().ok().map(in_si));
+        let factor = (two_hundred? - hundred?) / 100.0;
+        Some((factor, hundred? - 100.0 * factor))
+    }
+    match si {
+        Unit::METRE => read(unit, |Length(si)| si),
+        Unit::VELOCITY => read(unit.strip_suffix("/s")?, |Length(si)| si),
+        Unit::NEWTON => read(unit, |Force(si)| si),
+        Unit::STIFFNESS => read(unit, |Stiffness(si)| si),
+        Unit::PASCAL => read(unit, |Stress(si)| si),
+        Unit::KELVIN => read(unit.trim_start_matches("deg"), |Temperature(si)| si),
+        Unit::PER_SECOND => read(unit, |Rate(si)| si),
+        _ => read(unit, |Ratio(si)| si),
+    }
+}
+
+fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<(u32, Value), String> {
+    let variable = find(xml, name, SETTABLE).map_err(|cause| format!("`parameters`: {cause}"))?;
+    let kind = variable.kind().map_or("", |(kind, _)| kind);
+    let value = match (kind, value) {
+        ("real", &Parameter::Number(number)) => number.is_finite().then_some(Value::Real(number)),
+        ("integer" | "enumeration", &Parameter::Number(number)) => {
+            (f64::from(number as i32) == number).then_some(Value::Integer(number as i32))
+        }
+        ("boolean", &Parameter::Flag(flag)) => Some(Value::Boolean(flag)),
+        ("string", Parameter::Text(text)) => CString::new(text.as_str()).ok().map(Value::String),
+        _ => None,
+    };
+    Ok((variable.reference, value.ok_or_else(|| format!("`parameters`: `{name}` takes a value of type {kind}"))?))
+}

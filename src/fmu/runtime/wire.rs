@@ -1,0 +1,261 @@
+//! A bundle of wires as an FMU.
+
+use std::borrow::Cow;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Fault;
+use super::device::{Device, Events};
+use crate::fmu::Drive;
+use crate::fmu::variables::{Role, Unit, Variable};
+use crate::law::{Conditions, Kernel, Law, Model, Response, State, Wire};
+
+// Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
+const DRIVEN: usize = 0;
+const TEMPERATURE: usize = 1;
+const DIAMETER: usize = 2;
+const LENGTH: usize = 3;
+const COUNT: usize = 4;
+const PRESTRAIN: usize = 5;
+const RATE: usize = 6;
+const RESOLUTION: usize = 7;
+const ANSWER: usize = 8;
+const STRESS: usize = 9;
+const STRAIN: usize = 10;
+const STIFFNESS: usize = 11;
+
+/// Far past any wire's rupture, and past any iterate of a sane solver.
+const ABSURD_STRAIN: f64 = 1e3;
+
+/// How far the strain may pass the fitted range unremarked.
+const STRAIN_MARGIN: f64 = 1.02;
+
+/// The longest stretch of strain over which work is taken as a trapezoid. Across a corner of the loop that errs by
+/// (change of modulus) × stretch² / 8, which is 0.3 % of a typical loop's area.
+const WORK_STRETCH: f64 = 2.5e-3;
+
+/// The same for the unloading that finds the stored energy, which is done only when that is asked for.
+const UNLOADING_STRETCH: f64 = 5e-4;
+
+/// The most trapezoids in one move.
+const MOST_PIECES: usize = 256;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Memory {
+    stress: f64,
+    tangent: f64,
+    /// The work done on the material so far, J/m³.
+    work: f64,
+    law: State,
+}
+
+impl Memory {
+    fn of(numbers: &[f64]) -> &Self {
+        bytemuck::from_bytes(bytemuck::cast_slice(numbers))
+    }
+
+    fn of_mut(numbers: &mut [f64]) -> &mut Self {
+        bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(numbers))
+    }
+}
+
+pub(super) struct WireDevice {
+    model: Model,
+    drive: Drive,
+    conditions: Conditions,
+    kernel: Kernel,
+    /// The strain below which no work is done: zero, but for the laws as published, which also push.
+    slack: f64,
+    /// The strain past which a warning is due.
+    unwarned_strain: f64,
+    conditions_notice: Notice,
+}
+
+/// Whether the user has to be told of conditions outside the fitted ones.
+#[derive(Clone, Copy, PartialEq)]
+enum Notice {
+    Unchecked,
+    NotDue,
+    Given,
+}
+
+fn wire(known: &[f64]) -> Wire {
+    Wire { diameter: known[DIAMETER], length: known[LENGTH], count: known[COUNT], prestrain: known[PRESTRAIN] }
+}
+
+impl WireDevice {
+    pub fn new(model: Model, drive: Drive) -> Result<Self, Fault> {
+        model.check().map_err(crate::Error::from)?;
+        if drive == Drive::Force && !model.law.allows_stress_drive() {
+            return Err(Fault::Unsupported("this law cannot be driven by force: a force leaves its strain open"));
+        }
+        let conditions = model.conditions(None, None);
+        let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
+        Ok(Self { model, drive, conditions, kernel, slack, unwarned_strain: 0.0, conditions_notice: Notice::Unchecked })
+    }
+
+    #[cold]
+    fn retune(&mut self, conditions: Conditions) {
+        self.model.law.retune(&mut self.kernel, conditions);
+        self.conditions = conditions;
+        if self.conditions_notice == Notice::NotDue {
+            self.conditions_notice = Notice::Unchecked;
+        }
+    }
+
+    #[inline(always)]
+    fn taut(&self, strain: f64) -> f64 {
+        if strain > self.slack { strain } else { self.slack }
+    }
+
+    /// Completes `to`, which the law has just stepped to, with the work of one trapezoid. Returns its stretch.
+    #[inline(always)]
+    fn record(&self, from: &Memory, Response { stress, tangent }: Response, to: &mut Memory) -> f64 {
+        let stretch = self.taut(to.law.strain) - self.taut(from.law.strain);
+        (to.stress, to.tangent, to.work) = (stress, tangent, from.work + 0.5 * (stress + from.stress) * stretch);
+        stretch
+    }
+
+    /// The work done by the time the wire has moved to `strain`, summed over stretches no longer than `longest`.
+    #[cold]
+    fn work_to(&self, from: &Memory, strain: f64, dt: f64, longest: f64) -> f64 {
+        let (start, end) = (self.taut(from.law.strain), self.taut(strain));
+        let pieces = (((end - start).abs() / longest) as usize).min(MOST_PIECES - 1) + 1;
+        let (mut last, mut next, share) = (*from, *from, (pieces as f64).recip());
+        for piece in 1..=pieces {
+            let strain = start + (end - start) * share * piece as f64;
+            self.record(&last, self.kernel.step(&last.law, strain, dt * share, &mut next.law), &mut next);
+            last = next;
+        }
+        last.work
+    }
+
+    /// The work done so far, less what unloading slowly would give back, in J/m³.
+    fn dissipated(&self, memory: &Memory) -> f64 {
+        match &self.model.law {
+            Law::Viscous(law) => memory.work - law.potential_energy(memory.law.strain, self.conditions.temperature),
+            _ => self.work_to(memory, 0.0, 0.0, UNLOADING_STRETCH),
+        }
+        .max(0.0)
+    }
+
+    /// The change of strain between events. The net as published takes each event as a sample.
+    fn resolution(&self) -> f64 {
+        match &self.model.law {
+            Law::Lagged(law) if law.sample_spacing > 0.0 => law.sample_spacing,
+            _ => 5e-5,
+        }
+    }
+
+    #[cold]
+    fn check_conditions(&mut self) -> Option<Cow<'static, str>> {
+        let excursions = self.model.excursions(0.0, self.conditions);
+        self.conditions_notice = if excursions.is_empty() { Notice::NotDue } else { Notice::Given };
+        (!excursions.is_empty()).then(|| excursions.join("; ").into())
+    }
+}
+
+impl Device for WireDevice {
+    fn variables(&self) -> Vec<Variable> {
+        use Role::{Input, Output, Parameter};
+        let elongation = |role| Variable::new("elongation", role, Unit::METRE, "Change of length");
+        let force = |role| Variable::new("force", role, Unit::NEWTON, "Tension of all the wires together");
+        let (driven, answer) = match self.drive {
+            Drive::Elongation => (elongation(Input(0.0)), force(Output)),
+            Drive::Force => (force(Input(0.0)), elongation(Output)),
+        };
+        let Conditions { rate, temperature } = self.model.conditions(None, None);
+        let Wire { diameter, length, count, prestrain } = crate::fmu::specimen(&self.model);
+        let resolution = "Change of strain that raises an event, under model exchange";
+        vec![
+            driven,
+            Variable::new("temperature", Input(temperature), Unit::KELVIN, "Temperature of the wire").positive(),
+            Variable::new("diameter", Parameter(diameter), Unit::METRE, "Diameter of one wire").positive(),
+            Variable::new("length", Parameter(length), Unit::METRE, "Working length").positive(),
+            Variable::new("count", Parameter(count), Unit::ONE, "Number of wires side by side").positive(),
+            Variable::new("prestrain", Parameter(prestrain), Unit::STRAIN, "Strain at no elongation"),
+            Variable::new("rate", Parameter(rate), Unit::PER_SECOND, "Strain rate that the law is set for").positive(),
+            Variable::new("resolution", Parameter(self.resolution()), Unit::STRAIN, resolution).positive(),
+            answer,
+            Variable::new("stress", Output, Unit::PASCAL, "Tensile stress"),
+            Variable::new("strain", Output, Unit::STRAIN, "Strain, with the prestrain"),
+            Variable::new("stiffness", Output, Unit::STIFFNESS, "Derivative of the force by the elongation"),
+            Variable::new("dissipated_energy", Output, Unit::JOULE, "Work done, less what unloading gives back"),
+        ]
+    }
+
+    fn memory(&self) -> usize {
+        size_of::<Memory>() / size_of::<f64>()
+    }
+
+    fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
+        self.unwarned_strain = self.model.tested.as_ref().map_or(f64::MAX, |tested| STRAIN_MARGIN * tested.strain);
+        self.conditions_notice = Notice::Unchecked;
+        let virgin = Memory { law: State::default(), ..Memory::zeroed() };
+        *Memory::of_mut(to) = virgin;
+        self.advance(bytemuck::cast_slice(&[virgin]), known, 0.0, to)
+    }
+
+    fn advance(&mut self, from: &[f64], known: &[f64], dt: f64, to: &mut [f64]) -> Result<(), Fault> {
+        let (from, to, wire) = (Memory::of(from), Memory::of_mut(to), wire(known));
+        let conditions = Conditions { rate: known[RATE], temperature: known[TEMPERATURE] };
+        if conditions != self.conditions {
+            self.retune(conditions);
+        }
+        let response = match self.drive {
+            Drive::Elongation => {
+                let strain = wire.strain(known[DRIVEN]);
+                Fault::check("strain", strain, strain.abs() < ABSURD_STRAIN, "within reason")?;
+                self.kernel.step(&from.law, strain, dt, &mut to.law)
+            }
+            Drive::Force => {
+                let response = self.kernel.step_to_stress(&from.law, known[DRIVEN] / wire.area(), dt, &mut to.law);
+                Fault::check("force", known[DRIVEN], response.is_some(), "one that the wire can carry")?;
+                response.unwrap_or_default()
+            }
+        };
+        if self.record(from, response, to).abs() > WORK_STRETCH {
+            to.work = self.work_to(from, to.law.strain, dt, WORK_STRETCH);
+        }
+        Fault::finite("stress", to.stress)
+    }
+
+    fn output(&self, reference: usize, known: &[f64], memory: &[f64]) -> f64 {
+        let (memory, wire) = (Memory::of(memory), wire(known));
+        match (reference, self.drive) {
+            (ANSWER, Drive::Elongation) => memory.stress * wire.area(),
+            (ANSWER, Drive::Force) => (memory.law.strain - wire.prestrain) * wire.length,
+            (STRESS, _) => memory.stress,
+            (STRAIN, _) => memory.law.strain,
+            (STIFFNESS, _) => memory.tangent * (wire.area() / wire.length),
+            _ => self.dissipated(memory) * wire.area() * wire.length,
+        }
+    }
+
+    fn slope(&self, output: usize, by: usize, known: &[f64], memory: &[f64]) -> Option<f64> {
+        let (wire, stiffness) = (wire(known), self.output(STIFFNESS, known, memory));
+        match (self.drive, by, output) {
+            (Drive::Elongation, DRIVEN, ANSWER) => Some(stiffness),
+            (Drive::Elongation, DRIVEN, STRESS) => Some(stiffness / wire.area()),
+            (Drive::Elongation, DRIVEN, STRAIN) => Some(wire.length.recip()),
+            (Drive::Force, DRIVEN, ANSWER) if stiffness > 0.0 => Some(stiffness.recip()),
+            (Drive::Force, DRIVEN, STRAIN) if stiffness > 0.0 => Some((stiffness * wire.length).recip()),
+            // A difference would straddle the corners of the loop, where the stiffness jumps.
+            (_, DRIVEN, STIFFNESS) => Some(0.0),
+            _ => None,
+        }
+    }
+
+    fn events(&self) -> Events {
+        Events::Travel { watched: STRAIN, resolution: RESOLUTION }
+    }
+
+    fn warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
+        if Memory::of(memory).law.strain > self.unwarned_strain {
+            self.unwarned_strain = f64::MAX;
+            return Some("the strain has passed the largest that the law was fitted on".into());
+        }
+        if self.conditions_notice == Notice::Unchecked { self.check_conditions() } else { None }
+    }
+}

@@ -1,0 +1,178 @@
+//! One instance of an FMU, stepped as a wire.
+
+use std::sync::Arc;
+
+use super::Drive;
+use super::binding::Port;
+use super::import::Loaded;
+use super::loader::{CallError, Component};
+use crate::Result;
+use crate::law::{Reaction, Spring, Wire};
+
+/// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
+pub struct FmuWire {
+    /// Absent only while it goes back to the pool.
+    component: Option<Component>,
+    fmu: Arc<Loaded>,
+    /// The FMU's input and output, scaled to the whole bundle's elongation and force.
+    input: Port,
+    output: Port,
+    stiffness: Option<Port>,
+    committed: Point,
+    /// The last trial, or the committed point before any.
+    tried: Point,
+    in_step: bool,
+    secant: f64,
+    /// The first step, for an FMU that takes no other.
+    only_step: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Point {
+    time: f64,
+    input: f64,
+    output: f64,
+}
+
+impl FmuWire {
+    /// Initialises an instance at the input `first`, and otherwise unstretched, whatever start value it declares.
+    pub(super) fn new(
+        fmu: Arc<Loaded>,
+        wire: &Wire,
+        rate: Option<f64>,
+        temperature: Option<f64>,
+        first: Option<f64>,
+    ) -> Result<Self> {
+        let binding = &fmu.binding;
+        // What the FMU has no parameter for is applied here instead.
+        let stretched = if binding.prestrain.is_none() { wire.prestrain * wire.length } else { 0.0 };
+        let copies = if binding.count.is_none() { wire.count } else { 1.0 };
+        let motion = binding.motion.scaled(if binding.is_strain { wire.length } else { 1.0 }, -stretched);
+        let load = binding.load.scaled(if binding.is_stress { wire.area() } else { copies }, 0.0);
+        let stiffness = binding.stiffness.map(|port| port.scaled(copies, 0.0));
+        let (input, output, unstretched) = match binding.drive {
+            Drive::Elongation => (motion, load, -stretched),
+            Drive::Force => (load, motion, 0.0),
+        };
+
+        let first = first.unwrap_or(unstretched);
+        let settings = [
+            (binding.diameter, Some(wire.diameter)),
+            (binding.length, Some(wire.length)),
+            (binding.count, Some(wire.count)),
+            (binding.prestrain, Some(wire.prestrain)),
+            (binding.rate, rate),
+            (binding.temperature, temperature),
+            (Some(input), Some(first)),
+        ];
+        let settings: Vec<_> = settings.into_iter().filter_map(|(port, value)| Some(port?.setting(value?))).collect();
+        let mut component = fmu.start(&settings)?;
+        let [answer] = component.get_reals([output.reference]).map_err(|error| fmu.failure(0.0, error))?;
+        let tried = Point { time: 0.0, input: first, output: fmu.finite(0.0, output.to_si(answer))? };
+        let (component, committed) = (Some(component), tried);
+        Ok(Self {
+            component,
+            fmu,
+            input,
+            output,
+            stiffness,
+            committed,
+            tried,
+            in_step: false,
+            secant: 0.0,
+            only_step: None,
+        })
+    }
+
+    /// The output after the last step, or after initialisation.
+    pub(crate) fn output(&self) -> f64 {
+        self.tried.output
+    }
+
+    /// Sets the temperature for the steps to come, between two steps.
+    pub(crate) fn set_temperature(&mut self, temperature: f64) -> Result<()> {
+        let port = self.fmu.binding.temperature.filter(|port| port.is_input);
+        let port = port.ok_or_else(|| self.fmu.mistake("it has no input for a temperature that changes"))?;
+        let set = self.component().set_real(port.reference, port.to_own(temperature));
+        set.map_err(|error| self.fmu.failure(self.committed.time, error))
+    }
+
+    /// Tries a step to `input`, and returns the output with any stiffness that the FMU reports.
+    #[inline]
+    pub(crate) fn exchange(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>)> {
+        if !self.fmu.capabilities.variable_steps {
+            self.insist_on_even_steps(dt)?;
+        }
+        let time = self.committed.time + dt;
+        let (output, stiffness) = self.step(input, dt).map_err(|error| self.fmu.failure(time, error))?;
+        self.tried = Point { time, input, output: self.fmu.finite(time, output)? };
+        Ok((output, stiffness.filter(|stiffness| stiffness.is_finite())))
+    }
+
+    #[inline]
+    fn step(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>), Box<CallError>> {
+        let (from, velocity) = (self.committed, self.fmu.binding.velocity);
+        let (to, answer, stiffness) = (self.input, self.output, self.stiffness);
+        let again = std::mem::replace(&mut self.in_step, true);
+        let component = self.component();
+        if again { component.restore() } else { component.save() }?;
+        component.set_real(to.reference, to.to_own(input))?;
+        if let Some(port) = velocity {
+            component.set_real(port.reference, port.to_own((input - from.input) / dt))?;
+        }
+        component.do_step(from.time, dt)?;
+        Ok(match stiffness {
+            Some(port) => {
+                let [output, stiffness] = component.get_reals([answer.reference, port.reference])?;
+                (answer.to_si(output), Some(port.to_si(stiffness)))
+            }
+            None => (answer.to_si(component.get_reals([answer.reference])?[0]), None),
+        })
+    }
+
+    fn insist_on_even_steps(&mut self, dt: f64) -> Result<()> {
+        let first = *self.only_step.get_or_insert(dt);
+        if (dt - first).abs() <= 1e-6 * first {
+            return Ok(());
+        }
+        let cause = format!("it takes steps of one length only, and was asked for {first} s and then {dt} s");
+        Err(self.fmu.mistake(cause).into())
+    }
+
+    #[inline(always)]
+    fn component(&mut self) -> &mut Component {
+        self.component.as_mut().expect("it is taken only by `drop`")
+    }
+}
+
+impl Spring for FmuWire {
+    #[inline]
+    fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        let last = self.tried;
+        let (force, stiffness) = self.exchange(elongation, dt)?;
+        let stiffness = stiffness.unwrap_or_else(|| {
+            // Points that all but coincide give rounding, and no slope.
+            let (rise, run) = (force.max(0.0) - last.output.max(0.0), elongation - last.input);
+            if run.abs() > 1e-12 * elongation.abs() && rise / run >= 0.0 {
+                self.secant = rise / run;
+            }
+            self.secant
+        });
+        // A wire never pushes, whatever its FMU does.
+        Ok(if force < 0.0 { Reaction::default() } else { Reaction { force, stiffness } })
+    }
+
+    #[inline]
+    fn commit(&mut self) -> Result<()> {
+        (self.committed, self.in_step) = (self.tried, false);
+        Ok(())
+    }
+}
+
+impl Drop for FmuWire {
+    fn drop(&mut self) {
+        if let Some(component) = self.component.take() {
+            self.fmu.put_back(component);
+        }
+    }
+}

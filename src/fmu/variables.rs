@@ -1,0 +1,88 @@
+//! The variable tables, from which the description, the documentation page and the library's checks all follow.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// An SI unit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Unit {
+    /// In Modelica's spelling.
+    pub name: &'static str,
+    /// The powers of kg, m, s and K.
+    pub powers: [i32; 4],
+    /// A typical magnitude, which scales an importer's tolerances and the steps of finite differences.
+    pub nominal: f64,
+}
+
+impl Unit {
+    pub const ONE: Self = Self { name: "1", powers: [0, 0, 0, 0], nominal: 1.0 };
+    pub const STRAIN: Self = Self { nominal: 1e-2, ..Self::ONE };
+    pub const METRE: Self = Self { name: "m", powers: [0, 1, 0, 0], nominal: 1e-3 };
+    pub const KELVIN: Self = Self { name: "K", powers: [0, 0, 0, 1], nominal: 300.0 };
+    pub const PER_SECOND: Self = Self { name: "1/s", powers: [0, 0, -1, 0], nominal: 1e-3 };
+    pub const VELOCITY: Self = Self { name: "m/s", powers: [0, 1, -1, 0], nominal: 1e-2 };
+    pub const NEWTON: Self = Self { name: "N", powers: [1, 1, -2, 0], nominal: 1e2 };
+    pub const STIFFNESS: Self = Self { name: "N/m", powers: [1, 0, -2, 0], nominal: 1e5 };
+    pub const PASCAL: Self = Self { name: "Pa", powers: [1, -1, -2, 0], nominal: 1e8 };
+    pub const JOULE: Self = Self { name: "J", powers: [1, 2, -2, 0], nominal: 1.0 };
+}
+
+/// What a variable is to the importer, with the start value of one that can be set.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Input(f64),
+    Parameter(f64),
+    Output,
+}
+
+impl Role {
+    #[cfg(feature = "tool")]
+    pub fn causality(self) -> &'static str {
+        match self {
+            Self::Input(_) => "input",
+            Self::Parameter(_) => "parameter",
+            Self::Output => "output",
+        }
+    }
+}
+
+/// A real variable. Its value reference is its place in the table, where the outputs come last.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Variable {
+    pub name: Cow<'static, str>,
+    pub role: Role,
+    pub unit: Unit,
+    /// Whether the value must lie above zero.
+    pub positive: bool,
+    pub description: &'static str,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<Cow<'static, str>>, role: Role, unit: Unit, description: &'static str) -> Self {
+        Self { name: name.into(), role, unit, positive: false, description }
+    }
+
+    pub fn positive(self) -> Self {
+        Self { positive: true, ..self }
+    }
+
+    pub fn start(&self) -> Option<f64> {
+        match self.role {
+            Role::Input(start) | Role::Parameter(start) => Some(start),
+            Role::Output => None,
+        }
+    }
+}
+
+/// What the importer prescribes to a wire. The other of the two is an output.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tool", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Drive {
+    /// Elongation in, force out
+    #[default]
+    Elongation,
+    /// Force in, elongation out
+    Force,
+}

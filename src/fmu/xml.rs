@@ -1,0 +1,264 @@
+//! `modelDescription.xml`: what is written of it, and the part of that which is read.
+
+use serde::{Deserialize, Serialize};
+use serde_xml_rs::SerdeXml;
+
+/// The description's name in an archive.
+pub const FILE: &str = "modelDescription.xml";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename = "fmiModelDescription", rename_all = "PascalCase")]
+pub struct ModelDescription {
+    #[serde(rename = "@fmiVersion")]
+    pub fmi_version: String,
+    #[serde(rename = "@modelName")]
+    pub model_name: String,
+    #[serde(rename = "@guid")]
+    pub guid: String,
+    #[serde(rename = "@description", default)]
+    pub description: String,
+    #[serde(rename = "@generationTool", default)]
+    pub generation_tool: String,
+    #[serde(rename = "@variableNamingConvention", skip_deserializing)]
+    pub naming: &'static str,
+    #[serde(rename = "@numberOfEventIndicators", skip_deserializing)]
+    pub event_indicators: usize,
+    pub model_exchange: Option<Capabilities>,
+    pub co_simulation: Option<Capabilities>,
+    #[serde(default)]
+    pub unit_definitions: Units,
+    #[serde(default, skip_serializing)]
+    pub type_definitions: Types,
+    #[serde(skip_deserializing)]
+    pub log_categories: Categories,
+    #[serde(skip_deserializing)]
+    pub default_experiment: Experiment,
+    pub model_variables: Variables,
+    #[serde(skip_deserializing)]
+    pub model_structure: Structure,
+}
+
+/// The attributes of `ModelExchange` or `CoSimulation`. Only those that hold are written.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Capabilities {
+    #[serde(rename = "@modelIdentifier")]
+    pub identifier: String,
+    #[serde(rename = "@canHandleVariableCommunicationStepSize", default, skip_serializing_if = "is_false")]
+    pub variable_steps: bool,
+    #[serde(rename = "@canInterpolateInputs", default, skip_serializing_if = "is_false")]
+    pub input_derivatives: bool,
+    #[serde(rename = "@canBeInstantiatedOnlyOncePerProcess", default, skip_serializing_if = "is_false")]
+    pub only_once: bool,
+    #[serde(rename = "@canNotUseMemoryManagementFunctions", default, skip_serializing_if = "is_false")]
+    pub own_memory: bool,
+    #[serde(rename = "@canGetAndSetFMUstate", default, skip_serializing_if = "is_false")]
+    pub rolls_back: bool,
+    #[serde(rename = "@canSerializeFMUstate", default, skip_serializing_if = "is_false")]
+    pub serialises: bool,
+    #[serde(rename = "@providesDirectionalDerivative", default, skip_serializing_if = "is_false")]
+    pub directional_derivatives: bool,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+fn is_zero(power: &i32) -> bool {
+    *power == 0
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Units {
+    #[serde(rename = "Unit", default)]
+    pub list: Vec<Unit>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Unit {
+    #[serde(rename = "@name")]
+    pub name: String,
+    #[serde(rename = "BaseUnit")]
+    pub base: Option<BaseUnit>,
+}
+
+/// A value in SI is `factor * value + offset`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BaseUnit {
+    #[serde(rename = "@kg", skip_serializing_if = "is_zero")]
+    pub kilogram: i32,
+    #[serde(rename = "@m", skip_serializing_if = "is_zero")]
+    pub metre: i32,
+    #[serde(rename = "@s", skip_serializing_if = "is_zero")]
+    pub second: i32,
+    #[serde(rename = "@K", skip_serializing_if = "is_zero")]
+    pub kelvin: i32,
+    #[serde(rename = "@factor", skip_serializing)]
+    pub factor: Option<f64>,
+    #[serde(rename = "@offset", skip_serializing)]
+    pub offset: f64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Types {
+    #[serde(rename = "SimpleType", default)]
+    pub list: Vec<SimpleType>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SimpleType {
+    #[serde(rename = "@name")]
+    pub name: String,
+    #[serde(rename = "Real")]
+    pub real: Option<Attributes>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Categories {
+    #[serde(rename = "Category")]
+    pub list: Vec<Category>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Category {
+    #[serde(rename = "@name")]
+    pub name: String,
+    #[serde(rename = "@description")]
+    pub description: &'static str,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Experiment {
+    #[serde(rename = "@startTime")]
+    pub start: f64,
+    #[serde(rename = "@stopTime")]
+    pub stop: f64,
+    #[serde(rename = "@stepSize")]
+    pub step: f64,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Variables {
+    #[serde(rename = "ScalarVariable", default)]
+    pub list: Vec<Variable>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Variable {
+    #[serde(rename = "@name")]
+    pub name: String,
+    #[serde(rename = "@valueReference")]
+    pub reference: u32,
+    #[serde(rename = "@description", default)]
+    pub description: String,
+    #[serde(rename = "@causality", default)]
+    pub causality: String,
+    #[serde(rename = "@variability", default)]
+    pub variability: String,
+    pub real: Option<Attributes>,
+    #[serde(skip_serializing)]
+    pub integer: Option<Attributes>,
+    #[serde(skip_serializing)]
+    pub enumeration: Option<Attributes>,
+    #[serde(skip_serializing)]
+    pub boolean: Option<Attributes>,
+    #[serde(skip_serializing)]
+    pub string: Option<Attributes>,
+}
+
+/// The attributes of a variable's `Real`, `Integer` and so on.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Attributes {
+    #[serde(rename = "@declaredType", skip_serializing)]
+    pub declared_type: Option<String>,
+    #[serde(rename = "@unit")]
+    pub unit: Option<String>,
+    #[serde(rename = "@min", skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    #[serde(rename = "@nominal", skip_deserializing)]
+    pub nominal: f64,
+    #[serde(rename = "@start", skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Structure {
+    pub outputs: Unknowns,
+    pub initial_unknowns: Unknowns,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Unknowns {
+    #[serde(rename = "Unknown")]
+    pub list: Vec<Unknown>,
+}
+
+/// Variables are counted from 1 here.
+#[derive(Debug, Serialize)]
+pub struct Unknown {
+    #[serde(rename = "@index")]
+    pub index: usize,
+    #[serde(rename = "@dependencies")]
+    pub dependencies: String,
+}
+
+/// The one attribute that every version of FMI has.
+#[derive(Deserialize)]
+struct Version {
+    #[serde(rename = "@fmiVersion")]
+    fmi_version: String,
+}
+
+/// A description that cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum XmlError {
+    #[error("it is an FMU of FMI {0}, and only FMI 2.0 is supported")]
+    Version(String),
+    #[error("{FILE} cannot be read: {0}")]
+    Syntax(#[from] serde_xml_rs::Error),
+}
+
+impl ModelDescription {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, XmlError> {
+        let description = serde_xml_rs::from_reader::<Self, _>(bytes);
+        let version = match &description {
+            Ok(description) => description.fmi_version.clone(),
+            Err(_) => serde_xml_rs::from_reader::<Version, _>(bytes)?.fmi_version,
+        };
+        if version.starts_with("2.") { Ok(description?) } else { Err(XmlError::Version(version)) }
+    }
+
+    pub fn to_text(&self) -> Result<String, serde_xml_rs::Error> {
+        Ok(SerdeXml::new().emitter(xml::EmitterConfig::new().perform_indent(true)).to_string(self)? + "\n")
+    }
+
+    /// The unit that a real variable declares, itself or through its type.
+    pub fn unit_of<'a>(&'a self, variable: &'a Variable) -> Option<&'a str> {
+        let real = variable.real.as_ref()?;
+        let of_type = || {
+            let name = real.declared_type.as_ref()?;
+            self.type_definitions.list.iter().find(|kind| kind.name == *name)?.real.as_ref()?.unit.as_deref()
+        };
+        real.unit.as_deref().or_else(of_type).filter(|unit| !unit.is_empty())
+    }
+}
+
+impl Variable {
+    /// The name of the variable's type, and that element's attributes.
+    pub fn kind(&self) -> Option<(&'static str, &Attributes)> {
+        let kinds = [
+            ("real", &self.real),
+            ("integer", &self.integer),
+            ("enumeration", &self.enumeration),
+            ("boolean", &self.boolean),
+            ("string", &self.string),
+        ];
+        kinds.into_iter().find_map(|(name, attributes)| Some((name, attributes.as_ref()?)))
+    }
+
+    pub fn start(&self) -> Option<&str> {
+        self.kind()?.1.start.as_deref()
+    }
+}
