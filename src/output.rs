@@ -1,28 +1,95 @@
 //! Writing results without ever losing a file.
 
-use std::io::{self, Write};
+use std::fs;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
-/// A result could not be written.
+/// A result cannot be written.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}: {cause}", path.display())]
-pub struct OutputError {
-    path: PathBuf,
-    cause: io::Error,
+pub enum OutputError {
+    /// It would replace a file that the job reads.
+    #[error("cannot write {}: it is the input {}\n  help: choose another output", path.display(), input.display())]
+    OverInput {
+        /// The output.
+        path: PathBuf,
+        /// The same file, as the job knows it.
+        input: PathBuf,
+    },
+    /// The system refused.
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable {
+        /// The output.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+}
+
+impl From<OutputError> for Error {
+    /// A path that can never work is the user's to mend. A full disk is a failure.
+    fn from(error: OutputError) -> Self {
+        use ErrorKind::{
+            AlreadyExists, InvalidFilename, IsADirectory, NotADirectory, NotFound, PermissionDenied, ReadOnlyFilesystem,
+        };
+        match &error {
+            OutputError::Unwritable { cause, .. }
+                if ![
+                    AlreadyExists,
+                    InvalidFilename,
+                    IsADirectory,
+                    NotADirectory,
+                    NotFound,
+                    PermissionDenied,
+                    ReadOnlyFilesystem,
+                ]
+                .contains(&cause.kind()) =>
+            {
+                Self::Failed(Box::new(error))
+            }
+            _ => Self::Refused(Box::new(error)),
+        }
+    }
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| OutputError::Unwritable { path: path.into(), cause }.into()
 }
 
 /// A place for a result. Claim it before the long work, so that a bad path is found at once.
+///
+/// ```
+/// use sma_cosim::output::Output;
+///
+/// let folder = tempfile::tempdir()?;
+/// let output = Output::claim(folder.path().join("drift.csv"), &["study.toml"])?;
+/// output.write("time_s,drift_m\n")?;
+/// assert!(Output::claim(output.path(), &[output.path()]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
 }
 
 impl Output {
-    /// Checks that `path` can be written and is none of `inputs`.
-    pub fn claim(path: impl Into<PathBuf>, _inputs: &[impl AsRef<Path>]) -> Result<Self> {
-        Ok(Self { path: path.into() })
+    /// Checks that `path` can be written and is none of `inputs`, by any name. Makes its folder if need be.
+    pub fn claim(path: impl Into<PathBuf>, inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let output = Self { path: path.into() };
+        let mut inputs = inputs.iter().map(AsRef::as_ref).filter(|input| input.is_file());
+        let is_output = |input: &&Path| same_file::is_same_file(input, &output.path).unwrap_or(false);
+        // The folder comes first, since `new/../study.toml` leads nowhere until `new` exists.
+        fs::create_dir_all(folder_of(&output.path)).map_err(unwritable(&output.path))?;
+        if output.path.is_file()
+            && let Some(input) = inputs.find(is_output)
+        {
+            return Err(OutputError::OverInput { input: input.into(), path: output.path }.into());
+        }
+        output.probe().map_err(unwritable(&output.path))?;
+        Ok(output)
     }
 
     /// Where the result goes.
@@ -30,14 +97,91 @@ impl Output {
         &self.path
     }
 
-    /// Replaces the file with `bytes`, atomically.
+    /// Replaces the file with `bytes`, atomically: after any failure the earlier file is still whole.
     pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        let replace = || {
-            let mut file = tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
-            file.write_all(bytes.as_ref())?;
-            file.persist(&self.path)?;
-            Ok(())
+        let written = if self.is_stream() { fs::write(&self.path, bytes) } else { self.replace(bytes.as_ref()) };
+        match written {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(unwritable(&self.path)(cause)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A pipe or a device is written to, never replaced.
+    fn is_stream(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+    }
+
+    fn probe(&self) -> io::Result<()> {
+        let ends_as_folder = self.path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+        match fs::metadata(&self.path) {
+            _ if ends_as_folder || self.path.is_dir() => Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder")),
+            _ if self.is_stream() => Ok(()),
+            Ok(found) if found.permissions().readonly() => {
+                Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"))
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            // One byte shows a full disk.
+            _ => draft_beside(&self.target())?.as_file().write_all(b"\n"),
+        }
+    }
+
+    /// The file itself, where the path is a link to it.
+    fn target(&self) -> PathBuf {
+        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone())
+    }
+
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let target = self.target();
+        let draft = draft_beside(&target)?;
+        draft.as_file().write_all(bytes)?;
+        if let Ok(earlier) = fs::metadata(&target) {
+            draft.as_file().set_permissions(earlier.permissions())?;
+            // Some file systems report a full disk only now, and the earlier result must outlive that.
+            draft.as_file().sync_data()?;
+        }
+        draft.persist(target)?;
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A new file with the usual permissions, which is removed unless it is persisted.
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(".sma-").make_in(folder_of(path), |draft| fs::File::create_new(draft))
+}
+
+/// A folder for several results.
+#[derive(Debug)]
+pub struct OutputFolder {
+    path: PathBuf,
+    inputs: Vec<PathBuf>,
+}
+
+impl OutputFolder {
+    /// Makes the folder if need be, and checks that it can be written. No file in it will replace one of `inputs`.
+    pub fn claim(path: impl Into<PathBuf>, inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let path = path.into();
+        let probe = || {
+            if path.is_file() {
+                return Err(io::Error::new(ErrorKind::NotADirectory, "it is a file, and a folder is needed"));
+            }
+            fs::create_dir_all(&path)?;
+            draft_beside(&path.join("probe"))
         };
-        replace().map_err(|cause| Error::Failed(Box::new(OutputError { path: self.path.clone(), cause })))
+        probe().map_err(unwritable(&path))?;
+        Ok(Self { path, inputs: inputs.iter().map(|input| input.as_ref().into()).collect() })
+    }
+
+    /// Where the results go.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Claims a file in the folder.
+    pub fn file(&self, name: impl AsRef<Path>) -> Result<Output> {
+        Output::claim(self.path.join(name), &self.inputs)
     }
 }

@@ -12,8 +12,10 @@ mod merge;
 mod modes;
 mod new;
 mod place;
+mod record_options;
 mod run;
 mod spectrum;
+mod test_options;
 
 use std::process::ExitCode;
 
@@ -34,6 +36,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, for the life of the process")]
 enum Command {
     New(new::Arguments),
     Design(design::Arguments),

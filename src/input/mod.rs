@@ -1,6 +1,22 @@
 //! Files to checked values in SI.
+//!
+//! Each `read_` function takes a path. [`Source`] does the same for content that is already in memory.
 
+mod choice;
 mod document;
+mod identify;
+pub mod limits;
+mod model;
+mod record;
+mod source;
 pub mod study;
+mod table;
+mod tensile;
 
+pub use choice::Choice;
 pub use document::Document;
+pub use identify::{Kind, identify};
+pub use model::read_model;
+pub use record::{RecordFile, RecordOptions, read_record};
+pub use source::Source;
+pub use tensile::{ColumnRead, Columns, History, Purpose, TestOptions, read_history, read_test};

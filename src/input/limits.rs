@@ -1,0 +1,45 @@
+//! The largest inputs that are read. Each keeps a reader well under 2 GB of memory.
+
+use std::path::Path;
+
+use crate::InputError;
+
+/// The most that a file may hold of something.
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    /// How many.
+    pub most: usize,
+    of: &'static str,
+}
+
+/// A record, test, history or matrix on disk.
+pub const DATA_BYTES: Limit = Limit { most: 200_000_000, of: "bytes in a data file" };
+/// A workbook once unpacked.
+pub const WORKBOOK_BYTES: Limit = Limit { most: 500_000_000, of: "unpacked bytes in a workbook" };
+/// A study or a model on disk.
+pub const DOCUMENT_BYTES: Limit = Limit { most: 4_000_000, of: "bytes in a study or a model" };
+/// The lines of a text file, the rows of a workbook, or the samples of a record.
+pub const ROWS: Limit = Limit { most: 5_000_000, of: "rows or samples" };
+/// The columns of a table.
+pub const COLUMNS: Limit = Limit { most: 1_000, of: "columns" };
+/// The cells of a text file or a workbook.
+pub const CELLS: Limit = Limit { most: 30_000_000, of: "cells" };
+/// The rows of a square matrix.
+pub const MATRIX_SIZE: Limit = Limit { most: 1_000_000, of: "rows in a matrix" };
+
+impl Limit {
+    /// Refuses `file` if `count` is past the limit.
+    #[inline]
+    pub fn check(self, count: usize, file: &Path) -> Result<(), InputError> {
+        if count > self.most { Err(self.exceeded(file)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn exceeded(self, file: &Path) -> InputError {
+        let most = match self.most {
+            most if most >= 1_000_000 => format!("{} million", most / 1_000_000),
+            most => most.to_string(),
+        };
+        InputError::new(file, format!("past the limit of {most} {}", self.of))
+    }
+}

@@ -1,0 +1,33 @@
+//! Wire models, as `calibrate` writes them or a user types them.
+
+use std::path::Path;
+
+use super::Document;
+use crate::law::Model;
+use crate::{InputError, Result};
+
+/// Reads and checks a model file.
+pub fn read_model(path: &Path) -> Result<Model> {
+    Ok(Document::read(path)?.model()?)
+}
+
+impl Document {
+    /// The document as a wire model: see [`read_model`].
+    pub fn model(&self) -> Result<Model, InputError> {
+        // The format comes first, since a newer file may have keys that would pass for mistakes.
+        let format: u32 = self.get("format").map_err(|error| match error.help {
+            None => error.help(format!("a model file starts with `format = {}`", Model::FORMAT)),
+            Some(_) => error,
+        })?;
+        if format > Model::FORMAT {
+            let cause =
+                format!("the model has the newer format {format}, and this release reads format {}", Model::FORMAT);
+            return Err(self
+                .error("format", cause)
+                .help("install a newer sma, or calibrate the model again with this one"));
+        }
+        let model: Model = self.get("")?;
+        model.check().map_err(|error| self.error(&error.key, error.cause))?;
+        Ok(model)
+    }
+}

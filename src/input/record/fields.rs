@@ -1,0 +1,124 @@
+//! What the archives' formats share: Fortran fields, figures in sentences, and counts to be checked.
+
+use crate::InputError;
+use crate::input::source::quoted;
+use crate::input::{Source, limits, table};
+use crate::units::{Dimension, Unit, split_number};
+
+/// A finite number, whose exponent Fortran may mark with `D`.
+fn number(field: &str) -> Option<f64> {
+    let number = field.parse().or_else(|_| field.replacen(['D', 'd'], "E", 1).replacen(',', ".", 1).parse());
+    number.ok().filter(|number| f64::is_finite(*number))
+}
+
+/// Splits `-1.5E-02-2.5E-02` before each sign that starts a number.
+fn touching(word: &str) -> impl Iterator<Item = &str> {
+    let mut rest = word;
+    std::iter::from_fn(move || {
+        let starts_number =
+            |pair: &[u8]| matches!(pair[1], b'-' | b'+') && (pair[0].is_ascii_digit() || pair[0] == b'.');
+        let (first, others) =
+            rest.split_at(rest.as_bytes().windows(2).position(starts_number).map_or(rest.len(), |at| at + 1));
+        rest = others;
+        (!first.is_empty()).then_some(first)
+    })
+}
+
+/// The numbers of `lines`. Where they touch, they are parted at every `width` characters, or else at their signs.
+pub fn numbers<'a>(
+    source: &Source,
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    width: Option<usize>,
+) -> Result<Vec<f64>, InputError> {
+    let mut values = Vec::new();
+    for (line_number, line) in lines {
+        let mut push = |field: &str| {
+            let fault = || source.error_at(line_number, format!("{} is not a number", quoted(field)));
+            values.push(number(field).ok_or_else(fault)?);
+            limits::ROWS.check(values.len(), &source.path)
+        };
+        match width {
+            Some(width) if line.is_ascii() && line.split_whitespace().any(|word| word.len() > width) => {
+                let line = line.trim_end();
+                // Fields are right-aligned, so they are counted from the end: an editor may have trimmed the start.
+                let ends = (1..line.len() + 1).rev().step_by(width).rev();
+                ends.map(|end| line[end.saturating_sub(width)..end].trim())
+                    .filter(|field| !field.is_empty())
+                    .try_for_each(push)?;
+            }
+            _ => {
+                for word in line.split_whitespace() {
+                    touching(word).try_for_each(&mut push)?;
+                }
+            }
+        }
+    }
+    Ok(values)
+}
+
+/// Whether a line holds numbers, not the words that end a block.
+pub fn is_data(line: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_ascii_alphabetic());
+    !line.starts_with(['/', '|']) && words.all(|word| word.len() < 4)
+}
+
+/// The width of a field in a Fortran format within `line`, which is in lower case: 10 for `(8f10.6)`.
+pub fn field_width(line: &str) -> Option<usize> {
+    let width = |format: &str| {
+        let digits = format
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == 'p')
+            .strip_prefix(['f', 'e', 'i', 'g', 'd'])?;
+        digits.split(['.', ')']).next()?.parse().ok().filter(|width| *width > 0)
+    };
+    line.rsplit('(').find_map(width)
+}
+
+/// What follows `key` in `line`, past any `=` or `:`.
+pub fn after<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let starts_word = |at: &usize| !line[..*at].ends_with(char::is_alphabetic);
+    let at = line.match_indices(key).map(|(at, _)| at).find(starts_word)?;
+    Some(line[at + key.len()..].trim_start_matches(|c: char| c.is_whitespace() || c == '=' || c == ':'))
+}
+
+/// The number that `text` starts with.
+pub fn leading_number(text: &str) -> Option<f64> {
+    let word = text.split_whitespace().next()?;
+    // A comma within digits is a decimal comma, unless a point shows that it parts two numbers.
+    let word = if word.contains('.') { word.into() } else { word.replacen(',', ".", 1) };
+    split_number(&word).map(|(number, _)| number)
+}
+
+/// The unit of acceleration that `text` starts with.
+pub fn leading_unit(text: &str) -> Option<(String, Unit)> {
+    let word = text.split([' ', ',', ';', '(', ')', '[', ']']).find(|word| !word.is_empty())?;
+    table::unit(word.trim_end_matches('.')).filter(|(_, unit)| unit.dimension == Dimension::ACCELERATION)
+}
+
+/// Whether a channel's name is that of a vertical component.
+pub fn is_vertical(name: &str) -> bool {
+    const WORDS: [&str; 11] = ["up", "down", "dwn", "ud", "u-d", "v", "z", "ver", "vert", "vrt", "vertical"];
+    let name = name.to_ascii_lowercase();
+    // SEED codes such as HNZ end in the direction.
+    let is_vertical = |word: &str| WORDS.contains(&word) || word.len() == 3 && word.ends_with('z');
+    name.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_vertical)
+}
+
+/// Refuses a block of `found` samples for which the header at `line` promised another number.
+pub fn check_count(source: &Source, line: usize, stated: f64, found: usize) -> Result<(), InputError> {
+    if stated.round() == found as f64 {
+        return Ok(());
+    }
+    let help = if stated > found as f64 {
+        "the file may be cut short; fetch it again"
+    } else {
+        "the file may be two joined, or edited"
+    };
+    Err(source.error_at(line, format!("the header gives {stated} samples, but {found} follow")).help(help))
+}
+
+/// The error for a file of velocities, displacements, spectra or raw counts.
+pub fn not_acceleration(source: &Source, line: usize, holds: &str) -> InputError {
+    let error =
+        source.error_at(line, format!("the file holds {}, not a history of acceleration", quoted(holds.trim())));
+    error.help("use the archive's file of corrected acceleration")
+}

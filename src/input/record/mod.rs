@@ -1,0 +1,202 @@
+//! Ground motions, from the formats of the strong-motion archives or from columns of numbers.
+
+mod columns;
+mod cosmos;
+mod csmip;
+mod esm;
+mod fields;
+mod knet;
+mod peer;
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::choice::how_to_give;
+use super::source::quoted;
+use super::table::Table;
+use super::{Choice, Source};
+use crate::master::Record;
+use crate::units::{Dimension, GRAVITY, Time, Unit, UnitName};
+use crate::{InputError, Result};
+
+/// No ground motion on record comes near this peak, m/s². The largest is about 4 g.
+const IMPOSSIBLE_PEAK: f64 = 20.0 * GRAVITY;
+
+/// What a record's file may leave unsaid.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RecordOptions {
+    /// The unit of the accelerations.
+    pub unit: Option<UnitName>,
+    /// The time between samples.
+    pub step: Option<Time>,
+    /// The channel, or the column. The default is the first horizontal one.
+    pub channel: Option<Choice>,
+    /// Whether the caller will scale the record, so that it needs no unit.
+    pub scaled: bool,
+}
+
+/// A ground motion, and how it was read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RecordFile {
+    /// The motion, in SI. Without a `unit`, the numbers are those of the file.
+    pub record: Record,
+    /// Such as `PEER AT2`.
+    pub format: &'static str,
+    /// The unit of the file's numbers. Absent only for a record that is to be scaled.
+    pub unit: Option<String>,
+    /// The names of the file's channels.
+    pub channels: Vec<String>,
+    /// The index of the channel that was read.
+    pub channel: usize,
+    /// What was left out or assumed in reading, for the user.
+    pub notes: Vec<String>,
+}
+
+/// One component of motion, as its file gives it.
+#[derive(Debug, Default)]
+struct Channel {
+    name: String,
+    is_vertical: bool,
+    step: Option<f64>,
+    unit: Option<(String, Unit)>,
+    values: Vec<f64>,
+    notes: Vec<String>,
+}
+
+/// A format of an archive.
+struct Format {
+    name: &'static str,
+    /// Judges by the file's first lines, in lower case.
+    recognises: fn(&[&str]) -> bool,
+    read: fn(&Source, &str) -> Result<Vec<Channel>, InputError>,
+}
+
+const FORMATS: [Format; 5] = [knet::FORMAT, esm::FORMAT, cosmos::FORMAT, csmip::FORMAT, peer::FORMAT];
+
+fn format_of(text: &str) -> Option<&'static Format> {
+    let head = text[..text.floor_char_boundary(6000)].to_ascii_lowercase();
+    let lines: Vec<&str> = head.lines().map(str::trim).filter(|line| !line.is_empty()).take(70).collect();
+    FORMATS.iter().find(|format| (format.recognises)(&lines))
+}
+
+pub(super) fn is_from_an_archive(text: &str) -> bool {
+    format_of(text).is_some()
+}
+
+/// Reads a ground motion. The content decides the format.
+///
+/// ```
+/// use sma_cosim::input::{RecordOptions, read_record};
+///
+/// let file = read_record("examples/lab-frame/elcentro.csv".as_ref(), &RecordOptions::default())?;
+/// assert_eq!((file.record.acceleration.len(), file.record.step), (1560, 0.02));
+/// # Ok::<(), sma_cosim::Error>(())
+/// ```
+pub fn read_record(path: &Path, options: &RecordOptions) -> Result<RecordFile> {
+    Ok(Source::read(path)?.record(options)?)
+}
+
+impl Source {
+    /// The content as a ground motion: see [`read_record`].
+    pub fn record(&self, options: &RecordOptions) -> Result<RecordFile, InputError> {
+        let (format, mut channels) = self.channels(options)?;
+        let names = channels.iter().map(|channel| channel.name.clone()).collect_vec();
+        let index = choose(self, &channels, options.channel.as_ref())?;
+        let Channel { name, is_vertical, step, unit, mut values, mut notes } = channels.swap_remove(index);
+        if is_vertical {
+            notes.push(format!("channel {} is vertical, and will be applied horizontally", quoted(&name)));
+        } else if names.len() > 1 && options.channel.is_none() {
+            notes.push(format!("read {}, the first horizontal channel of {}", quoted(&name), names.len()));
+        }
+        if values.len() < 2 {
+            return Err(self.error("a record needs at least two samples"));
+        }
+        let (step, unit) = match (settle_step(self, step, options), settle_unit(self, unit, options)) {
+            (Err(step), Err(unit)) => return Err(both(step, unit)),
+            (step, unit) => (step?, unit?),
+        };
+        let factor = unit.as_ref().map_or(1.0, |(_, unit)| unit.factor);
+        values.iter_mut().for_each(|value| *value *= factor);
+        let record = Record { step, acceleration: values };
+        let peak = record.peak();
+        if !peak.is_finite() || peak > IMPOSSIBLE_PEAK && !options.scaled {
+            let cause = format!("the peak would be {:.3e} g, far beyond any earthquake", peak / GRAVITY);
+            return Err(self.error(cause).help("check the unit, and that every number is an acceleration"));
+        }
+        Ok(RecordFile { record, format, unit: unit.map(|(name, _)| name), channels: names, channel: index, notes })
+    }
+
+    fn channels(&self, options: &RecordOptions) -> Result<(&'static str, Vec<Channel>), InputError> {
+        if self.is_archive() {
+            return Ok(("xlsx", columns::read(&Table::read(self, None, usize::MAX)?, options)?));
+        }
+        let text = self.text()?;
+        match format_of(&text) {
+            Some(format) => Ok((format.name, (format.read)(self, &text)?)),
+            None => Ok(("text", columns::read(&Table::from_text(self, &text, usize::MAX)?, options)?)),
+        }
+    }
+}
+
+fn choose(source: &Source, channels: &[Channel], choice: Option<&Choice>) -> Result<usize, InputError> {
+    if channels.is_empty() {
+        return Err(source.error("the file holds no accelerations"));
+    }
+    let Some(choice) = choice else { return Ok(channels.iter().position(|channel| !channel.is_vertical).unwrap_or(0)) };
+    channels.iter().enumerate().position(|(index, channel)| choice.picks(index, &[&channel.name])).ok_or_else(|| {
+        let list =
+            (1..).zip(channels).map(|(number, channel)| format!("{number} {}", quoted(&channel.name))).join(", ");
+        source.error(format!("there is no channel {choice}; the channels are {list}"))
+    })
+}
+
+fn settle_step(source: &Source, stated: Option<f64>, options: &RecordOptions) -> Result<f64, InputError> {
+    let step = match (stated, options.step) {
+        (Some(stated), Some(Time(given))) if (stated - given).abs() > 1e-3 * stated.abs() => {
+            let cause = format!("the file's time step is {stated} s, but {given} s was given");
+            return Err(source.error(cause).help("leave out `--step`, or `step` in a study"));
+        }
+        (Some(step), _) | (None, Some(Time(step))) => step,
+        (None, None) => {
+            return Err(source.error("the file does not give its time step").help(how_to_give("step", "0.01 s")));
+        }
+    };
+    if !(1e-7..=10.0).contains(&step) {
+        return Err(source.error(format!("the time step is {step:?} s, and must be between 0.1 µs and 10 s")));
+    }
+    Ok(step)
+}
+
+fn settle_unit(
+    source: &Source,
+    stated: Option<(String, Unit)>,
+    options: &RecordOptions,
+) -> Result<Option<(String, Unit)>, InputError> {
+    let Some(name) = &options.unit else {
+        if stated.is_none() && !options.scaled {
+            let mut help = format!("{}, or scale the record to a peak", how_to_give("unit", "g"));
+            help += "; other usual units are \"m/s^2\" and \"gal\"";
+            return Err(source.error("the file does not give the unit of its accelerations").help(help));
+        }
+        return Ok(stated);
+    };
+    let given = name.of(Dimension::ACCELERATION).map_err(|error| source.error(error))?;
+    match stated {
+        Some((stated, unit)) if (unit.factor / given.factor - 1.0).abs() > 1e-9 => {
+            let cause = format!("the file's unit is `{stated}`, but `{name}` was given");
+            Err(source.error(cause).help("leave out `--unit`, or `unit` in a study"))
+        }
+        _ => Ok(Some((name.to_string(), given))),
+    }
+}
+
+/// Two mistakes as one, so that the user mends them in one go.
+fn both(first: InputError, second: InputError) -> InputError {
+    let help = first.help.iter().chain(&second.help).join("\n  help: ");
+    InputError {
+        cause: format!("{}, and {}", first.cause, second.cause),
+        help: (!help.is_empty()).then_some(help),
+        ..first
+    }
+}

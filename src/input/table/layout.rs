@@ -1,0 +1,142 @@
+//! Finding the rows of numbers among titles, results, headings, remarks and totals.
+
+use std::collections::HashMap;
+
+use super::grid::{Cell, Grid};
+use super::label::Label;
+use super::vocabulary::{Name, SUMMARY};
+
+/// What a row holds in the columns of numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Nothing, or a comment.
+    Blank,
+    Words,
+    /// Numbers and words.
+    Mixed,
+    /// Numbers with gaps.
+    Partial,
+    Full,
+}
+
+/// Where the parts of a table are, as rows of its grid.
+#[derive(Debug)]
+pub struct Layout {
+    /// The columns that hold numbers in many rows.
+    pub dense: Vec<usize>,
+    /// The rows of data. There is at least one.
+    pub body: Vec<usize>,
+    /// Repeated headings, remarks and totals, from the first row of data on.
+    pub skipped: Vec<usize>,
+    /// Full rows of numbers that stand under another heading.
+    pub strays: Vec<usize>,
+}
+
+impl Layout {
+    /// The layout of `grid`, unless it holds no numbers.
+    pub fn find(grid: &Grid) -> Option<Self> {
+        let dense = dense_columns(grid);
+        let kinds: Vec<Kind> = (0..grid.height()).map(|row| kind(grid, &dense, row)).collect();
+        let rows_of =
+            |wanted: Kind| kinds.iter().enumerate().filter(move |(_, kind)| **kind == wanted).map(|(row, _)| row);
+        let best = [Kind::Full, Kind::Partial, Kind::Mixed].into_iter().find(|kind| kinds.contains(kind))?;
+        let middle = rows_of(best).nth(rows_of(best).count() / 2)?;
+
+        // The table runs both ways from its middle, up to a heading that is not a repeat of its own.
+        let mut first_seen = HashMap::new();
+        let is_repeat: HashMap<usize, bool> = rows_of(Kind::Words)
+            .take(100_000)
+            .map(|row| (row, *first_seen.entry(grid.sentence(row)).or_insert(row) < row))
+            .collect();
+        let ends_table = |row: &usize| {
+            kinds[*row] == Kind::Words && is_repeat.get(row) == Some(&false) && is_heading(grid, &dense, *row)
+        };
+        let top = (0..middle).rev().find(ends_table).map_or(0, |row| row + 1);
+        let bottom = (middle..grid.height()).find(ends_table).unwrap_or(grid.height());
+
+        // Under a heading, a row with a word in it is a faulty row. With no heading, it is a title.
+        let starts = |row: &usize| {
+            kinds[*row] == best
+                || kinds[*row] == Kind::Partial && grid.row(*row).len() > 1
+                || top > 0 && kinds[*row] == Kind::Mixed
+        };
+        let first = (top..=middle).find(starts)?;
+        let is_footer = |row: usize| match kinds[row] {
+            Kind::Blank | Kind::Words => true,
+            Kind::Mixed if matches!(grid.cell(row, dense[0]), Cell::Words(_)) => true,
+            _ => grid.row(row).any(|cell| matches!(cell, Cell::Words(text) if Name::new(text).has(SUMMARY))),
+        };
+        let last = (middle..bottom).rev().find(|&row| !is_footer(row)).unwrap_or(middle);
+
+        let is_remark = |row: usize| dense.len() > 1 && grid.row(row).filter(|cell| *cell != Cell::Empty).count() == 1;
+        let (mut body, mut skipped) = (Vec::with_capacity(last + 1 - first), Vec::new());
+        for (row, kind) in kinds.iter().enumerate().take(bottom).skip(first) {
+            match kind {
+                Kind::Blank => {}
+                _ if row > last => skipped.push(row),
+                Kind::Words if is_repeat.get(&row) == Some(&true) && dense.len() > 1 || is_remark(row) => {
+                    skipped.push(row)
+                }
+                _ => body.push(row),
+            }
+        }
+        let strays = (0..top).chain(bottom..grid.height()).filter(|&row| kinds[row] == Kind::Full).collect();
+        (!body.is_empty()).then_some(Self { dense, body, skipped, strays })
+    }
+}
+
+fn is_comment(grid: &Grid, row: usize) -> bool {
+    matches!(grid.cell(row, 0), Cell::Words(text) if text.starts_with(['#', '%', '!']) || text.starts_with("//"))
+}
+
+fn dense_columns(grid: &Grid) -> Vec<usize> {
+    let mut weights = vec![0.0; grid.width()];
+    // A few hundred rows, evenly spread, show which columns are filled.
+    let stride = (grid.height() / 256) | 1;
+    for row in (0..grid.height()).step_by(stride).filter(|&row| !is_comment(grid, row)) {
+        let is_number = |cell: &Cell| matches!(cell, Cell::Number(..) | Cell::Figure(_));
+        let share = grid.row(row).filter(is_number).count() as f64
+            / grid.row(row).filter(|cell| *cell != Cell::Empty).count() as f64;
+        // The numbers among the words of a title count for little.
+        for (weight, _) in weights.iter_mut().zip(grid.row(row)).filter(|(_, cell)| is_number(cell)) {
+            *weight += share.powi(3);
+        }
+    }
+    let most = weights.iter().copied().fold(0.0, f64::max);
+    (0..grid.width()).filter(|&column| weights[column] > 0.4 * most).collect()
+}
+
+#[inline]
+fn kind(grid: &Grid, dense: &[usize], row: usize) -> Kind {
+    let (mut numbers, mut words) = (0, 0);
+    for &column in dense.iter().take(grid.row(row).len()) {
+        match grid.cell(row, column) {
+            Cell::Number(..) | Cell::Figure(_) => numbers += 1,
+            Cell::Words(_) => words += 1,
+            Cell::Empty => {}
+        }
+    }
+    // `1940 El Centro` is a title, even over one column of numbers.
+    let is_title = || grid.row(row).filter(|cell| matches!(cell, Cell::Words(_))).count() > 0 && dense.len() == 1;
+    match (numbers, words) {
+        (0, 0) => Kind::Blank,
+        _ if is_comment(grid, row) => Kind::Blank,
+        (0, _) => Kind::Words,
+        (_, 0) if numbers < dense.len() => Kind::Partial,
+        (_, 0) if !is_title() => Kind::Full,
+        _ => Kind::Mixed,
+    }
+}
+
+/// Whether `row` has words over most columns of numbers, and some of them name a quantity or a unit.
+fn is_heading(grid: &Grid, dense: &[usize], row: usize) -> bool {
+    let words = dense.iter().filter_map(|&column| match grid.cell(row, column) {
+        Cell::Words(text) => Some(text),
+        _ => None,
+    });
+    let is_known = |text: &str| {
+        let label = Label::new(text, "");
+        label.role.is_some() || super::label::unit(text).is_some()
+    };
+    2 * words.clone().count() > dense.len() && words.take(16).any(is_known)
+}

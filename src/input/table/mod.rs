@@ -1,0 +1,289 @@
+//! Columns of numbers under their headings, from delimited text or a workbook.
+
+mod delimited;
+mod grid;
+mod header;
+mod label;
+mod layout;
+mod number;
+pub(super) mod vocabulary;
+mod workbook;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::choice::how_to_give;
+use super::source::quoted;
+use super::{Choice, Source};
+use crate::InputError;
+use crate::units::{Dimension, Unit};
+use grid::{Cell, Grid};
+pub(super) use label::{Label, Rank, Stated, unit};
+use layout::Layout;
+use number::Mark;
+pub(super) use vocabulary::Role;
+
+/// This many rows of numbers are a table, and fewer may be a block of results.
+const FEWEST_ROWS: usize = 10;
+
+pub(super) struct Table {
+    file: PathBuf,
+    pub sheet: Option<String>,
+    grid: Grid,
+    layout: Layout,
+    header_row: usize,
+    /// One for each column of the file, with the empty columns.
+    pub labels: Vec<Label>,
+}
+
+impl Table {
+    /// Reads the first `most_rows` rows of the text, or of the sheet that is chosen or alone holds data.
+    pub fn read(source: &Source, sheet: Option<&Choice>, most_rows: usize) -> Result<Self, InputError> {
+        if source.is_archive() {
+            Self::from_workbook(source, sheet, most_rows)
+        } else {
+            Self::from_text(source, &source.text()?, most_rows)
+        }
+    }
+
+    pub fn from_text(source: &Source, text: &str, most_rows: usize) -> Result<Self, InputError> {
+        Self::new(source, None, delimited::split(source, text, most_rows)?).ok_or_else(|| no_numbers(source))
+    }
+
+    fn from_workbook(source: &Source, choice: Option<&Choice>, most_rows: usize) -> Result<Self, InputError> {
+        let mut sheets = workbook::sheets(source, most_rows)?;
+        if let Some(choice) = choice {
+            let index = sheets.iter().enumerate().position(|(index, (name, _))| choice.picks(index, &[name]));
+            let names = sheets.iter().map(|(name, _)| quoted(name)).join(", ");
+            let index =
+                index.ok_or_else(|| source.error(format!("there is no sheet {choice}; the sheets are {names}")))?;
+            sheets = vec![sheets.swap_remove(index)];
+        }
+        let tables = sheets.into_iter().filter_map(|(name, grid)| Self::new(source, Some(name), grid));
+        let known_columns = |table: &Self| Role::ALL.iter().filter(|&&role| table.has(role)).count();
+        let mut best = tables.max_set_by_key(|table| (table.len() >= FEWEST_ROWS, known_columns(table).min(2)));
+        if best.len() > 1 {
+            let names: Vec<&str> = best.iter().filter_map(|table| table.sheet.as_deref()).collect();
+            let error =
+                source.error(format!("several sheets hold data: {}", names.iter().map(|name| quoted(name)).join(", ")));
+            return Err(error.help(how_to_give("sheet", names[0])));
+        }
+        best.pop().ok_or_else(|| no_numbers(source))
+    }
+
+    fn new(source: &Source, sheet: Option<String>, grid: Grid) -> Option<Self> {
+        let layout = Layout::find(&grid)?;
+        let (labels, header_row) = header::labels(&grid, &layout);
+        let mut table = Self { file: source.path.clone(), sheet, grid, layout, header_row, labels };
+        table.take_units_from_cells();
+        Some(table)
+    }
+
+    /// Cells such as `3.5 %` state their column's unit.
+    fn take_units_from_cells(&mut self) {
+        for &column in &self.layout.dense {
+            if let Cell::Figure(text) = self.cell(0, column)
+                && let Some((_, spelling)) = number::figure(text, Mark::Point)
+                && self.labels[column].known_unit().is_none()
+                && unit(spelling).is_some()
+            {
+                self.labels[column] = Label::new(&self.labels[column].text, spelling);
+            }
+        }
+    }
+
+    /// The number of rows of data.
+    pub fn len(&self) -> usize {
+        self.layout.body.len()
+    }
+
+    /// The columns that hold numbers in many rows.
+    pub fn dense(&self) -> &[usize] {
+        &self.layout.dense
+    }
+
+    /// The columns of numbers whose heading gives them `role`.
+    pub fn columns(&self, role: Role) -> impl Iterator<Item = usize> {
+        let is_filled = |column: &usize| {
+            self.dense().contains(column)
+                || (0..self.len()).filter(|&row| self.is_filled(row, *column)).nth(1).is_some()
+        };
+        (0..self.labels.len()).filter(move |&column| self.labels[column].role == Some(role)).filter(is_filled)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.columns(role).next().is_some()
+    }
+
+    /// The column that the user picked, by number or by heading.
+    pub fn chosen(&self, choice: &Choice) -> Result<usize, InputError> {
+        let picks = |(index, label): &(usize, &Label)| choice.picks(*index, &[&label.text, &label.name]);
+        match self.labels.iter().enumerate().filter(picks).at_most_one() {
+            Ok(Some((column, _))) => Ok(column),
+            Ok(None) => Err(self.header_error(format!("there is no column {choice}; {}", self.listing()))),
+            Err(_) => Err(self
+                .header_error(format!("several columns are called {choice}, so give its number; {}", self.listing()))),
+        }
+    }
+
+    /// Such as ``column 3 (`Load (N)`)``.
+    pub fn describe(&self, column: usize) -> String {
+        match self.labels[column].text.as_str() {
+            "" => format!("column {}", column + 1),
+            text => format!("column {} ({})", column + 1, quoted(text)),
+        }
+    }
+
+    /// The columns of numbers, for a message.
+    pub fn listing(&self) -> String {
+        if self.labels.iter().all(|label| label.text.is_empty()) {
+            return "the columns have no headings".into();
+        }
+        let mut columns =
+            self.dense().iter().take(30).map(|&column| format!("{} {}", column + 1, quoted(&self.labels[column].text)));
+        format!("the columns are {}", columns.join(", "))
+    }
+
+    /// The numbers of a column as written, with NaN for an empty cell.
+    pub fn numbers(&self, column: usize) -> Result<Vec<f64>, InputError> {
+        let mark = self.decimal_mark(column);
+        let mut numbers = Vec::with_capacity(self.len());
+        for row in 0..self.len() {
+            numbers.push(match self.cell(row, column) {
+                Cell::Empty => f64::NAN,
+                Cell::Number(number, Mark::Either) if mark == Mark::Comma => (number * 1e3).round(),
+                Cell::Number(number, _) => number,
+                Cell::Figure(text) | Cell::Words(text) => self.figure(row, column, text, mark)?,
+            });
+        }
+        Ok(numbers)
+    }
+
+    /// The numbers of a column that may have no empty cell.
+    pub fn all_numbers(&self, column: usize) -> Result<Vec<f64>, InputError> {
+        let numbers = self.numbers(column)?;
+        match numbers.iter().position(|number| number.is_nan()) {
+            Some(row) => Err(self.error_in(row, format!("{} is empty", self.describe(column)))),
+            None => Ok(numbers),
+        }
+    }
+
+    fn figure(&self, row: usize, column: usize, text: &str, mark: Mark) -> Result<f64, InputError> {
+        let stated = self.labels[column].known_unit();
+        let fault = |fault: &str| self.error_in(row, format!("{} in {} {fault}", quoted(text), self.describe(column)));
+        match number::figure(text, mark) {
+            Some((number, "")) => Ok(number),
+            Some((number, spelling)) if let Some((_, unit)) = unit(spelling) => {
+                if Some(unit) == stated {
+                    Ok(number)
+                } else {
+                    Err(fault("has another unit than its column"))
+                }
+            }
+            None if number::figure(text, Mark::Point).is_some() => {
+                Err(fault("may have a decimal comma or a thousands separator")
+                    .help("save the numbers with a decimal point"))
+            }
+            _ => {
+                let is_clock =
+                    self.labels[column].role == Some(Role::Time) && stated.is_none_or(|unit| unit.factor == 1.0);
+                number::clock(text).filter(|_| is_clock).ok_or_else(|| fault("is not a number"))
+            }
+        }
+    }
+
+    /// The decimal mark that the column's own numbers show, or else the other columns'.
+    fn decimal_mark(&self, column: usize) -> Mark {
+        let shown = |column: usize| {
+            let marks = (0..self.len()).take(10_000).map(|row| match self.cell(row, column) {
+                Cell::Number(_, mark) => mark,
+                Cell::Figure(text) => number::mark(text),
+                _ => Mark::Unknown,
+            });
+            marks.into_iter().find(|mark| matches!(mark, Mark::Point | Mark::Comma))
+        };
+        shown(column).or_else(|| self.dense().iter().take(16).find_map(|&other| shown(other))).unwrap_or(Mark::Unknown)
+    }
+
+    #[inline]
+    fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        self.grid.cell(self.layout.body[row], column)
+    }
+
+    pub fn is_filled(&self, row: usize, column: usize) -> bool {
+        self.cell(row, column) != Cell::Empty
+    }
+
+    /// Each row above the data, as one line of text.
+    pub fn titles(&self) -> impl Iterator<Item = String> {
+        (0..self.layout.body[0].min(1000)).map(|row| self.grid.sentence(row))
+    }
+
+    /// The quantities of one dimension that the title block states, each with its name: `Diameter, 1.0, mm`.
+    pub fn facts(&self, dimension: Dimension) -> Vec<(vocabulary::Name, f64)> {
+        let mark = self.decimal_mark(self.dense()[0]);
+        let fact = |line: &str, at: usize| {
+            let (name, (number, after)) =
+                (Label::new(line[..at].trim_end_matches([' ', ':', '=']), ""), number::figure(&line[at..], mark)?);
+            let unit: Unit = unit(after).map(|(_, unit)| unit).or(name.known_unit().filter(|_| after.is_empty()))?;
+            (unit.dimension == dimension).then(|| (vocabulary::Name::new(&name.text), unit.to_si(number)))
+        };
+        let lines = self.titles().take(self.header_row).filter(|line| line.len() < 300);
+        lines.filter_map(|line| line.match_indices([' ', ':', '=']).find_map(|(at, _)| fact(&line, at + 1))).collect()
+    }
+
+    /// Says which rows were left out, and refuses a file with a second table.
+    pub fn notes(&self) -> Result<Vec<String>, InputError> {
+        let Layout { skipped, strays, body, .. } = &self.layout;
+        if strays.len() >= FEWEST_ROWS.min(body.len()) {
+            let cause = format!("another table starts here, besides the one at {}", self.place(0));
+            return Err(InputError::new(&self.file, cause)
+                .at(self.place_in_grid(strays[0]))
+                .help("keep one table in a file"));
+        }
+        let note = |rows: &[usize], what: &str| {
+            let (&first, count) = (rows.first()?, rows.len());
+            Some(format!(
+                "left out {} {what}, from {}: {}",
+                counted(count, "row"),
+                self.place_in_grid(first),
+                quoted(&self.grid.sentence(first))
+            ))
+        };
+        Ok([note(skipped, "of text or totals"), note(strays, "of numbers outside the table")]
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// The line or the sheet's row of a row of data.
+    pub fn place(&self, row: usize) -> String {
+        self.place_in_grid(self.layout.body[row])
+    }
+
+    fn place_in_grid(&self, row: usize) -> String {
+        match &self.sheet {
+            Some(sheet) => format!("row {} of sheet {}", self.grid.line(row), quoted(sheet)),
+            None => format!("line {}", self.grid.line(row)),
+        }
+    }
+
+    pub fn error_in(&self, row: usize, cause: impl Display) -> InputError {
+        InputError::new(&self.file, cause).at(self.place(row))
+    }
+
+    pub fn header_error(&self, cause: impl Display) -> InputError {
+        InputError::new(&self.file, cause).at(self.place_in_grid(self.header_row))
+    }
+}
+
+fn no_numbers(source: &Source) -> InputError {
+    source.error("there are no rows of numbers")
+}
+
+/// `1 row` or `2 rows`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

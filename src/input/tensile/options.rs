@@ -1,0 +1,84 @@
+//! What a user can say about a test's file.
+
+use serde::Deserialize;
+
+use crate::input::Choice;
+use crate::input::table::Role;
+use crate::units::{Length, Temperature, UnitName};
+
+/// What a test's file may leave unsaid. Each setting overrides the file's title block.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TestOptions {
+    /// The wire's diameter, which turns force into stress.
+    pub diameter: Option<Length>,
+    /// The gauge length, which turns elongation into strain.
+    pub length: Option<Length>,
+    /// The temperature of the whole test, in place of any column.
+    pub temperature: Option<Temperature>,
+    /// Columns and units named outright.
+    pub columns: Columns,
+}
+
+const HEADING: &str = "Columns, where the headings do not settle them";
+
+/// Columns and units named outright, where the headings do not settle them.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, clap::Args)]
+#[serde(deny_unknown_fields)]
+#[command(about = None, long_about = None)]
+pub struct Columns {
+    /// The workbook's sheet, by name or number
+    #[arg(long, help_heading = HEADING)]
+    pub sheet: Option<Choice>,
+    /// The column of time, by heading or number
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    pub time_column: Option<Choice>,
+    /// The column of strain
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    pub strain_column: Option<Choice>,
+    /// The column of stress
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    pub stress_column: Option<Choice>,
+    /// The column of elongation, used in place of strain
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN", conflicts_with = "strain_column")]
+    pub elongation_column: Option<Choice>,
+    /// The column of force, used in place of stress
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN", conflicts_with = "stress_column")]
+    pub force_column: Option<Choice>,
+    /// The column of temperature
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    pub temperature_column: Option<Choice>,
+    /// The unit of time, such as s or min
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub time_unit: Option<UnitName>,
+    /// The unit of strain: % or fraction
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub strain_unit: Option<UnitName>,
+    /// The unit of stress, such as MPa or ksi
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub stress_unit: Option<UnitName>,
+    /// The unit of elongation, such as mm or in
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub elongation_unit: Option<UnitName>,
+    /// The unit of force, such as N or lbf
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub force_unit: Option<UnitName>,
+    /// The unit of the temperature column: C, K or F
+    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    pub temperature_unit: Option<UnitName>,
+}
+
+impl Columns {
+    /// The column and the unit that were named for `role`.
+    pub(super) fn of(&self, role: Role) -> (Option<&Choice>, Option<&UnitName>) {
+        let (column, unit) = match role {
+            Role::Time => (&self.time_column, &self.time_unit),
+            Role::Strain => (&self.strain_column, &self.strain_unit),
+            Role::Stress => (&self.stress_column, &self.stress_unit),
+            Role::Elongation => (&self.elongation_column, &self.elongation_unit),
+            Role::Force => (&self.force_column, &self.force_unit),
+            Role::Temperature => (&self.temperature_column, &self.temperature_unit),
+            Role::Acceleration | Role::Velocity => (&None, &None),
+        };
+        (column.as_ref(), unit.as_ref())
+    }
+}
