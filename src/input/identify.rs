@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use super::table::{Role, Table};
-use super::{Source, record};
+use super::{Source, matrix, record};
 use crate::{InputError, Result};
 
 /// The rows that are read to find a table's headings.
@@ -45,7 +45,7 @@ impl Source {
             return Ok(Table::read(self, None, HEAD_ROWS).map_or(Kind::Test, |table| kind_of_table(&table)));
         }
         let text = self.text()?;
-        if text.get(..14).is_some_and(|banner| banner.eq_ignore_ascii_case("%%MatrixMarket")) {
+        if matrix::is_matrix(&text) {
             return Ok(Kind::Matrix);
         }
         if record::is_from_an_archive(&text) {

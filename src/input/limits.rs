@@ -26,6 +26,8 @@ pub const COLUMNS: Limit = Limit { most: 1_000, of: "columns" };
 pub const CELLS: Limit = Limit { most: 30_000_000, of: "cells" };
 /// The rows of a square matrix.
 pub const MATRIX_SIZE: Limit = Limit { most: 1_000_000, of: "rows in a matrix" };
+/// The entries of a matrix.
+pub const MATRIX_ENTRIES: Limit = Limit { most: 10_000_000, of: "entries in a matrix" };
 
 impl Limit {
     /// Refuses `file` if `count` is past the limit.

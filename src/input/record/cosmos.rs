@@ -38,7 +38,7 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
     let mut lines = numbered_lines(text).peekable();
     let (mut channels, mut header, mut other_data) = (Vec::new(), Header::default(), None);
     while let Some((number, written)) = lines.next() {
-        let line = written.to_ascii_lowercase();
+        let line = written.trim_start().to_ascii_lowercase();
         let mut block = || {
             let block = lines.peeking_take_while(|(_, line)| fields::is_data(line));
             let values = fields::numbers(source, block, fields::field_width(&line))?;
@@ -47,9 +47,10 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
         };
         if starts_channel(&line) {
             header = Header::default();
-        } else if line.starts_with("sta chan") {
-            header.name = written.split([':', '(']).nth(1).unwrap_or_default().trim().into();
-        } else if let Some(codes) = written.strip_prefix("|<SCNL>") {
+        } else if line.starts_with("sta cha") {
+            header.name =
+                written.split('(').next().and_then(|start| start.rsplit(':').next()).unwrap_or_default().trim().into();
+        } else if let Some(codes) = written.trim_start().strip_prefix("|<SCNL>") {
             header.name = format!("{} {}", header.name, codes.split('.').nth(1).unwrap_or_default());
         } else if line.starts_with('|') {
             continue;

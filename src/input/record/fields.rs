@@ -5,12 +5,6 @@ use crate::input::source::quoted;
 use crate::input::{Source, limits, table};
 use crate::units::{Dimension, Unit, split_number};
 
-/// A finite number, whose exponent Fortran may mark with `D`.
-fn number(field: &str) -> Option<f64> {
-    let number = field.parse().or_else(|_| field.replacen(['D', 'd'], "E", 1).replacen(',', ".", 1).parse());
-    number.ok().filter(|number| f64::is_finite(*number))
-}
-
 /// Splits `-1.5E-02-2.5E-02` before each sign that starts a number.
 fn touching(word: &str) -> impl Iterator<Item = &str> {
     let mut rest = word;
@@ -34,7 +28,7 @@ pub fn numbers<'a>(
     for (line_number, line) in lines {
         let mut push = |field: &str| {
             let fault = || source.error_at(line_number, format!("{} is not a number", quoted(field)));
-            values.push(number(field).ok_or_else(fault)?);
+            values.push(table::fortran_number(field).ok_or_else(fault)?);
             limits::ROWS.check(values.len(), &source.path)
         };
         match width {

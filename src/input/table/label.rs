@@ -13,6 +13,12 @@ pub enum Stated {
     Unknown(String),
 }
 
+impl Stated {
+    fn is_dash(&self) -> bool {
+        matches!(self, Self::Known(spelling, _) if spelling == "-" || spelling == "1")
+    }
+}
+
 /// How well a column suits its role.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -38,9 +44,10 @@ impl Label {
     /// Reads a heading, with the cell below it if the table has a row of units.
     pub fn new(heading: &str, unit_cell: &str) -> Self {
         let text = tidy(heading);
-        let (name, unit) = match unit_cell {
-            "" => split_unit(&text),
-            _ => (text.as_str(), stated(&tidy(unit_cell))),
+        let (name, unit) = match (split_unit(&text), stated(&tidy(unit_cell))) {
+            (own, Stated::Nothing) => own,
+            (own @ (_, Stated::Known(..)), below) if below.is_dash() => own,
+            (_, below) => (text.as_str(), below),
         };
         let words = Name::new(name);
         let named = match name {
@@ -48,6 +55,8 @@ impl Label {
             "t" => Some(Role::Time),
             _ => words.role(),
         };
+        // A dash is the unit of a strain. Under any other name it only says that there is no unit.
+        let unit = if unit.is_dash() && named != Some(Role::Strain) { Stated::Nothing } else { unit };
         let role = match &unit {
             _ if words.has(DERIVED) => None,
             Stated::Known(_, unit) => Role::ALL.into_iter().find(|role| role.dimension() == unit.dimension),
@@ -61,9 +70,8 @@ impl Label {
             _ if words.has(ON_SPECIMEN) => Rank::OnSpecimen,
             _ => Rank::Named,
         };
-        // A dash under `Point` does not make it a strain.
-        let is_bare = matches!(&unit, Stated::Known(text, _) if text == "-" || text == "1");
-        let role = role.filter(|_| !(is_bare && rank == Rank::UnitAlone));
+        // `Load (%)` is no strain.
+        let role = role.filter(|&role| !(role == Role::Strain && rank == Rank::UnitAlone && named.is_some()));
         Self { name: name.into(), unit, role, rank, text }
     }
 

@@ -23,6 +23,7 @@ use grid::{Cell, Grid};
 pub(super) use label::{Label, Rank, Stated, unit};
 use layout::Layout;
 use number::Mark;
+pub(super) use number::fortran_number;
 pub(super) use vocabulary::Role;
 
 /// This many rows of numbers are a table, and fewer may be a block of results.
@@ -239,9 +240,7 @@ impl Table {
         let Layout { skipped, strays, body, .. } = &self.layout;
         if strays.len() >= FEWEST_ROWS.min(body.len()) {
             let cause = format!("another table starts here, besides the one at {}", self.place(0));
-            return Err(InputError::new(&self.file, cause)
-                .at(self.place_in_grid(strays[0]))
-                .help("keep one table in a file"));
+            return Err(self.error_in_grid(strays[0], cause).help("keep one table in a file"));
         }
         let note = |rows: &[usize], what: &str| {
             let (&first, count) = (rows.first()?, rows.len());
@@ -265,17 +264,22 @@ impl Table {
 
     fn place_in_grid(&self, row: usize) -> String {
         match &self.sheet {
-            Some(sheet) => format!("row {} of sheet {}", self.grid.line(row), quoted(sheet)),
+            Some(_) => format!("row {}", self.grid.line(row)),
             None => format!("line {}", self.grid.line(row)),
         }
     }
 
     pub fn error_in(&self, row: usize, cause: impl Display) -> InputError {
-        InputError::new(&self.file, cause).at(self.place(row))
+        self.error_in_grid(self.layout.body[row], cause)
     }
 
     pub fn header_error(&self, cause: impl Display) -> InputError {
-        InputError::new(&self.file, cause).at(self.place_in_grid(self.header_row))
+        self.error_in_grid(self.header_row, cause)
+    }
+
+    fn error_in_grid(&self, row: usize, cause: impl Display) -> InputError {
+        let sheet = self.sheet.as_deref().map(|name| format!("sheet {}, ", quoted(name))).unwrap_or_default();
+        InputError::new(&self.file, cause).at(sheet + &self.place_in_grid(row))
     }
 }
 

@@ -25,6 +25,13 @@ pub fn plain(text: &str) -> Option<(f64, Mark)> {
     Some((number, mark))
 }
 
+/// A finite number, whose exponent Fortran may mark with `D`.
+#[inline]
+pub fn fortran_number(field: &str) -> Option<f64> {
+    let number = field.parse().or_else(|_| field.replacen(['D', 'd'], "E", 1).parse());
+    number.ok().filter(|number| f64::is_finite(*number))
+}
+
 /// Whether the mark at `at` follows one to three digits, and has just three after it.
 #[inline]
 fn may_group(text: &str, at: usize) -> bool {
