@@ -1,5 +1,231 @@
 //! Fitting laws to tensile tests, and scoring them.
+//!
+//! ```
+//! use sma_cosim::calibrate::{Options, calibrate};
+//! use sma_cosim::input::{TestOptions, read_test};
+//!
+//! let test = read_test("examples/lab-frame/tests/loop_6pct_10mmmin.csv".as_ref(), &TestOptions::default())?;
+//! let calibration = calibrate(&[test], &Options::default())?;
+//! assert!(calibration.scores[0].errors.relative_rmse < 0.01);
+//! println!("{}", calibration.model.to_toml());
+//! # Ok::<(), sma_cosim::Error>(())
+//! ```
 
+mod cycles;
+mod data;
+mod figures;
+mod flag;
+mod gabp;
+mod hysteron;
+mod lagged;
+mod least_squares;
+mod network;
+mod ode;
+mod options;
+mod score;
+mod series;
 mod tensile;
+mod trace;
+mod viscous;
 
+use itertools::Itertools;
+use serde::Serialize;
+
+pub use cycles::{Cycle, Cycles};
+pub use figures::Figures;
+pub use network::Sample;
+pub use options::{CycleChoice, LawKind, OptionError, Options, Start};
+pub use score::{CycleScore, Errors, Score, score};
+pub(crate) use series::spread;
 pub use tensile::TensileTest;
+pub use viscous::fit_net;
+
+use crate::genetic::Generation;
+use crate::law::{Conditions, Fit, Law, MeasuredLoop, Model, Specimen};
+use crate::units::{Rate, Temperature};
+use crate::{Error, InputError, Result};
+use data::Data;
+use score::Split;
+use series::{bounds, range, rounded};
+
+/// A fitted model, and how well it fits.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Calibration {
+    /// The law, with the ranges that it was fitted on.
+    pub model: Model,
+    /// One for each test, in the order given.
+    pub scores: Vec<Score>,
+    /// One for each test that was [scored but not fitted](Self::validated).
+    pub validation: Vec<Score>,
+    /// For a net, the error after each stage of its fit.
+    pub stages: Vec<Stage>,
+    /// For a genetic start, each generation's mean squared error on the scaled stress.
+    pub generations: Vec<Generation>,
+    /// What was assumed, and any fit too poor to trust. Each score has its own file's notes.
+    pub warnings: Vec<String>,
+}
+
+impl Calibration {
+    /// Adds the scores of `tests`, which were not fitted.
+    pub fn validated(mut self, tests: &[TensileTest], choice: CycleChoice) -> Result<Self> {
+        for test in tests {
+            self.validation.push(score(&self.model, test, choice)?);
+        }
+        Ok(self)
+    }
+
+    /// The notes of every score, each headed by its file.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let scores = self.scores.iter().chain(&self.validation);
+        scores.flat_map(|score| score.notes.iter().map(|note| format!("{}: {note}", score.file.display())))
+    }
+}
+
+/// The error after one stage of a fit, in the measure that the stage works on.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Stage {
+    /// Such as `rough` or `refined`.
+    pub name: &'static str,
+    /// Driven by strain, Pa.
+    #[serde(rename = "stress_rmse_pa", skip_serializing_if = "Option::is_none")]
+    pub stress_rmse: Option<f64>,
+    /// The mean squared error in strain, driven by stress.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strain_mse: Option<f64>,
+}
+
+impl Stage {
+    fn of_stress(name: &'static str, rmse: f64) -> Self {
+        Self { name, stress_rmse: Some(rmse), strain_mse: None }
+    }
+
+    fn of_strain(name: &'static str, mse: f64) -> Self {
+        Self { name, stress_rmse: None, strain_mse: Some(mse) }
+    }
+}
+
+struct Fitted {
+    law: Law,
+    stages: Vec<Stage>,
+    generations: Vec<Generation>,
+}
+
+impl From<Law> for Fitted {
+    fn from(law: Law) -> Self {
+        Self { law, stages: Vec::new(), generations: Vec::new() }
+    }
+}
+
+/// More cycles of one test add time and no knowledge.
+const MOST_CYCLES: usize = 40;
+/// A relative RMSE past which a model is not the wire that was tested.
+const POOR_FIT: f64 = 0.1;
+
+/// Fits one law to all of `tests`.
+pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration> {
+    options.check()?;
+    let viscous = options.as_published && options.law == LawKind::Ode;
+    let splits: Vec<Split> = tests.iter().map(|test| Split::new(test, options.cycle, viscous)).try_collect()?;
+    let mut warnings = Vec::new();
+    let data = gather(&splits, &mut warnings)?;
+
+    let clustered = data.clustered();
+    let Fitted { law, stages, generations } = match options.law {
+        LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MOST_LOOPS)).into(),
+        LawKind::Flag => Law::Flag(flag::fit(&clustered)).into(),
+        LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
+        LawKind::Ode => ode::fit(&clustered, options),
+        LawKind::Gabp if options.as_published => lagged::fit(&splits, options),
+        LawKind::Gabp => gabp::fit(&clustered, options),
+    };
+    let mut model = Model { specimen: specimen(tests, &mut warnings), tested: Some(data.tested()), ..law.into() };
+    model.check().map_err(|error| {
+        let cause = format!("the data give a law that is no wire: {error}");
+        Error::from(InputError::new(&tests[0].file, cause).help("check the units of stress and strain"))
+    })?;
+
+    let scores = splits.iter().map(|split| split.score(&model)).collect_vec();
+    model.fit = Some(summary(&scores));
+    let poor = scores.iter().filter(|score| model.law.is_safe() && score.errors.relative_rmse > POOR_FIT);
+    warnings.extend(poor.map(|score| {
+        let error = 100.0 * score.errors.relative_rmse;
+        format!("{}: `{}` fits poorly, to {error:.0} % of the peak stress", score.file.display(), model.law.name())
+    }));
+    Ok(Calibration { model, scores, validation: Vec::new(), stages, generations, warnings })
+}
+
+/// The chosen cycles of all the tests, which must show a loop between them.
+fn gather(splits: &[Split], warnings: &mut Vec<String>) -> Result<Data> {
+    let chosen =
+        |split: &Split| spread(&split.chosen().collect_vec(), MOST_CYCLES).map(|c| c.trace.clone()).collect_vec();
+    let mut traces = Vec::new();
+    let mut has_loop = false;
+    for split in splits {
+        for trace in chosen(split) {
+            // The share of its bounding box that the loop fills: about 0.4 for a wire.
+            let fullness = trace.curve().area() / (range(&trace.strain) * range(&trace.stress));
+            if fullness < -0.05 {
+                let error = split.test.not_superelastic("it carries more on unloading than on loading");
+                return Err(error.help("check that the rows are in order, and stress and strain not swapped").into());
+            }
+            has_loop |= fullness > 0.01;
+            traces.push(trace);
+        }
+    }
+    let first = splits.first().ok_or(OptionError::NoTests)?;
+    if !has_loop {
+        return Err(first.test.not_superelastic("it unloads along the line that it loaded on").into());
+    }
+
+    // A test that lacks what others give is taken to be at the model's default.
+    let room = Conditions::ASSUMED.temperature;
+    let rate = bounds(traces.iter().filter_map(|trace| trace.rate)).map(|[_, fastest]| fastest);
+    let temperature =
+        bounds(traces.iter().filter_map(|trace| trace.temperature)).map(|[low, high]| room.clamp(low, high));
+    for trace in &mut traces {
+        (trace.rate, trace.temperature) = (trace.rate.or(rate), trace.temperature.or(temperature));
+    }
+    for TensileTest { file, time, temperature: given, .. } in splits.iter().map(|split| split.test) {
+        let file = file.display();
+        let untimed = rate.filter(|_| time.is_none());
+        warnings.extend(untimed.map(|rate| format!("{file}: has no time, and is taken to be at {rate:.1e} /s")));
+        let celsius = temperature.filter(|_| given.is_none()).map(|kelvin| kelvin - crate::units::ZERO_CELSIUS);
+        warnings
+            .extend(celsius.map(|celsius| format!("{file}: has no temperature, and is taken to be at {celsius:.1} C")));
+    }
+    Ok(Data::new(traces))
+}
+
+fn specimen(tests: &[TensileTest], warnings: &mut Vec<String>) -> Specimen {
+    let diameters = || tests.iter().filter_map(|test| test.specimen.diameter);
+    if bounds(diameters().map(|diameter| diameter.0)).is_some_and(|[low, high]| high > 1.05 * low) {
+        warnings.push("the wires differ in diameter: one law is fitted to all, and the model keeps the first's".into());
+    }
+    Specimen { diameter: diameters().next(), length: tests.iter().find_map(|test| test.specimen.length) }
+}
+
+/// Keeps the largest loop and the one that is fitted worst.
+fn summary(scores: &[Score]) -> Fit {
+    let cycles = scores.iter().flat_map(|score| score.chosen().map(move |cycle| (score, cycle))).collect_vec();
+    let most = |value: fn(&CycleScore) -> f64| cycles.iter().position_max_by(|a, b| value(a.1).total_cmp(&value(b.1)));
+    let kept = [most(|cycle| cycle.peak_strain), most(|cycle| cycle.relative_rmse)].into_iter().flatten().dedup();
+    let loops = kept.map(|index| {
+        let (score, cycle) = cycles[index];
+        let top = series::summit(&cycle.points.iter().map(|point| point[0]).collect_vec());
+        let points = spread(&cycle.points[..=top], 40).chain(spread(&cycle.points[top + 1..], 40)).collect_vec();
+        let column = |index: usize| points.iter().map(|point| rounded(point[index])).collect();
+        MeasuredLoop {
+            file: score.name(),
+            rate: cycle.rate.map(rounded).map(Rate),
+            temperature: cycle.temperature.map(rounded).map(Temperature),
+            strain: column(0),
+            stress: column(1),
+            fitted_stress: column(2),
+        }
+    });
+    Fit {
+        files: scores.iter().map(Score::name).collect(),
+        relative_rmse: rounded(scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max)),
+        loops: loops.collect(),
+    }
+}

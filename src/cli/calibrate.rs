@@ -1,14 +1,124 @@
 //! `sma calibrate`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
 
-use super::console::Console;
+use itertools::Itertools;
+use sma_cosim::Result;
+use sma_cosim::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
+use sma_cosim::input::{TestOptions, read_test};
+use sma_cosim::output::{Output, OutputFolder};
+use sma_cosim::report::fit;
 
+use super::console::{Console, tell};
+use super::test_options::TestArguments;
+
+/// Fit a wire law to tensile tests
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma calibrate loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv -o wire.toml")]
+pub struct Arguments {
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL.toml")]
+    output: PathBuf,
+    /// The law to fit
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    law: LawKind,
+    /// Fit `ode` or `gabp` by the published method, which is not safe in a structure
+    #[arg(long)]
+    as_published: bool,
+    /// The size of a net's hidden layer [default: 3 for ode, 20 for gabp]
+    #[arg(long, value_name = "N")]
+    hidden_units: Option<usize>,
+    /// Where the training of a `gabp` net starts
+    #[arg(long, value_enum, default_value_t)]
+    start: Start,
+    #[command(flatten)]
+    data: DataArguments,
+}
+
+/// The tests to fit and to score, which `compare` takes too.
+#[derive(clap::Args)]
+pub struct DataArguments {
+    /// Tensile tests of one wire, at any amplitudes, rates and temperatures
+    #[arg(required = true, value_name = "TEST")]
+    tests: Vec<PathBuf>,
+    /// Tests to score but not to fit
+    #[arg(long, num_args = 1.., value_name = "TEST")]
+    validate: Vec<PathBuf>,
+    /// The cycle of each test to use: its number from 1, `last` or `all`
+    #[arg(long, default_value = "last")]
+    cycle: CycleChoice,
+    /// The seed of a net's random choices
+    #[arg(long, default_value_t, value_name = "N")]
+    seed: u64,
+    /// Draw each test beside its fit, as SVG files in this folder
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    #[command(flatten)]
+    reading: TestArguments,
+}
+
+/// The tests as read, and where their plots go.
+pub struct Data {
+    tests: Vec<TensileTest>,
+    validation: Vec<TensileTest>,
+    pub options: Options,
+    plots: Option<OutputFolder>,
+}
+
+impl DataArguments {
+    fn files(&self) -> Vec<&PathBuf> {
+        self.tests.iter().chain(&self.validate).collect()
+    }
+
+    pub fn read(self) -> Result<Data> {
+        let plots = self.plots.as_ref().map(|folder| OutputFolder::claim(folder, &self.files())).transpose()?;
+        let reading = TestOptions::from(self.reading);
+        let read = |path: &PathBuf| -> Result<TensileTest> {
+            let test = read_test(path, &reading)?;
+            test.notes.iter().for_each(|note| tell("note", format_args!("{}: {note}", path.display())));
+            Ok(test)
+        };
+        Ok(Data {
+            tests: self.tests.iter().map(read).try_collect()?,
+            validation: self.validate.iter().map(read).try_collect()?,
+            options: Options { cycle: self.cycle, seed: self.seed, ..Options::default() },
+            plots,
+        })
+    }
+}
+
+impl Data {
+    pub fn calibrate(&self, options: &Options) -> Result<Calibration> {
+        calibrate(&self.tests, options)?.validated(&self.validation, options.cycle)
+    }
+
+    /// Tells the notes and warnings, each once, and writes the plots.
+    pub fn show(&self, calibrations: &[Calibration]) -> Result<()> {
+        calibrations.iter().flat_map(Calibration::notes).unique().for_each(|note| tell("note", note));
+        calibrations.iter().flat_map(|each| &each.warnings).unique().for_each(|warning| tell("warning", warning));
+        let Some(folder) = &self.plots else { return Ok(()) };
+        let tests = self.tests.iter().chain(&self.validation);
+        for (number, (test, chart)) in (1..).zip(tests.zip(fit::charts(calibrations))) {
+            let stem = test.file.file_stem().unwrap_or_default().display();
+            folder.file(format!("{number}-{stem}.svg"))?.write(chart.svg()?)?;
+        }
+        let progress = calibrations.iter().find_map(fit::generations_chart);
+        progress.map_or(Ok(()), |chart| folder.file("generations.svg")?.write(chart.svg()?))
+    }
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`calibrate` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let Self { output, law, as_published, hidden_units, start, data } = self;
+        let output = Output::claim(output, &data.files())?;
+        let data = data.read()?;
+        let calibration = data.calibrate(&Options { law, as_published, hidden_units, start, ..data.options })?;
+        output.write(calibration.model.to_toml())?;
+        data.show(std::slice::from_ref(&calibration))?;
+        console.print(&fit::json(&calibration), || {
+            let tables = [Some(fit::scores_table(&calibration)), Some(fit::cycles_table(&calibration))];
+            let tables = tables.into_iter().chain([fit::stages_table(&calibration)]).flatten().join("\n");
+            format!("{tables}\nwrote {}: {}", output.path().display(), fit::summary(&calibration.model))
+        })
     }
 }

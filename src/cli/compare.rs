@@ -1,14 +1,34 @@
 //! `sma compare`.
 
-use sma_cosim::{Error, Result};
+use itertools::Itertools;
+use sma_cosim::Result;
+use sma_cosim::calibrate::{Calibration, LawKind, Options};
+use sma_cosim::report::fit;
 
+use super::calibrate::DataArguments;
 use super::console::Console;
 
+/// Fit every law to the same tensile tests, and compare their errors
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma compare loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv --plots fits")]
+pub struct Arguments {
+    /// Add `ode` and `gabp` by their published methods
+    #[arg(long)]
+    as_published: bool,
+    #[command(flatten)]
+    data: DataArguments,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`compare` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let data = self.data.read()?;
+        let published = LawKind::ALL.into_iter().filter(|law| self.as_published && law.is_net()).map(|law| (law, true));
+        let laws = LawKind::ALL.into_iter().map(|law| (law, false)).chain(published);
+        let calibrations =
+            laws.map(|(law, as_published)| data.calibrate(&Options { law, as_published, ..data.options }));
+        let calibrations: Vec<Calibration> = calibrations.try_collect()?;
+        data.show(&calibrations)?;
+        let laws = calibrations.iter().map(fit::json).collect_vec();
+        console.print(&serde_json::json!({ "laws": laws }), || fit::comparison_table(&calibrations).to_string())
     }
 }

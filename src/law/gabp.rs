@@ -21,13 +21,12 @@ pub struct Gabp {
     pub domain: Domain,
     /// Up to four hysterons, and no backbone.
     pub memory: Hysteron,
-    /// From [`inputs`](Self::inputs). The stress is its rise from zero strain.
+    /// From strain, the stress of each hysteron, the logarithm of the rate, and temperature. The stress is its rise from zero strain.
     pub net: Net,
 }
 
 /// Hidden units are stepped eight at a time.
 const WIDE: usize = 8;
-const MOST_UNITS: usize = 64;
 
 impl Gabp {
     /// How many hysterons the net reads.
@@ -35,8 +34,21 @@ impl Gabp {
     /// The first inputs, which change within a run and whose weights must not be negative.
     pub const RISING_INPUTS: usize = LANES + 1;
 
-    /// The net's inputs, from the strain and the stress of each hysteron.
-    pub fn inputs(strain: f64, [a, b, c, d]: [f64; LANES], conditions: Conditions) -> [f64; 7] {
+    /// The largest hidden layer.
+    pub const MOST_UNITS: usize = 64;
+
+    /// The net's inputs at each of `strains` in turn, from a virgin wire.
+    pub fn inputs_along(memory: &Hysteron, conditions: Conditions, strains: &[f64]) -> impl Iterator<Item = [f64; 7]> {
+        let blend = memory.blend(conditions);
+        let (hysterons, finish, mut transformed) = (Block::of(blend.loops()), blend.finish(), [0.0; LANES]);
+        strains.iter().map(move |&strain| {
+            let mut lanes = Lanes::default();
+            transformed = hysterons.add_loops(transformed, strain.min(finish), &mut lanes);
+            Self::inputs(strain.max(0.0), lanes.0, conditions)
+        })
+    }
+
+    fn inputs(strain: f64, [a, b, c, d]: [f64; LANES], conditions: Conditions) -> [f64; 7] {
         [strain, a, b, c, d, conditions.rate.ln(), conditions.temperature]
     }
 
@@ -48,8 +60,8 @@ impl Gabp {
             check::require(station.loops.len() <= LANES, "loops", "has more than the four hysterons that the net reads")
         })?;
         self.net.check(Self::RISING_INPUTS + 2)?;
-        let cause = format_args!("has more than the limit of {MOST_UNITS} units");
-        check::require(self.net.units.len() <= MOST_UNITS, "net.units", cause)?;
+        let cause = format_args!("has more than the limit of {} units", Self::MOST_UNITS);
+        check::require(self.net.units.len() <= Self::MOST_UNITS, "net.units", cause)?;
         check::each(&self.net.units, "net.units", |unit| {
             let rising = unit.weights[..Self::RISING_INPUTS].iter().all(|&weight| weight >= 0.0);
             check::require(rising, "weights", "the first five must not be negative: the wire could create energy")?;
@@ -60,7 +72,7 @@ impl Gabp {
     pub(super) fn kernel(&self, conditions: Conditions) -> GabpKernel {
         let conditions = self.domain.nearest(conditions);
         let (blend, at_rest) = (self.memory.blend(conditions), Self::inputs(0.0, [0.0; LANES], conditions));
-        let mut groups = [Group::default(); MOST_UNITS / WIDE];
+        let mut groups = [Group::default(); Gabp::MOST_UNITS / WIDE];
         for (group, units) in groups.iter_mut().zip(self.net.units.chunks(WIDE)) {
             for (lane, unit) in units.iter().enumerate() {
                 group.weights.iter_mut().zip(&unit.weights).for_each(|(lanes, weight)| lanes[lane] = *weight);
@@ -92,7 +104,7 @@ struct Group {
 
 #[derive(Debug, Clone)]
 pub(super) struct GabpKernel {
-    groups: [Group; MOST_UNITS / WIDE],
+    groups: [Group; Gabp::MOST_UNITS / WIDE],
     filled: usize,
     hysterons: Block,
     finish: f64,

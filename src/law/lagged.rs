@@ -16,6 +16,11 @@ pub struct Lagged {
 }
 
 impl Lagged {
+    /// The net's inputs, given the stress and strain of two earlier samples.
+    pub fn inputs(rate: f64, older: (f64, f64), last: (f64, f64), strain: f64) -> [f64; 6] {
+        [rate, older.0, older.1, last.0, last.1, strain]
+    }
+
     pub(super) fn check(&self) -> Checked {
         check::strain(self.sample_spacing, "sample_spacing")?;
         self.net.check(6)
@@ -32,7 +37,8 @@ impl LaggedKernel {
     #[inline(never)]
     pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
         let [older_stress, older_strain, last_stress, ..] = from.memory;
-        let inputs = [self.conditions.rate, older_stress, older_strain, last_stress, from.strain, strain];
+        let inputs =
+            Lagged::inputs(self.conditions.rate, (older_stress, older_strain), (last_stress, from.strain), strain);
         let response = self.law.net.respond(&inputs, 5);
         to.memory[..3].copy_from_slice(&[last_stress, from.strain, response.stress]);
         response

@@ -1,0 +1,237 @@
+//! Splitting a test into cycles, and finding where the wire was taut in each.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::figures::Curve;
+use super::series::{bounds, covariation, highest, mean, median, range, summit};
+use super::trace::Trace;
+use super::{CycleChoice, TensileTest};
+use crate::InputError;
+
+/// From one unloaded state to the next, with any inner loops and holds on the way.
+#[derive(Debug, Clone)]
+pub struct Cycle {
+    /// Its rows of the test, without warm-up or slack.
+    pub rows: Range<usize>,
+    /// What was taken off the test's strains to put zero where the wire became taut.
+    pub strain_offset: f64,
+    /// The strain of each row, less the offset.
+    pub strain: Vec<f64>,
+    pub(super) trace: Trace,
+}
+
+/// The cycles of a test, in order.
+#[derive(Debug, Clone)]
+pub struct Cycles {
+    /// At least one.
+    pub cycles: Vec<Cycle>,
+    /// What was left out or moved, for the user.
+    pub notes: Vec<String>,
+}
+
+/// Well past the 8 to 10 % that these alloys recover.
+const LARGEST_STRAIN: f64 = 0.3;
+
+impl TensileTest {
+    /// Splits the test at each unloading, or says why it is no test of a superelastic wire.
+    pub fn cycles(&self) -> Result<Cycles, InputError> {
+        self.check_columns()?;
+        let turns = turning_points(&self.strain);
+        let (mut spans, rest) = self.whole_spans(&turns);
+        let mut notes = Vec::new();
+        if spans.is_empty() {
+            self.check_recovery(rest)?;
+            notes.push("the wire is never fully unloaded, so the whole test is taken as one cycle".into());
+            spans.push(rest);
+        } else if self.is_loaded(rest) {
+            notes.push(format!("the test stops part-way through cycle {}, which is left out", spans.len() + 1));
+        }
+        let loadings = spans.iter().map(|turns| self.loading(turns)).collect_vec();
+        let first_strain = self.strain[loadings[0].start];
+        let cycles = spans.iter().zip(&loadings).map(|(turns, loading)| self.cycle(turns, loading, first_strain));
+        let cycles = cycles.collect_vec();
+        if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > LARGEST_STRAIN) {
+            let cause = format!("its strain reaches {:.0} %", 100.0 * cycle.trace.peak_strain);
+            return Err(self.not_superelastic(&cause).help("check the strain's unit, or the specimen's `--length`"));
+        }
+        Ok(Cycles { cycles, notes })
+    }
+
+    /// The whole test as one cycle with its own zero, for a law that takes compression too.
+    pub(super) fn as_one_cycle(&self) -> Result<Cycles, InputError> {
+        self.check_columns()?;
+        let cycle = self.cut(0..self.strain.len(), 0.0, &turning_points(&self.strain));
+        Ok(Cycles { cycles: vec![cycle], notes: vec!["the test has compression, and is taken as one cycle".into()] })
+    }
+
+    pub(super) fn has_compression(&self) -> bool {
+        bounds(self.stress.iter().copied()).is_some_and(|[low, high]| low < -0.25 * high)
+    }
+
+    pub(super) fn not_superelastic(&self, cause: &str) -> InputError {
+        InputError::new(&self.file, format!("this is not a superelastic loop: {cause}"))
+            .help("calibration needs a wire that is loaded onto its plateau, then unloaded, and springs back")
+    }
+
+    fn check_columns(&self) -> Result<(), InputError> {
+        let columns = [Some(&self.strain), Some(&self.stress), self.time.as_ref(), self.temperature.as_ref()];
+        let sound =
+            |column: &Vec<f64>| column.len() == self.strain.len() && column.iter().all(|value| value.abs() < 1e30);
+        if !columns.into_iter().flatten().all(sound) {
+            Err(InputError::new(&self.file, "the test's columns must be finite and of one length"))
+        } else if self.strain.len() < 5 {
+            Err(self.not_superelastic("it has fewer than five rows"))
+        } else if range(&self.strain) < 1e-5 {
+            Err(self.not_superelastic("the strain does not change"))
+        } else if highest(&self.stress) < 1e5 {
+            Err(self.not_superelastic("the stress never reaches 0.1 MPa in tension"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether the wire carries more than noise at any of these turning points.
+    fn is_loaded(&self, turns: &[usize]) -> bool {
+        let least = 0.1 * highest(&self.stress);
+        turns.len() > 1 && turns.iter().any(|&row| self.stress[row] > least)
+    }
+
+    /// The turning points of each cycle that ends unloaded, and those that are left.
+    fn whole_spans<'a>(&self, turns: &'a [usize]) -> (Vec<&'a [usize]>, &'a [usize]) {
+        let noise = 0.1 * highest(&self.stress);
+        let (mut spans, mut first) = (Vec::new(), 0);
+        let (mut peak_strain, mut peak_stress) = (f64::MIN, f64::MIN);
+        for valley in (2..turns.len()).step_by(2) {
+            peak_strain = peak_strain.max(self.strain[turns[valley - 1]]);
+            peak_stress = peak_stress.max(self.stress[turns[valley - 1]]);
+            let start = self.strain[turns[first]];
+            let strain_left = (self.strain[turns[valley]] - start) / (peak_strain - start);
+            let stress_left = self.stress[turns[valley]] / peak_stress;
+            let unloaded = (stress_left < 0.1 && strain_left < 0.5) || (stress_left < 0.35 && strain_left.abs() < 0.05);
+            if unloaded || peak_stress < noise {
+                spans.extend((peak_stress >= noise).then_some(&turns[first..=valley]));
+                (first, peak_strain, peak_stress) = (valley, f64::MIN, f64::MIN);
+            }
+        }
+        (spans, &turns[first..])
+    }
+
+    /// A test with no whole cycle will do if some unloading reaches the lower plateau.
+    fn check_recovery(&self, turns: &[usize]) -> Result<(), InputError> {
+        if turns.len() < 3 || !self.is_loaded(turns) {
+            return Err(self.not_superelastic("the specimen is never unloaded"));
+        }
+        let (compliance, peak_stress) = (self.loading(turns).compliance, highest(&self.stress));
+        let (start, amplitude) = (self.strain[turns[0]], range(&self.strain[turns[0]..]));
+        let recovers = |(&top, &bottom): (&usize, &usize)| {
+            let (strain, stress) = (self.strain[top] - self.strain[bottom], self.stress[top] - self.stress[bottom]);
+            let pulls = self.stress[bottom] > 0.1 * peak_stress && self.strain[bottom] > start;
+            pulls && stress > 0.1 * peak_stress && strain > (0.1 * amplitude).max(1.5 * compliance * stress)
+        };
+        match turns[1..].iter().tuples().any(recovers) {
+            true => Ok(()),
+            false => Err(self.not_superelastic("the specimen does not spring back when it is unloaded")),
+        }
+    }
+
+    fn loading(&self, turns: &[usize]) -> Loading {
+        let first = turns[0];
+        let top = first + summit(&self.strain[first..=turns[turns.len() - 1]]);
+        let rise = Curve { strain: &self.strain[first..=top], stress: &self.stress[first..=top] };
+        let base = rise.stress[0].max(0.0);
+        let reaching =
+            |share: f64, of: f64| rise.stress.iter().position(|&stress| stress >= base + share * (of - base));
+        let taut = reaching(0.1, highest(rise.stress)).unwrap_or(0).saturating_sub(1);
+        let knee = rise.knee(taut, top - first, 1.0).map_or(highest(rise.stress), |row| rise.stress[row]);
+
+        // The elastic line runs through the rows from a fifth to three fifths of the way to the knee.
+        let high = reaching(0.6, knee).unwrap_or(0).max(1);
+        let below = rise.stress[..high].iter().rposition(|&stress| stress < base + 0.2 * (knee - base)).unwrap_or(0);
+        let line = if high - below > 2 { below + 1..high } else { high - 1..high + 1 };
+        let (strain, stress) = (&rise.strain[line.clone()], &rise.stress[line]);
+        let compliance = (covariation(strain, stress) / covariation(stress, stress)).max(0.0);
+
+        // Going back in time, the loading has ended where the strain stops falling.
+        let (mut start, patience) = (below, (high - below) / 4 + 1);
+        while let Some(row) =
+            (start.saturating_sub(patience)..start).rfind(|&row| rise.strain[row] < rise.strain[start])
+        {
+            start = row;
+        }
+        let origin = (mean(strain) - compliance * mean(stress)).min(rise.strain[high - 1]);
+        Loading { start: first + start, origin, compliance }
+    }
+
+    fn cycle(&self, turns: &[usize], loading: &Loading, first_strain: f64) -> Cycle {
+        let (last_top, valley) = (turns[turns.len() - 2], turns[turns.len() - 1]);
+        let peak = highest(&self.strain[loading.start..=valley]);
+        let amplitude = peak - self.strain[loading.start];
+        // The test's own zero stands unless the wire was slack, has lengthened, or starts far from it.
+        let moved = loading.origin - first_strain > 0.01 * amplitude || loading.origin.abs() > 0.05 * amplitude;
+        let offset = if moved && loading.origin < peak { loading.origin } else { 0.0 };
+
+        let taut = |row: &usize| self.strain[*row] > offset;
+        let start = (loading.start..valley).find(taut).map_or(0, |row| row.saturating_sub(1)).max(loading.start);
+        let at_rest = |row: &usize| !taut(row) || (self.strain[*row] - self.strain[valley]).abs() < 1e-3 * amplitude;
+        let end = (last_top.max(start + 1)..valley).find(at_rest).unwrap_or(valley);
+        self.cut(start..end + 1, offset, turns)
+    }
+
+    fn cut(&self, rows: Range<usize>, strain_offset: f64, turns: &[usize]) -> Cycle {
+        let strain = self.strain[rows.clone()].iter().map(|strain| strain - strain_offset).collect_vec();
+        let inner = turns.iter().filter(|&&row| rows.start < row && row + 1 < rows.end).map(|row| row - rows.start);
+        let turns = [0].into_iter().chain(inner).chain([rows.len() - 1]).collect_vec();
+        let trace = Trace::new(self, rows.clone(), &strain, &turns);
+        Cycle { rows, strain_offset, strain, trace }
+    }
+}
+
+/// How a cycle begins.
+struct Loading {
+    /// The row where the strain starts to rise.
+    start: usize,
+    /// The strain at which the elastic line meets zero stress.
+    origin: f64,
+    /// Strain per stress along that line.
+    compliance: f64,
+}
+
+/// The rows of the valleys and peaks of strain, by turns and starting with a valley.
+fn turning_points(strain: &[f64]) -> Vec<usize> {
+    // Seven times the median second difference is over ten standard deviations of white noise.
+    let jitter = median(strain.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0);
+    let least = (7.0 * jitter).clamp(0.02 * range(strain), 0.1 * range(strain));
+    let (mut turns, mut extreme, mut direction) = (Vec::new(), 0, -1.0);
+    for (row, value) in strain.iter().enumerate() {
+        let advance = direction * (value - strain[extreme]);
+        if advance < -least {
+            turns.push(extreme);
+            direction = -direction;
+        }
+        if advance > 0.0 || advance < -least {
+            extreme = row;
+        }
+    }
+    turns.push(extreme);
+    turns
+}
+
+impl Cycles {
+    /// The positions of the chosen cycles, or `None` where the test has no cycle of the number asked for.
+    pub(super) fn choose(&self, choice: CycleChoice) -> Option<Vec<usize>> {
+        let last = self.cycles.len() - 1;
+        match choice {
+            CycleChoice::All => Some((0..=last).collect()),
+            CycleChoice::Number(number) => (number.get() - 1 <= last).then(|| vec![number.get() - 1]),
+            CycleChoice::Last => {
+                // Measured from the test's own zero, so that a wire that only lengthens keeps its amplitude.
+                let reach = self.cycles.iter().map(|cycle| cycle.trace.peak_strain + cycle.strain_offset).collect_vec();
+                let (furthest, zero) = (highest(&reach), self.cycles[0].strain_offset);
+                let largest = reach.iter().rposition(|reach| reach - zero > 0.8 * (furthest - zero)).unwrap_or(last);
+                Some([largest, last].into_iter().dedup().collect())
+            }
+        }
+    }
+}

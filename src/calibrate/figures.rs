@@ -1,0 +1,88 @@
+//! The figures by which a loop is tabulated.
+
+use std::f64::consts::TAU;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::series::{highest, range, summit};
+
+/// One cycle in figures.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Figures {
+    /// Where the upper plateau starts and ends, then where the lower one starts and ends, Pa.
+    #[serde(rename = "corner_stress_pa")]
+    pub corner_stresses: [f64; 4],
+    /// The enclosed area, J/m³.
+    #[serde(rename = "dissipated_energy_j_m3")]
+    pub dissipated_energy: f64,
+    /// The range of stress over the range of strain, Pa.
+    #[serde(rename = "secant_stiffness_pa")]
+    pub secant_stiffness: f64,
+    /// `dissipated_energy / (2 pi secant_stiffness range_of_strain²)`.
+    pub damping_ratio: f64,
+    /// The strain left on unloading.
+    pub residual_strain: f64,
+}
+
+/// Stress against strain, in the order of the test.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Curve<'a> {
+    pub strain: &'a [f64],
+    pub stress: &'a [f64],
+}
+
+/// The least bend that counts as a corner, as a share of the peak stress.
+const LEAST_BEND: f64 = 0.02;
+
+impl Curve<'_> {
+    /// The figures of these rows. Corners are read from `smooth`, the same cycle with its noise averaged out.
+    pub fn figures(self, smooth: Curve) -> Figures {
+        let (dissipated_energy, amplitude) = (self.area(), range(self.strain));
+        let secant_stiffness = range(self.stress) / amplitude;
+        Figures {
+            corner_stresses: smooth.corners().map(|point| smooth.stress[point]),
+            dissipated_energy,
+            secant_stiffness,
+            damping_ratio: dissipated_energy / (TAU * secant_stiffness * amplitude * amplitude).max(f64::MIN_POSITIVE),
+            residual_strain: smooth.residual_strain(),
+        }
+    }
+
+    /// The area inside the curve, closed by a straight line.
+    pub fn area(self) -> f64 {
+        let points = self.strain.iter().zip(self.stress).circular_tuple_windows();
+        points.map(|((from, first), (to, second))| 0.5 * (first + second) * (to - from)).sum()
+    }
+
+    /// The points where each plateau starts and ends. A corner that the curve lacks is put at the end of its branch.
+    pub fn corners(self) -> [usize; 4] {
+        let (peak, last) = (summit(self.strain), self.strain.len() - 1);
+        let upper = self.knee(0, peak, 1.0).unwrap_or(peak);
+        let lower = self.knee(peak, last, -1.0).unwrap_or(peak);
+        [upper, self.knee(upper, peak, -1.0).unwrap_or(peak), lower, self.knee(lower, last, 1.0).unwrap_or(last)]
+    }
+
+    /// The point between `first` and `last` that lies farthest above their chord, or below it for a negative `side`.
+    pub fn knee(self, first: usize, last: usize, side: f64) -> Option<usize> {
+        let run = self.strain[last] - self.strain[first];
+        let slope = (self.stress[last] - self.stress[first]) / run;
+        let chord = |point: usize| self.stress[first] + slope * (self.strain[point] - self.strain[first]);
+        let bends = (first..last).map(|point| (point, side * (self.stress[point] - chord(point))));
+        let (point, bend) = bends.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (run != 0.0 && bend > LEAST_BEND * highest(self.stress)).then_some(point)
+    }
+
+    /// The gap between the branches just above the stress at which the cycle starts and ends.
+    fn residual_strain(self) -> f64 {
+        let last = self.stress.len() - 1;
+        let level = self.stress[0].max(self.stress[last]).max(0.0) + 0.02 * highest(self.stress);
+        let crossing = |(a, b): (usize, usize)| {
+            let share = (level - self.stress[a]) / (self.stress[b] - self.stress[a]);
+            (self.stress[b] > level).then(|| self.strain[a] + share * (self.strain[b] - self.strain[a]))
+        };
+        let up = (0..=last).tuple_windows().find_map(crossing);
+        let down = (0..=last).rev().tuple_windows().find_map(crossing);
+        down.zip(up).map_or(0.0, |(down, up)| down - up)
+    }
+}

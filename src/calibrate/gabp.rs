@@ -1,0 +1,84 @@
+//! Fitting the safe form of the genetically started net.
+
+use itertools::{Itertools, izip};
+use rand::{RngExt, SeedableRng};
+
+use super::data::Data;
+use super::least_squares::Descent;
+use super::network::{Sample, Training};
+use super::series::spread;
+use super::{Fitted, Options, Stage, hysteron};
+use crate::genetic::Random;
+use crate::law::{Conditions, Gabp, Hysteron, Law, State};
+
+/// A test shows few of the paths that a wire can take. On others the net follows the hysteron fit, and all of
+/// those together count for this share of the tests.
+const GUIDANCE: f64 = 0.5;
+const GUIDE_PATHS: usize = 16;
+const MOST_SAMPLES: usize = 1200;
+
+pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
+    let guide = hysteron::fit(data, Gabp::HYSTERONS);
+    let mut memory = guide.clone();
+    memory.stations.iter_mut().for_each(|station| station.backbone.clear());
+
+    let measured = data.traces.iter().flat_map(|trace| {
+        let inputs = Gabp::inputs_along(&memory, trace.conditions(), &trace.strain);
+        izip!(inputs, &trace.stress, &trace.weight).map(|(inputs, &stress, &weight)| sample(inputs, stress, weight))
+    });
+    let mut samples = spread(&measured.collect_vec(), MOST_SAMPLES).cloned().collect_vec();
+    let total = samples.iter().map(|sample| sample.weight.powi(2)).sum::<f64>();
+    samples.extend(guidance(data, guide, &memory, options.seed, GUIDANCE * total));
+
+    let training = Training::new(&samples, options.units(), Gabp::RISING_INPUTS);
+    let law =
+        |parameters: &[f64]| Gabp { domain: data.domain(), memory: memory.clone(), net: training.net(parameters) };
+    let stage = |name, parameters: &[f64]| Stage::of_stress(name, data.rmse(&Law::Gabp(law(parameters))));
+    let (mut parameters, generations) = training.start(options.start, options.seed);
+    let started = stage("start", &parameters);
+    training.train(&mut parameters, Descent::new(250, 2e-4));
+
+    let mut gabp = law(&parameters);
+    gabp.domain.final_modulus = data.least_final_modulus(&Law::Gabp(gabp.clone()));
+    Fitted { law: Law::Gabp(gabp), stages: vec![started, stage("trained", &parameters)], generations }
+}
+
+fn sample(inputs: [f64; 7], stress: f64, weight: f64) -> Sample {
+    Sample { inputs: inputs.into(), stress, weight }
+}
+
+/// Samples of the guide on random paths with inner loops, at and between the stations. Their squared weights sum
+/// to about `total`.
+fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f64) -> Vec<Sample> {
+    let stations = data.stations().map(|traces| traces[0].conditions()).collect_vec();
+    let halfway = |[a, b]: &[Conditions; 2]| Conditions {
+        rate: (a.rate * b.rate).sqrt(),
+        temperature: 0.5 * (a.temperature + b.temperature),
+    };
+    let conditions = stations.iter().copied().interleave(stations.array_windows().map(halfway)).collect_vec();
+    let conditions = spread(&conditions, 9).copied().collect_vec();
+    let (guide, mut random) = (Law::Hysteron(guide), Random::seed_from_u64(seed));
+
+    let paths = GUIDE_PATHS + 2 * (conditions.len() - 1);
+    let mut samples = Vec::new();
+    for (path, &conditions) in conditions.iter().cycle().take(paths).enumerate() {
+        // The golden ratio spreads the amplitudes evenly, whichever station a path falls to.
+        let top = data.reach * (1.0 - 0.95 * (path as f64 * 0.618_034).fract());
+        let dip = top * random.random_range(0.1..0.9);
+        let turns = [0.0, top, dip, random.random_range(dip..top), 0.0];
+        let strains = turns.array_windows().flat_map(|&[from, to]| {
+            let shares = (0..7).map(|step| (f64::from(step) + random.random::<f64>()) / 7.0).collect_vec();
+            shares.into_iter().map(move |share| from + share * (to - from)).chain([to])
+        });
+        let strains = strains.collect_vec();
+        let (kernel, mut state) = (guide.kernel(conditions), State::default());
+        for (inputs, &strain) in Gabp::inputs_along(memory, conditions, &strains).zip(&strains) {
+            // The law subtracts the net's answer at rest, so that answer has to be all but zero.
+            let weight = if strain == 0.0 { 4.0 } else { 1.0 };
+            samples.push(sample(inputs, kernel.advance(&mut state, strain, 0.0).stress, weight));
+        }
+    }
+    let each = (total / samples.len() as f64).sqrt();
+    samples.iter_mut().for_each(|sample| sample.weight *= each);
+    samples
+}

@@ -1,0 +1,149 @@
+//! Levenberg-Marquardt within bounds.
+//!
+//! It solves the normal equations, `(J'J + mu I) step = -J'r`, as the published training does. One matrix product
+//! an epoch is many times faster than a QR factorisation, and the damping keeps the system well posed.
+
+use nalgebra::{DMatrix, DVector};
+
+/// The lowest and the highest value of a parameter.
+pub(super) type Bounds = [f64; 2];
+
+pub(super) const FREE: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// Residuals of parameters that are scaled to about one.
+pub(super) trait Problem {
+    fn residuals(&self, parameters: &[f64]) -> Vec<f64>;
+
+    /// A row for each residual. Forward differences, unless the problem knows better.
+    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> DMatrix<f64> {
+        let mut entries = Vec::with_capacity(residuals.len() * parameters.len());
+        for index in 0..parameters.len() {
+            entries.extend(difference(parameters, index, residuals, |moved| self.residuals(moved)));
+        }
+        DMatrix::from_vec(residuals.len(), parameters.len(), entries)
+    }
+}
+
+impl<F: Fn(&[f64]) -> Vec<f64>> Problem for F {
+    fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
+        self(parameters)
+    }
+}
+
+/// The derivative of `function` by one parameter, given its `value` at `parameters`.
+pub(super) fn difference(
+    parameters: &[f64],
+    index: usize,
+    value: &[f64],
+    function: impl Fn(&[f64]) -> Vec<f64>,
+) -> Vec<f64> {
+    const STEP: f64 = 1e-6;
+    let mut moved = parameters.to_vec();
+    moved[index] += STEP;
+    let mut slopes = function(&moved);
+    slopes.iter_mut().zip(value).for_each(|(slope, before)| *slope = (*slope - before) * STEP.recip());
+    slopes
+}
+
+/// When to stop, and how to damp.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Descent {
+    pub epochs: usize,
+    /// Stop once the sum of squares is this small.
+    pub goal: f64,
+    /// Stop once three epochs running each gain less than this share of the sum of squares.
+    pub tolerance: f64,
+    /// By how much the damping rises after a failed step, and falls after a good one.
+    pub factor: f64,
+}
+
+impl Descent {
+    pub const fn new(epochs: usize, tolerance: f64) -> Self {
+        Self { epochs, goal: 1e-14, tolerance, factor: 4.0 }
+    }
+
+    /// Improves `parameters` in place, and returns their sum of squares.
+    pub fn minimise(self, problem: &impl Problem, parameters: &mut [f64], bounds: &[Bounds]) -> f64 {
+        confine(parameters, bounds);
+        let mut residuals = problem.residuals(parameters);
+        let (mut cost, mut damping, mut stalls) = (sum_of_squares(&residuals), 1e-3, 0);
+        for _ in 0..self.epochs {
+            if cost <= self.goal || stalls == 3 {
+                break;
+            }
+            let system = System::new(&problem.jacobian(parameters, &residuals), &residuals, parameters, bounds);
+            let (trial, trial_residuals) = loop {
+                let trial = system.step(parameters, bounds, damping).map(|trial| (problem.residuals(&trial), trial));
+                match trial {
+                    Some((residuals, trial)) if sum_of_squares(&residuals) < cost => break (trial, residuals),
+                    _ if damping > 1e10 => return cost,
+                    _ => damping *= self.factor,
+                }
+            };
+            let before = cost;
+            parameters.copy_from_slice(&trial);
+            (cost, residuals) = (sum_of_squares(&trial_residuals), trial_residuals);
+            stalls = if before - cost < self.tolerance * before { stalls + 1 } else { 0 };
+            damping = (damping / self.factor).max(1e-20);
+        }
+        cost
+    }
+}
+
+/// The normal equations of the parameters that are free to move.
+struct System {
+    free: Vec<usize>,
+    curvature: DMatrix<f64>,
+    gradient: DVector<f64>,
+}
+
+impl System {
+    fn new(jacobian: &DMatrix<f64>, residuals: &[f64], parameters: &[f64], bounds: &[Bounds]) -> Self {
+        let gradient = jacobian.tr_mul(&DVector::from_column_slice(residuals));
+        let is_free = |&index: &usize| {
+            let ([low, high], value, slope) = (bounds[index], parameters[index], gradient[index]);
+            (slope > 0.0 && value > low) || (slope < 0.0 && value < high)
+        };
+        let free: Vec<usize> = (0..parameters.len()).filter(is_free).collect();
+        let jacobian = jacobian.select_columns(&free);
+        Self { curvature: jacobian.transpose() * jacobian, gradient: gradient.select_rows(&free), free }
+    }
+
+    fn step(&self, parameters: &[f64], bounds: &[Bounds], damping: f64) -> Option<Vec<f64>> {
+        let mut damped = self.curvature.clone();
+        damped.set_diagonal(&self.curvature.diagonal().add_scalar(damping));
+        let step = damped.cholesky()?.solve(&self.gradient);
+        let mut trial = parameters.to_vec();
+        self.free.iter().zip(&step).for_each(|(&index, step)| trial[index] -= step);
+        confine(&mut trial, bounds);
+        Some(trial)
+    }
+}
+
+fn confine(parameters: &mut [f64], bounds: &[Bounds]) {
+    parameters.iter_mut().zip(bounds).for_each(|(value, &[low, high])| *value = value.max(low).min(high));
+}
+
+pub(super) fn sum_of_squares(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    fn rosenbrock(x: &[f64]) -> Vec<f64> {
+        vec![10.0 * (x[1] - x[0] * x[0]), 1.0 - x[0]]
+    }
+
+    #[test]
+    fn finds_the_floor_of_rosenbrocks_valley_or_its_bound() {
+        for (highest, expected) in [(f64::INFINITY, [1.0, 1.0]), (0.5, [0.5, 0.25])] {
+            let mut x = [-1.2, 1.0];
+            Descent::new(200, 0.0).minimise(&rosenbrock, &mut x, &[[-2.0, highest], FREE]);
+            assert_abs_diff_eq!(x[..], expected[..], epsilon = 1e-5);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Running a model along a test, and saying how far apart they are.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::cycles::{Cycle, Cycles};
+use super::figures::{Curve, Figures};
+use super::least_squares::sum_of_squares;
+use super::series::{covariation, mean, spread};
+use super::{CycleChoice, TensileTest};
+use crate::law::{Conditions, Law, Model, State};
+use crate::{InputError, Result};
+
+/// How far predicted stresses lie from measured ones.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Errors {
+    /// The root of the mean squared error, Pa.
+    #[serde(rename = "rmse_pa")]
+    pub rmse: f64,
+    /// The same as a share of the peak stress.
+    pub relative_rmse: f64,
+    /// The mean of each error over its stress, as a fraction. Rows under 1 % of the peak stress are left out.
+    pub mape: f64,
+    /// Pearson's r.
+    pub correlation: f64,
+}
+
+impl Errors {
+    /// Compares two columns of one length.
+    pub fn between(measured: &[f64], predicted: &[f64]) -> Self {
+        let peak = measured.iter().fold(0.0, |peak, stress| stress.abs().max(peak));
+        let errors = predicted.iter().zip(measured).map(|(predicted, measured)| predicted - measured).collect_vec();
+        let loaded = errors.iter().zip(measured).filter(|(_, stress)| stress.abs() >= 0.01 * peak);
+        let rmse = (sum_of_squares(&errors) / errors.len() as f64).sqrt();
+        let scatter = (covariation(measured, measured) * covariation(predicted, predicted)).sqrt();
+        Self {
+            rmse,
+            relative_rmse: rmse / peak,
+            mape: mean(&loaded.map(|(error, stress)| (error / stress).abs()).collect_vec()),
+            correlation: covariation(measured, predicted) / scatter.max(f64::MIN_POSITIVE),
+        }
+    }
+}
+
+/// A model against one cycle.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct CycleScore {
+    /// From 1.
+    pub number: usize,
+    /// Whether it is among the cycles that were asked for.
+    pub chosen: bool,
+    /// The largest strain, less the offset.
+    pub peak_strain: f64,
+    /// What was taken off the test's strains to put zero where the wire became taut.
+    pub strain_offset: f64,
+    /// The median strain rate, 1/s.
+    #[serde(rename = "rate_per_s")]
+    pub rate: Option<f64>,
+    /// The median temperature, K.
+    #[serde(rename = "temperature_k")]
+    pub temperature: Option<f64>,
+    /// Free-running, as a share of the cycle's peak stress.
+    pub relative_rmse: f64,
+    /// The test's figures.
+    pub measured: Figures,
+    /// The model's figures, on the same strains.
+    pub fitted: Figures,
+    /// Strain, measured stress and fitted stress along a chosen cycle, thinned for drawing.
+    #[serde(skip)]
+    pub points: Vec<[f64; 3]>,
+}
+
+/// A model against one test.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Score {
+    /// The test's file.
+    #[serde(serialize_with = "as_text")]
+    pub file: PathBuf,
+    /// Over every row of the chosen cycles, with the model fed nothing but strain.
+    #[serde(flatten)]
+    pub errors: Errors,
+    /// The fitted energy of the chosen cycles over the measured, less one.
+    pub energy_error: f64,
+    /// For `gabp` as published: its errors when fed the measured stresses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub one_step: Option<Errors>,
+    /// Every cycle, chosen or not.
+    pub cycles: Vec<CycleScore>,
+    /// What was left out or moved, and where the test lies outside the model's ranges.
+    pub notes: Vec<String>,
+}
+
+fn as_text<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+impl Score {
+    /// The file's name, without its folder.
+    pub fn name(&self) -> String {
+        self.file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The cycles that were asked for.
+    pub fn chosen(&self) -> impl Iterator<Item = &CycleScore> {
+        self.cycles.iter().filter(|cycle| cycle.chosen)
+    }
+}
+
+/// Runs `model` along each cycle of `test`, from a virgin wire at the cycle's own rate and temperature.
+pub fn score(model: &Model, test: &TensileTest, choice: CycleChoice) -> Result<Score> {
+    model.check()?;
+    let split = Split::new(test, choice, matches!(model.law, Law::Viscous(_)))?;
+    let mut score = split.score(model);
+    let excursions =
+        split.chosen().flat_map(|cycle| model.excursions(cycle.trace.peak_strain, conditions(model, cycle)));
+    score.notes.extend(excursions.unique().take(3));
+    Ok(score)
+}
+
+/// A test with its cycles, and those of them that were asked for.
+pub(super) struct Split<'a> {
+    pub test: &'a TensileTest,
+    cycles: Cycles,
+    chosen: Vec<usize>,
+}
+
+impl<'a> Split<'a> {
+    /// The `viscous` law as published needs a clock, and takes compression.
+    pub fn new(test: &'a TensileTest, choice: CycleChoice, viscous: bool) -> Result<Self, InputError> {
+        if viscous && test.time.is_none() {
+            let error = InputError::new(&test.file, "`ode` as published needs strain rates, and the test has no time");
+            return Err(error.help("add a time column, or leave out `--as-published`"));
+        }
+        let cycles = if viscous && test.has_compression() { test.as_one_cycle()? } else { test.cycles()? };
+        let chosen = cycles.choose(choice).ok_or_else(|| {
+            let cause = format!("the cycle asked for is past its last, which is cycle {}", cycles.cycles.len());
+            InputError::new(&test.file, cause)
+        })?;
+        Ok(Self { test, cycles, chosen })
+    }
+
+    pub fn chosen(&self) -> impl Iterator<Item = &Cycle> {
+        self.chosen.iter().map(|&index| &self.cycles.cycles[index])
+    }
+
+    pub fn stress(&self, cycle: &Cycle) -> &'a [f64] {
+        &self.test.stress[cycle.rows.clone()]
+    }
+
+    pub fn score(&self, model: &Model) -> Score {
+        let (mut measured, mut fitted) = (Vec::new(), Vec::new());
+        let cycles = self.cycles.cycles.iter().enumerate().map(|(index, cycle)| {
+            let (chosen, stress) = (self.chosen.binary_search(&index).is_ok(), self.run(model, cycle));
+            if chosen {
+                measured.extend(self.stress(cycle));
+                fitted.extend(&stress);
+            }
+            self.score_cycle(model, index, chosen, &stress)
+        });
+        let cycles = cycles.collect_vec();
+        let energy = |figures: fn(&CycleScore) -> Figures| {
+            self.chosen.iter().map(|&index| figures(&cycles[index]).dissipated_energy).sum::<f64>()
+        };
+        let (measured_energy, fitted_energy) = (energy(|cycle| cycle.measured), energy(|cycle| cycle.fitted));
+        Score {
+            file: self.test.file.clone(),
+            errors: Errors::between(&measured, &fitted),
+            energy_error: (fitted_energy - measured_energy) / measured_energy.abs().max(1.0),
+            one_step: super::lagged::one_step(model, self).map(|predicted| Errors::between(&measured, &predicted)),
+            cycles,
+            notes: self.notes(),
+        }
+    }
+
+    /// The model's stress at each row of `cycle`.
+    fn run(&self, model: &Model, cycle: &Cycle) -> Vec<f64> {
+        let held = conditions(model, cycle);
+        let (mut kernel, mut state) = (model.law.kernel(held), State::default());
+        let history = self.test.temperature.as_ref().filter(|_| matches!(model.law, Law::Viscous(_)));
+        let step = |(row, &strain): (usize, &f64)| {
+            if let Some(temperature) = history {
+                model.law.retune(&mut kernel, Conditions { temperature: temperature[row], ..held });
+            }
+            let time = self.test.time.as_ref().filter(|_| row > cycle.rows.start);
+            kernel.advance(&mut state, strain, time.map_or(0.0, |time| time[row] - time[row - 1])).stress
+        };
+        cycle.rows.clone().zip(&cycle.strain).map(step).collect()
+    }
+
+    fn score_cycle(&self, model: &Model, index: usize, chosen: bool, fitted: &[f64]) -> CycleScore {
+        let cycle = &self.cycles.cycles[index];
+        let (trace, measured) = (&cycle.trace, self.stress(cycle));
+        let rows = |stress| Curve { strain: &cycle.strain, stress };
+        // A law as published has an answer only on the test's own rows.
+        let smooth = model.law.is_safe().then(|| trace.run(&model.law.kernel(conditions(model, cycle))).collect_vec());
+        let smooth = smooth.as_ref().map(|stress| Curve { strain: &trace.strain, stress });
+        let points = match smooth {
+            _ if !chosen => Vec::new(),
+            Some(smooth) => side_by_side(trace.curve(), smooth.stress).collect(),
+            None => spread(&side_by_side(rows(measured), fitted).collect_vec(), 1000).copied().collect(),
+        };
+        CycleScore {
+            number: index + 1,
+            chosen,
+            peak_strain: trace.peak_strain,
+            strain_offset: cycle.strain_offset,
+            rate: trace.rate,
+            temperature: trace.temperature,
+            relative_rmse: Errors::between(measured, fitted).relative_rmse,
+            measured: rows(measured).figures(trace.curve()),
+            fitted: rows(fitted).figures(smooth.unwrap_or(rows(fitted))),
+            points,
+        }
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.cycles.notes.clone();
+        let idle = self.cycles.cycles[0].rows.start;
+        if idle >= 10 {
+            notes.push(format!("the first {idle} rows, before the wire takes load, are left out"));
+        }
+        if let Some(cycle) = self.chosen().last().filter(|cycle| cycle.strain_offset.abs() > 5e-6) {
+            let offset = 100.0 * cycle.strain_offset;
+            notes.push(format!("the wire becomes taut at {offset:.3} % strain, which is taken as its zero"));
+        }
+        notes
+    }
+}
+
+fn side_by_side<'a>(measured: Curve<'a>, fitted: &'a [f64]) -> impl Iterator<Item = [f64; 3]> + 'a {
+    itertools::izip!(measured.strain, measured.stress, fitted)
+        .map(|(&strain, &measured, &fitted)| [strain, measured, fitted])
+}
+
+pub(super) fn conditions(model: &Model, cycle: &Cycle) -> Conditions {
+    model.conditions(cycle.trace.rate, cycle.trace.temperature)
+}

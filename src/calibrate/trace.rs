@@ -1,0 +1,144 @@
+//! A cycle thinned to points evenly spread along its strain path.
+//!
+//! Averaging the rows in each stretch of strain tames noise, gives a hold no more weight than one point, and makes
+//! the cost of a fit independent of the number of rows.
+
+use std::ops::Range;
+
+use itertools::{Itertools, izip};
+
+use super::TensileTest;
+use super::figures::Curve;
+use super::series::{highest, mean, median, range, summit};
+use crate::law::{Kernel, State};
+
+/// Points on one sweep over the whole range of strain.
+const POINTS_A_SWEEP: f64 = 128.0;
+/// Past this many sweeps in one cycle, the points thin out.
+const MOST_SWEEPS: f64 = 24.0;
+/// A sparser test is filled in along straight lines, so that a fit cannot wander between its rows.
+const FEWEST_POINTS_A_SWEEP: f64 = 24.0;
+/// What a relative error in the loop's energy, and in its peak stress, costs beside the same relative RMSE.
+const ENERGY_WEIGHT: f64 = 0.5;
+const PEAK_WEIGHT: f64 = 0.12;
+
+#[derive(Debug, Clone)]
+pub(super) struct Trace {
+    pub strain: Vec<f64>,
+    pub stress: Vec<f64>,
+    /// Turns each point's error into a residual. The squared residuals sum to the squared relative RMSE.
+    pub weight: Vec<f64>,
+    /// Turns each point's error into its part of the residual in energy.
+    energy_weight: Vec<f64>,
+    pub peak_strain: f64,
+    pub peak_stress: f64,
+    /// The median while the wire moves, 1/s.
+    pub rate: Option<f64>,
+    /// The median while the wire moves, K.
+    pub temperature: Option<f64>,
+}
+
+impl Trace {
+    /// `strain` is that of the test's `rows`, and `turns` are its first row, its turning points and its last row.
+    pub fn new(test: &TensileTest, rows: Range<usize>, strain: &[f64], turns: &[usize]) -> Self {
+        let travel: f64 = turns.array_windows().map(|&[a, b]| (strain[b] - strain[a]).abs()).sum();
+        let sweep = range(strain).max(travel / MOST_SWEEPS);
+        let bins = bins(strain, turns, sweep / POINTS_A_SWEEP);
+        let means = |column: &[f64]| bins.iter().map(|bin| mean(&column[bin.clone()])).collect_vec();
+        let (strain, stress) = (means(strain), means(&test.stress[rows.clone()]));
+
+        let rate = test.time.as_ref().and_then(|time| {
+            let time = means(&time[rows.clone()]);
+            let steps = izip!(strain.array_windows(), time.array_windows());
+            median(steps.map(|([a, b], [then, now])| (b - a).abs() / (now - then)).filter(|rate| *rate > 0.0))
+        });
+        let temperature = test.temperature.as_ref().and_then(|temperature| median(means(&temperature[rows])));
+        let (strain, stress) = fill_in(&strain, &stress, sweep / FEWEST_POINTS_A_SWEEP);
+        Self::through(strain, stress, rate.filter(|rate| rate.is_finite()), temperature)
+    }
+
+    fn through(strain: Vec<f64>, stress: Vec<f64>, rate: Option<f64>, temperature: Option<f64>) -> Self {
+        let (count, peak_stress) = (strain.len(), highest(&stress).max(1.0));
+        let step = |point: usize| strain.get(point + 1).map_or(0.0, |next| (next - strain[point]).abs());
+        let travel: f64 = (0..count).map(step).sum();
+        let share = |point: usize| 0.5 * (step(point) + point.checked_sub(1).map_or(0.0, step)) / travel.max(1e-30);
+        let mut weight = (0..count).map(|point| share(point).sqrt() / peak_stress).collect_vec();
+        weight[summit(&strain)] = weight[summit(&strain)].max(PEAK_WEIGHT / peak_stress);
+
+        // The energy of a loop with next to none is judged against that of a thin one.
+        let area = Curve { strain: &strain, stress: &stress }.area().max(0.05 * peak_stress * travel).max(1e-30);
+        let width = |point: usize| 0.5 * (strain[(point + 1) % count] - strain[(point + count - 1) % count]);
+        let energy_weight = (0..count).map(|point| ENERGY_WEIGHT * width(point) / area).collect();
+        Self { peak_strain: highest(&strain), strain, stress, weight, energy_weight, peak_stress, rate, temperature }
+    }
+
+    pub fn curve(&self) -> Curve<'_> {
+        Curve { strain: &self.strain, stress: &self.stress }
+    }
+
+    /// The same path with its stresses scaled, counting for `importance` times as much.
+    pub fn scaled(&self, factor: f64, importance: f64) -> Self {
+        let times = |column: &[f64], factor: f64| column.iter().map(|value| value * factor).collect();
+        Self {
+            stress: times(&self.stress, factor),
+            weight: times(&self.weight, importance / factor),
+            energy_weight: times(&self.energy_weight, importance / factor),
+            peak_stress: factor * self.peak_stress,
+            ..self.clone()
+        }
+    }
+
+    /// The stress where the strain first reaches `strain`, or its peak.
+    pub fn loading_stress(&self, strain: f64) -> f64 {
+        self.stress[self.strain.iter().position(|&reached| reached >= strain.min(self.peak_strain)).unwrap_or(0)]
+    }
+
+    /// What a safe law gives along the path, from a virgin wire.
+    pub fn run<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = f64> + 'a {
+        let mut state = State::default();
+        self.strain.iter().map(move |&strain| kernel.advance(&mut state, strain, 0.0).stress)
+    }
+
+    /// Appends the weighted `values`, one for each point, then their weighted sum for the energy.
+    pub fn weigh(&self, values: impl Iterator<Item = f64>, residuals: &mut Vec<f64>) {
+        let mut energy = 0.0;
+        residuals.extend(izip!(values, &self.weight, &self.energy_weight).map(|(value, weight, energy_weight)| {
+            energy += value * energy_weight;
+            value * weight
+        }));
+        residuals.push(energy);
+    }
+
+    /// Appends the residuals of a safe law.
+    pub fn misfit(&self, kernel: &Kernel, residuals: &mut Vec<f64>) {
+        self.weigh(self.run(kernel).zip(&self.stress).map(|(fitted, measured)| fitted - measured), residuals);
+    }
+}
+
+/// Runs of rows that each advance by about `spacing`. A turning point stands alone, to keep the amplitude.
+fn bins(strain: &[f64], turns: &[usize], spacing: f64) -> Vec<Range<usize>> {
+    let mut starts = Vec::new();
+    for &[from, to] in turns.array_windows() {
+        let direction = (strain[to] - strain[from]).signum();
+        starts.push(from);
+        let mut next = f64::NEG_INFINITY;
+        for (row, value) in strain.iter().enumerate().take(to).skip(from + 1) {
+            if direction * value >= next {
+                starts.push(row);
+                next = direction * value + spacing;
+            }
+        }
+    }
+    starts.extend([strain.len() - 1, strain.len()]);
+    starts.array_windows().map(|&[start, end]| start..end).collect()
+}
+
+/// The same line, with no step in strain longer than `longest`.
+fn fill_in(strain: &[f64], stress: &[f64], longest: f64) -> (Vec<f64>, Vec<f64>) {
+    let steps = izip!(strain.array_windows(), stress.array_windows()).flat_map(|(&[from, to], &[first, second])| {
+        let parts = ((to - from).abs() / longest).ceil().max(1.0);
+        let shares = (1..=parts as usize).map(move |part| part as f64 / parts);
+        shares.map(move |share| (from + share * (to - from), first + share * (second - first)))
+    });
+    [(strain[0], stress[0])].into_iter().chain(steps).unzip()
+}
