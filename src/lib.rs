@@ -8,7 +8,7 @@
 pub mod error;
 pub mod fmu;
 pub mod law;
-pub mod master;
+pub mod solver;
 pub mod units;
 
 #[cfg(not(feature = "tool"))]
@@ -25,6 +25,8 @@ pub mod drive;
 pub mod genetic;
 #[cfg(feature = "tool")]
 pub mod input;
+#[cfg(feature = "tool")]
+pub mod master;
 #[cfg(feature = "tool")]
 pub mod output;
 #[cfg(feature = "tool")]

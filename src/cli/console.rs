@@ -31,3 +31,7 @@ impl Console {
 pub fn tell(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell("warning", warning));
+}

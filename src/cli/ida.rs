@@ -1,14 +1,40 @@
 //! `sma ida`.
 
-use sma_cosim::{Error, Result};
+use sma_cosim::Result;
+use sma_cosim::master::Intensity;
+use sma_cosim::report::response;
+use sma_cosim::units::{Acceleration, Time};
 
-use super::console::Console;
+use super::console::{Console, warn};
+use super::study_options::{LayoutArguments, StudyArguments};
 
+/// Shake a layout with each record at rising intensities: incremental dynamic analysis
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma ida study.toml --up-to \"2 g\" --levels 20 --period \"0.7 s\"")]
+pub struct Arguments {
+    #[command(flatten)]
+    study: StudyArguments,
+    #[command(flatten)]
+    layout: LayoutArguments,
+    /// The highest intensity
+    #[arg(long, default_value = "1 g", value_name = "ACCELERATION")]
+    up_to: Acceleration,
+    /// How many intensities, evenly spaced
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    levels: u16,
+    /// Measure intensity by the spectral acceleration at this period, not by the peak
+    #[arg(long)]
+    period: Option<Time>,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`ida` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let study = self.study.open()?;
+        let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
+        let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();
+        let result =
+            study.problem.incremental(self.layout.of(&study), intensity, &levels).map_err(|e| study.locate(e))?;
+        warn(&result.warnings);
+        console.print(&result, || response::incremental(&result).to_string())
     }
 }

@@ -15,6 +15,7 @@ mod place;
 mod record_options;
 mod run;
 mod spectrum;
+mod study_options;
 mod test_options;
 
 use std::process::ExitCode;

@@ -1,14 +1,32 @@
 //! `sma modes`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
+
+use serde_json::json;
+use sma_cosim::Result;
+use sma_cosim::input::study::Study;
+use sma_cosim::report::response;
+use sma_cosim::structure::natural_modes;
 
 use super::console::Console;
 
+/// Give the bare structure's periods, mass participation and mode shapes
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma modes study.toml --count 6")]
+pub struct Arguments {
+    /// The study
+    study: PathBuf,
+    /// How many modes, from the lowest
+    #[arg(long, default_value_t = 12, value_parser = clap::value_parser!(u16).range(1..=500))]
+    count: u16,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`modes` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let study = Study::read(&self.study)?;
+        let modes = natural_modes(&study.problem.structure, self.count.into()).map_err(|e| study.locate(e.into()))?;
+        console.print(&json!({ "modes": modes }), || {
+            format!("{}\n{}", response::modes(&modes), response::mode_shapes(&modes))
+        })
     }
 }

@@ -1,14 +1,42 @@
 //! `sma run`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
 
-use super::console::Console;
+use sma_cosim::Result;
+use sma_cosim::master::Keep;
+use sma_cosim::output::Output;
+use sma_cosim::report::{histories_csv, response};
 
+use super::console::{Console, warn};
+use super::study_options::{LayoutArguments, StudyArguments};
+
+/// Shake a structure with one layout of wires
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma run study.toml --model wire.fmu --positions 1,8,9,16 --histories run.csv")]
+pub struct Arguments {
+    #[command(flatten)]
+    study: StudyArguments,
+    #[command(flatten)]
+    layout: LayoutArguments,
+    /// Write every step of every record to this CSV file
+    #[arg(long, value_name = "FILE")]
+    histories: Option<PathBuf>,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`run` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let study = self.study.open()?;
+        let csv = self.histories.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
+        let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
+        let analysis = study.problem.analyse(self.layout.of(&study), keep).map_err(|error| study.locate(error))?;
+        if let Some(csv) = csv {
+            csv.write(histories_csv(&analysis)?)?;
+        }
+        warn(&analysis.warnings);
+        console.print(&analysis, || {
+            let (storeys, records) = (response::storeys(&analysis), response::records(&analysis));
+            format!("{storeys}\n{records}\n{}", response::method(&analysis))
+        })?;
+        analysis.status.success()
     }
 }

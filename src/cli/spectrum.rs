@@ -1,14 +1,40 @@
 //! `sma spectrum`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
 
-use super::console::Console;
+use serde_json::json;
+use sma_cosim::Result;
+use sma_cosim::input::study::read_motions;
+use sma_cosim::master::{log_periods, spectra};
+use sma_cosim::report::response;
+use sma_cosim::units::{Ratio, Time};
 
+use super::console::{Console, warn};
+use super::record_options::RecordArguments;
+
+/// Give the response spectra of records, or of a study's records as scaled
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma spectrum elcentro.csv --damping \"2 %\" --periods \"0.5 s,1 s,2 s\"")]
+pub struct Arguments {
+    /// Records or studies
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// The oscillators' damping ratio
+    #[arg(long, default_value = "5 %")]
+    damping: Ratio,
+    /// The periods [default: 41 from 0.05 s to 5 s]
+    #[arg(long, value_delimiter = ',', value_name = "TIME,TIME,...")]
+    periods: Option<Vec<Time>>,
+    #[command(flatten)]
+    record: RecordArguments,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`spectrum` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (motions, sources) = read_motions(&self.files, &self.record.into())?;
+        warn(&sources.notes);
+        let periods = self.periods.map_or(log_periods([0.05, 5.0], 41), |given| given.iter().map(|t| t.0).collect());
+        let spectra = spectra(&motions, &periods, self.damping.0)?;
+        console.print(&json!({ "spectra": spectra }), || response::spectra(&spectra).to_string())
     }
 }

@@ -1,5 +1,31 @@
 //! Time stepping, the coupling to wires, and response figures.
+//!
+//! A [`Problem`] is a structure, its wires and its ground motions. [`Problem::analyse`] shakes one layout, with the
+//! step and the modes checked. [`Problem::simulator`] does the checks once, for shaking many.
 
+mod analysis;
+mod energy;
+mod figures;
+mod history;
+mod incremental;
+mod motion;
+mod problem;
 mod record;
+mod recorder;
+mod refine;
+mod simulator;
+mod spectrum;
+mod warnings;
+mod wires;
 
+pub use analysis::{Analysis, Keep, Response, Status};
+pub use energy::Energy;
+pub use figures::{Change, Figures};
+pub use history::History;
+pub use incremental::{Curve, Incremental, Intensity, Level};
+pub use motion::{Motion, Scaling};
+pub use problem::{AnalysisError, MOST_STEPS, Problem, Settings};
 pub use record::Record;
+pub use simulator::Simulator;
+pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
+pub use wires::{WireModel, Wires};

@@ -1,5 +1,7 @@
 //! The positions that a wire can take.
 
+use std::fmt;
+
 use itertools::iproduct;
 
 use super::grid::UP;
@@ -18,6 +20,15 @@ pub struct Brace {
     pub ends: Option<[Node; 2]>,
     /// The axis of its plane, if it is the diagonal of a bay.
     pub diagonal: Option<Axis>,
+}
+
+impl fmt::Display for Brace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.ends {
+            Some([from, to]) => write!(f, "{from} to {to}"),
+            None => write!(f, "{} m long", self.length),
+        }
+    }
 }
 
 /// The diagonals in the planes along `axes`, then the `extra` pairs of nodes.

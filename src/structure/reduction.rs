@@ -13,7 +13,7 @@ use super::{Damping, Factor, Pattern, StructureError, Sway};
 const MOST_PORTS: usize = 4_000;
 
 /// How many random mixtures of the ports' loads seed the basis. They find the modes that the floors' loads miss.
-const MIXTURES: usize = 8;
+const MIXTURES: usize = 16;
 
 /// How many ports are solved for at once.
 const BATCH: usize = 64;
@@ -119,7 +119,8 @@ impl<'a> Reduction<'a> {
 fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> {
     let mut noise = noise();
     let size = |port: &Pattern| port.0.iter().map(|(_, weight)| weight.abs()).fold(f64::MIN_POSITIVE, f64::max);
-    let mixtures = (0..MIXTURES).map(|_| Pattern::sum(ports.iter().map(|port| (noise() / size(port), port))));
+    let mixtures =
+        (0..MIXTURES.min(ports.len())).map(|_| Pattern::sum(ports.iter().map(|port| (noise() / size(port), port))));
     let ground = |sway: &&Sway| Pattern(factor.inertia(sway).col(0).iter().copied().enumerate().collect());
     let floors = sways.iter().flat_map(|sway| sway.floors.iter().cloned());
     columns(factor.size(), &sways.iter().map(ground).chain(floors).chain(mixtures).collect::<Vec<_>>())

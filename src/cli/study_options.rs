@@ -1,0 +1,41 @@
+//! The arguments of every command that shakes a study.
+
+use std::path::PathBuf;
+
+use sma_cosim::Result;
+use sma_cosim::input::study::Study;
+
+use super::console::warn;
+
+#[derive(clap::Args)]
+pub struct StudyArguments {
+    /// The study
+    pub study: PathBuf,
+    /// A model file or an FMU, in place of the study's wire model
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+}
+
+impl StudyArguments {
+    pub fn open(&self) -> Result<Study> {
+        let study = Study::open(&self.study, self.model.as_deref())?;
+        warn(&study.sources.notes);
+        Ok(study)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LayoutArguments {
+    /// Wire positions, in place of the study's
+    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
+    positions: Option<Vec<usize>>,
+    /// Leave the wires out
+    #[arg(long, conflicts_with = "positions")]
+    bare: bool,
+}
+
+impl LayoutArguments {
+    pub fn of<'a>(&'a self, study: &'a Study) -> &'a [usize] {
+        if self.bare { &[] } else { self.positions.as_ref().unwrap_or(&study.positions) }
+    }
+}

@@ -1,0 +1,111 @@
+//! `[structure]` with `kind = "frame"`.
+
+use itertools::izip;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::sections::SectionTable;
+use super::structure::{Built, DampingTable, FloorLoads, GridKeys, Spans};
+use super::values::{NotNegative, OneOrList, Positive, Share, si};
+use crate::InputError;
+use crate::input::Document;
+use crate::structure::{Frame, FrameStorey, Hinges, Steel};
+use crate::units::{Acceleration, Density, Mass, Stress};
+
+type Masses = Option<OneOrList<NotNegative<Mass>>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FrameTable {
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    bays_x: Spans,
+    bays_z: Spans,
+    storeys: Spans,
+    node_mass: Masses,
+    floor_masses: Masses,
+    column: OneOrList<SectionTable>,
+    beam: OneOrList<SectionTable>,
+    steel: SteelTable,
+    damping: DampingTable,
+    #[serde(default)]
+    rigid_floors: bool,
+    #[serde(default)]
+    hinges: Hinges,
+    hardening: Option<Share>,
+    gravity: Option<Positive<Acceleration>>,
+    floor_loads: FloorLoads,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SteelTable {
+    modulus: Positive<Stress>,
+    poisson: NotNegative<f64>,
+    density: NotNegative<Density>,
+    yield_stress: Option<Positive<Stress>>,
+}
+
+impl FrameTable {
+    pub fn build(self, document: &Document, between: &[[String; 2]]) -> Result<Built, InputError> {
+        let keys = GridKeys::new(document, [&self.bays_x, &self.storeys, &self.bays_z], |nodes| 6 * nodes)?;
+        let frame = Frame {
+            storeys: self.storeys(&keys)?,
+            steel: self.steel(&keys)?,
+            rigid_floors: self.rigid_floors,
+            hinges: self.hinges,
+            hardening: self.hardening.unwrap_or_default().0,
+            gravity: keys.gravity(self.gravity, &self.floor_loads)?,
+            grid: keys.grid.clone(),
+        };
+        self.check_hinges(&keys)?;
+        let (structure, yield_stress) = (frame.structure(&keys.ends(between)?), self.steel.yield_stress);
+        Ok(Built { structure, damping: self.damping.0, yield_stress: yield_stress.map(|s| s.0), files: Vec::new() })
+    }
+
+    /// A floor's mass is shared equally among its nodes.
+    fn storeys(&self, keys: &GridKeys) -> Result<Vec<FrameStorey>, InputError> {
+        let none = OneOrList::One(NotNegative::default());
+        let masses = |key: &str, masses: &Masses| keys.by_storey(key, masses.as_ref().unwrap_or(&none)).map(|m| si(&m));
+        let nodes = keys.grid.floor(0).count() as f64;
+        let sections = izip!(keys.by_storey("column", &self.column)?, keys.by_storey("beam", &self.beam)?);
+        let storeys =
+            izip!(sections, masses("node_mass", &self.node_mass)?, masses("floor_masses", &self.floor_masses)?);
+        let storeys: Vec<_> = storeys
+            .map(|((column, beam), node, floor)| FrameStorey {
+                column: column.0,
+                beam: beam.0,
+                node_mass: node + floor / nodes,
+            })
+            .collect();
+        if self.steel.density.0 == 0.0 && storeys.iter().any(|storey| storey.node_mass == 0.0) {
+            return Err(keys.error("steel.density", "a floor has no mass: give `node_mass` or `floor_masses`"));
+        }
+        Ok(storeys)
+    }
+
+    fn steel(&self, keys: &GridKeys) -> Result<Steel, InputError> {
+        let SteelTable { modulus, poisson, density, yield_stress } = self.steel;
+        if poisson.0 > 0.5 {
+            return Err(keys.error("steel.poisson", "Poisson's ratio cannot be over 0.5"));
+        }
+        let yield_stress = yield_stress.map_or(f64::INFINITY, |stress| stress.0);
+        Ok(Steel { modulus: modulus.0, poisson: poisson.0, density: density.0, yield_stress })
+    }
+
+    fn check_hinges(&self, keys: &GridKeys) -> Result<(), InputError> {
+        let lacks_moduli = |sections: &OneOrList<SectionTable>, kind: Hinges| {
+            [kind, Hinges::All].contains(&self.hinges)
+                && sections.as_slice().iter().any(|section| section.0.strong.plastic_modulus.is_none())
+        };
+        match self.hinges {
+            Hinges::None if self.hardening.is_some() => Err(keys.error("hardening", "has no effect without `hinges`")),
+            Hinges::None => Ok(()),
+            _ if self.steel.yield_stress.is_none() => Err(keys.error("hinges", "needs `steel.yield_stress`")),
+            _ if lacks_moduli(&self.column, Hinges::Columns) || lacks_moduli(&self.beam, Hinges::Beams) => {
+                Err(keys.error("hinges", "needs the `plastic_moduli` of each general section that can yield"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What every kind of `[structure]` shares.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::frame::FrameTable;
+use super::matrices::MatricesTable;
+use super::shear::ShearTable;
+use super::values::{NotNegative, OneOrList, Positive, Share, si};
+use crate::input::Document;
+use crate::structure::{Damping, Gravity, Grid, MOST_DEGREES_OF_FREEDOM, Node, Structure, StructureError};
+use crate::units::{Acceleration, Force, Length, Time};
+use crate::{InputError, Result};
+
+/// The most diagonals in a grid.
+const MOST_POSITIONS: usize = 300_000;
+
+pub type Spans = Vec<Positive<Length>>;
+pub type FloorLoads = Option<OneOrList<NotNegative<Force>>>;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Frame,
+    Shear,
+    Matrices,
+}
+
+/// A `[structure]` table, read and assembled.
+pub struct Built {
+    pub structure: Structure,
+    pub damping: Damping,
+    pub yield_stress: Option<f64>,
+    /// The other files that were read.
+    pub files: Vec<PathBuf>,
+}
+
+/// `between` names the ends of further wire positions.
+pub fn read(document: &Document, between: &[[String; 2]]) -> Result<Built> {
+    match document.get("structure.kind")? {
+        Kind::Frame => Ok(document.get::<FrameTable>("structure")?.build(document, between)?),
+        Kind::Shear => Ok(document.get::<ShearTable>("structure")?.build(document, between)?),
+        Kind::Matrices if between.is_empty() => document.get::<MatricesTable>("structure")?.build(document),
+        Kind::Matrices => Err(document.error("wires.between", "matrices have no nodes: use `structure.braces`").into()),
+    }
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "DampingKeys")]
+pub struct DampingTable(pub Damping);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DampingKeys {
+    ratio: Share,
+    periods: Option<[Positive<Time>; 2]>,
+    modes: Option<[NonZeroUsize; 2]>,
+}
+
+impl TryFrom<DampingKeys> for DampingTable {
+    type Error = &'static str;
+
+    fn try_from(DampingKeys { ratio, periods, modes }: DampingKeys) -> Result<Self, Self::Error> {
+        Ok(Self(match (periods, modes) {
+            (Some(periods), None) => Damping::Periods(ratio.0, periods.map(|period| period.0)),
+            (None, Some(modes)) => Damping::Modes(ratio.0, modes.map(NonZeroUsize::get)),
+            (None, None) => Damping::Uniform(ratio.0),
+            (Some(_), Some(_)) => Err("give the damping's `periods` or its `modes`, not both")?,
+        }))
+    }
+}
+
+/// The keys of a structure on a grid, with their checks.
+pub struct GridKeys<'a> {
+    document: &'a Document,
+    pub grid: Grid,
+}
+
+impl<'a> GridKeys<'a> {
+    /// `freedoms` gives the degrees of freedom of a floor with so many nodes.
+    pub fn new(document: &'a Document, spans: [&Spans; 3], freedoms: fn(usize) -> usize) -> Result<Self, InputError> {
+        let keys = Self { document, grid: Grid { spans: spans.map(|spans| si(spans)) } };
+        let [xs, floors, zs] = keys.grid.counts();
+        let total = |a_floor: usize| a_floor.saturating_mul(floors - 1);
+        if floors == 1 {
+            return Err(keys.error("storeys", "there must be at least one storey"));
+        }
+        StructureError::limit("degrees of freedom", total(freedoms(xs * zs)), MOST_DEGREES_OF_FREEDOM)
+            .and(StructureError::limit("wire positions", total(2 * (2 * xs * zs - xs - zs)), MOST_POSITIONS))
+            .map_err(|error| keys.error("storeys", error))?;
+        Ok(keys)
+    }
+
+    pub fn error(&self, key: &str, cause: impl std::fmt::Display) -> InputError {
+        self.document.error(&format!("structure.{key}"), cause)
+    }
+
+    /// A value for each storey, from one for all or from a list.
+    pub fn by_storey<T: Copy>(&self, key: &str, values: &OneOrList<T>) -> Result<Vec<T>, InputError> {
+        let storeys = self.grid.spans[1].len();
+        match values {
+            OneOrList::One(value) => Ok(vec![*value; storeys]),
+            OneOrList::List(values) if values.len() == storeys => Ok(values.clone()),
+            OneOrList::List(values) => {
+                Err(self.error(key, format!("has {} values for {storeys} storeys", values.len())))
+            }
+        }
+    }
+
+    pub fn gravity(
+        &self,
+        gravity: Option<Positive<Acceleration>>,
+        loads: &FloorLoads,
+    ) -> Result<Option<Gravity>, InputError> {
+        let floor_loads = match loads {
+            Some(_) if gravity.is_none() => Err(self.error("floor_loads", "needs `gravity`, such as \"1 g\""))?,
+            Some(loads) => si(&self.by_storey("floor_loads", loads)?),
+            None => Vec::new(),
+        };
+        Ok(gravity.map(|gravity| Gravity { acceleration: gravity.0, floor_loads }))
+    }
+
+    /// The nodes of `wires.between`.
+    pub fn ends(&self, between: &[[String; 2]]) -> Result<Vec<[Node; 2]>, InputError> {
+        let last = Node(self.grid.counts().map(|count| count - 1));
+        let node = |name: &String| match name.parse::<Node>() {
+            Ok(node) if self.grid.contains(node) => Ok(node),
+            Ok(node) => Err(format!("there is no node {node}: they run from A1-0 to {last}")),
+            Err(error) => Err(error.to_string()),
+        };
+        let pair = |[from, to]: &[String; 2]| match [node(from)?, node(to)?] {
+            [from, to] if from == to => Err(format!("both ends are at {from}")),
+            ends => Ok(ends),
+        };
+        let at = |index: usize, cause: String| self.document.error(&format!("wires.between.{index}"), cause);
+        between.iter().enumerate().map(|(index, names)| pair(names).map_err(|cause| at(index, cause))).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! `[wires]`, apart from its model.
+
+use std::num::NonZeroU32;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::values::{NotNegative, Positive, Share};
+use crate::InputError;
+use crate::fmu::Mapping;
+use crate::input::Document;
+use crate::master::{WireModel, Wires};
+use crate::units::{Length, Rate, Temperature};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WiresTable {
+    pub model: Option<IgnoredAny>,
+    pub variables: Mapping,
+    pub positions: Vec<usize>,
+    pub between: Vec<[String; 2]>,
+    diameter: Option<Positive<Length>>,
+    count: Option<NonZeroU32>,
+    length: Option<Positive<Length>>,
+    prestrain: Share,
+    slack: NotNegative<Length>,
+    rate: Option<Positive<Rate>>,
+    temperature: Option<Positive<Temperature>>,
+    strain_limit: Option<Share>,
+    rupture_strain: Option<Share>,
+    exact_chord: bool,
+}
+
+impl WiresTable {
+    /// The diameter is by default that of the tested specimen.
+    pub fn wires(&self, document: &Document, model: WireModel) -> Result<Wires, InputError> {
+        let tested = model.model().and_then(|model| model.specimen.diameter).map(|diameter| diameter.0);
+        let missing = || document.error("wires.diameter", "is needed, since the model does not give one");
+        let plain = Wires::new(model, self.diameter.map(|diameter| diameter.0).or(tested).ok_or_else(missing)?);
+        let wires = Wires {
+            count: self.count.map_or(1.0, |count| count.get().into()),
+            length: self.length.map(|length| length.0),
+            prestrain: self.prestrain.0,
+            slack: self.slack.0,
+            rate: self.rate.map(|rate| rate.0),
+            temperature: self.temperature.map(|temperature| temperature.0),
+            strain_limit: self.strain_limit.map_or(plain.strain_limit, |limit| limit.0),
+            rupture_strain: self.rupture_strain.map(|strain| strain.0),
+            exact_chord: self.exact_chord,
+            ..plain
+        };
+        let limit = wires.rupture_strain.unwrap_or(1.0).min(wires.strain_limit);
+        if wires.prestrain >= limit {
+            let cause = format!("{} is not under the wire's strain limit, {limit}", wires.prestrain);
+            return Err(document.error("wires.prestrain", cause));
+        }
+        if wires.prestrain > 0.0 && wires.slack > 0.0 {
+            return Err(document.error("wires.slack", "a wire cannot be both slack and pre-strained"));
+        }
+        Ok(wires)
+    }
+}

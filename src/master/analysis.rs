@@ -1,0 +1,167 @@
+//! One layout under a suite of motions.
+
+use serde::Serialize;
+
+use super::{Change, Energy, Figures, History, Problem, Simulator};
+use crate::solver::Plant;
+use crate::structure::MemberStress;
+use crate::{Error, Result};
+
+/// How much an analysis keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    /// Figures alone.
+    Peaks,
+    /// Each step as well.
+    Histories,
+}
+
+/// How a run ended, from the best to the worst.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, thiserror::Error)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Within every limit.
+    #[default]
+    #[error("ok")]
+    Ok,
+    /// A wire passed its strain limit, and was taken to carry on.
+    #[error("a wire passed its strain limit")]
+    Overstrained,
+    /// A wire broke.
+    #[error("a wire ruptured")]
+    Ruptured,
+    /// A storey passed the collapse drift ratio, which ended the run.
+    #[error("the structure collapsed")]
+    Collapsed,
+}
+
+impl Status {
+    /// An error, unless the status is `Ok`.
+    pub fn success(self) -> Result<()> {
+        if self == Self::Ok { Ok(()) } else { Err(Error::Failed(Box::new(self))) }
+    }
+}
+
+/// One layout under one motion.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Response {
+    /// The motion.
+    pub name: String,
+    /// Its scale factor.
+    pub scale: f64,
+    /// The time step.
+    pub step_s: f64,
+    /// How it ended.
+    pub status: Status,
+    /// When it collapsed, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collapse_time_s: Option<f64>,
+    /// Its peaks and residuals.
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// The balance at the end.
+    pub energy: Energy,
+    /// How many steps lie in a typical cycle of the drifts.
+    pub steps_a_cycle: f64,
+    /// What halving the step changes, where that was tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_change: Option<Change>,
+    /// The largest stress in an elastic member, at the instants when a storey's drift peaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member_stress: Option<MemberStress>,
+    /// Each step, where asked for.
+    #[serde(skip)]
+    pub history: Option<History>,
+}
+
+/// One layout under a suite of motions.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Analysis {
+    /// The worst of the records'.
+    pub status: Status,
+    /// The layout, in the order of the figures by wire.
+    pub positions: Vec<usize>,
+    /// The axes that are shaken.
+    pub axes: Vec<String>,
+    /// The storeys' names, in the order of the figures by storey.
+    pub storeys: Vec<String>,
+    /// The mean of each figure over the records.
+    #[serde(flatten)]
+    pub mean: Figures,
+    /// The median of each.
+    pub median: Figures,
+    /// The worst of each.
+    pub worst: Figures,
+    /// The largest stress in an elastic member, under any record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member_stress: Option<MemberStress>,
+    /// The shortest step of any record.
+    pub step_s: f64,
+    /// How many modes were used.
+    pub modes: usize,
+    /// What the last growth of the modes changed, unless all were kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truncation: Option<Change>,
+    /// Each record's response.
+    pub records: Vec<Response>,
+    /// What the user should know before trusting it.
+    pub warnings: Vec<String>,
+}
+
+impl Problem {
+    /// Shakes the structure with wires in `layout`, which is empty for the bare structure.
+    ///
+    /// A given step is only judged by a cheap estimate. A collapse or a broken wire is a [`Status`], not an error.
+    pub fn analyse(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
+        let (simulator, responses) = self.refine(layout, layout, keep)?;
+        simulator.analysis(layout, responses)
+    }
+
+    /// As [`analyse`](Self::analyse), and runs again at half of a given step to see what that changes.
+    pub fn analyse_twice(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
+        let (simulator, responses) = self.refine(layout, layout, keep)?;
+        let plant = simulator.plant(layout)?;
+        let changes = simulator.each_motion(|index| {
+            let Response { step_change, step_s, figures, .. } = &responses[index];
+            let finer = || simulator.respond(&plant, index, step_s / 2.0, Keep::Peaks);
+            step_change.map_or_else(|| Ok(figures.change_to(&finer()?.figures)), Ok)
+        })?;
+        let checked = |(response, change)| Response { step_change: Some(change), ..response };
+        simulator.analysis(layout, responses.into_iter().zip(changes).map(checked).collect())
+    }
+
+    /// The structure with wires in `layout` as plain data, and the step that suits every motion.
+    pub fn plant(&self, layout: &[usize]) -> Result<(Plant, f64)> {
+        let simulator = self.simulator(layout, layout)?;
+        Ok((Plant::clone(&*simulator.plant(layout)?), simulator.shortest_step()))
+    }
+}
+
+impl Simulator<'_> {
+    fn shortest_step(&self) -> f64 {
+        self.steps.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    fn analysis(&self, layout: &[usize], records: Vec<Response>) -> Result<Analysis> {
+        let suite: Vec<_> = records.iter().map(|response| &response.figures).collect();
+        let stresses = records.iter().filter_map(|response| response.member_stress.as_ref());
+        let plant = self.plant(layout)?;
+        let mut analysis = Analysis {
+            status: records.iter().map(|response| response.status).max().unwrap_or_default(),
+            positions: layout.into(),
+            axes: plant.axes.clone(),
+            storeys: plant.storeys(),
+            mean: Figures::mean(&suite),
+            median: Figures::median(&suite),
+            worst: Figures::worst(&suite),
+            member_stress: stresses.max_by(|a, b| a.stress_pa.total_cmp(&b.stress_pa)).cloned(),
+            step_s: self.shortest_step(),
+            modes: self.reduced.stiffness.len(),
+            truncation: self.truncation,
+            records,
+            warnings: Vec::new(),
+        };
+        analysis.warnings = self.problem.warnings(&analysis);
+        Ok(analysis)
+    }
+}

@@ -1,0 +1,165 @@
+//! The figures of one run, and their statistics over a suite.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Peaks and residuals. Lists by storey start from the ground, and give X before Z where both are shaken.
+///
+/// After a collapse every figure but the energy error is infinite, which JSON shows as `null`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Figures {
+    /// J: the sum over storeys of peak drift.
+    pub objective_m: f64,
+    /// By storey.
+    pub peak_drift_m: Vec<f64>,
+    /// By storey.
+    pub peak_drift_ratio: Vec<f64>,
+    /// By storey: signed, at the end.
+    pub residual_drift_m: Vec<f64>,
+    /// By storey: signed, at the end.
+    pub residual_drift_ratio: Vec<f64>,
+    /// By storey: the absolute acceleration of the floor on top.
+    pub peak_floor_acceleration_m_s2: Vec<f64>,
+    /// By storey: the acceleration of the floor on top, less that of the floor below.
+    pub peak_interstorey_acceleration_m_s2: Vec<f64>,
+    /// The larger of the two, where both axes are shaken.
+    pub peak_base_shear_n: f64,
+    /// By wire position.
+    pub wire_peak_strain: Vec<f64>,
+    /// By wire position.
+    pub wire_peak_force_n: Vec<f64>,
+    /// By wire position: the work done on it.
+    pub wire_energy_j: Vec<f64>,
+    /// The energy balance's error at the end, as a share of the largest input.
+    pub energy_error: f64,
+}
+
+/// The largest relative change of any peak between two runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Change {
+    /// Among the drifts.
+    pub drift: f64,
+    /// Among the floor accelerations and the base shear.
+    pub acceleration: f64,
+    /// Of the largest strain in any wire.
+    pub strain: f64,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [drift, acceleration, strain] = [self.drift, self.acceleration, self.strain].map(|share| 100.0 * share);
+        write!(f, "drifts by {drift:.2} %, accelerations by {acceleration:.2} % and wire strain by {strain:.2} %")
+    }
+}
+
+impl Change {
+    /// Whether every part is no more than that of `limit`.
+    pub fn is_within(self, limit: Self) -> bool {
+        self.drift <= limit.drift && self.acceleration <= limit.acceleration && self.strain <= limit.strain
+    }
+
+    /// The larger of each part.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            drift: self.drift.max(other.drift),
+            acceleration: self.acceleration.max(other.acceleration),
+            strain: self.strain.max(other.strain),
+        }
+    }
+}
+
+impl Figures {
+    /// The mean of each figure.
+    pub fn mean(suite: &[&Self]) -> Self {
+        Self::combine(suite, |values| values.iter().sum::<f64>() / values.len() as f64)
+    }
+
+    /// The median of each figure.
+    pub fn median(suite: &[&Self]) -> Self {
+        Self::combine(suite, median)
+    }
+
+    /// The largest of each figure, with its sign.
+    pub fn worst(suite: &[&Self]) -> Self {
+        Self::combine(suite, |values| values.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0))
+    }
+
+    /// The largest drift ratio of any storey.
+    pub fn largest_drift_ratio(&self) -> f64 {
+        largest(&self.peak_drift_ratio)
+    }
+
+    /// The largest residual drift ratio of any storey, without its sign.
+    pub fn largest_residual_ratio(&self) -> f64 {
+        largest(&self.residual_drift_ratio)
+    }
+
+    /// The largest acceleration of any floor.
+    pub fn largest_acceleration(&self) -> f64 {
+        largest(&self.peak_floor_acceleration_m_s2)
+    }
+
+    /// The largest strain of any wire.
+    pub fn largest_strain(&self) -> f64 {
+        self.wire_peak_strain.iter().copied().fold(0.0, f64::max)
+    }
+
+    /// How far the peaks are from those of a better run.
+    pub fn change_to(&self, better: &Self) -> Change {
+        let base_shear = change(&[self.peak_base_shear_n], &[better.peak_base_shear_n]);
+        Change {
+            drift: change(&self.peak_drift_m, &better.peak_drift_m),
+            acceleration: change(&self.peak_floor_acceleration_m_s2, &better.peak_floor_acceleration_m_s2)
+                .max(base_shear),
+            strain: change(&[self.largest_strain()], &[better.largest_strain()]),
+        }
+    }
+
+    pub(super) fn collapsed(&self) -> Self {
+        Self { energy_error: self.energy_error, ..Self::combine(&[self], |_| f64::INFINITY) }
+    }
+
+    fn combine(suite: &[&Self], statistic: impl Fn(Vec<f64>) -> f64) -> Self {
+        let one = |figure: &dyn Fn(&Self) -> f64| statistic(suite.iter().map(|figures| figure(figures)).collect());
+        let each = |list: fn(&Self) -> &Vec<f64>| {
+            let count = suite.iter().map(|figures| list(figures).len()).min().unwrap_or(0);
+            (0..count).map(|index| one(&|figures| list(figures)[index])).collect()
+        };
+        Self {
+            objective_m: one(&|f| f.objective_m),
+            peak_drift_m: each(|f| &f.peak_drift_m),
+            peak_drift_ratio: each(|f| &f.peak_drift_ratio),
+            residual_drift_m: each(|f| &f.residual_drift_m),
+            residual_drift_ratio: each(|f| &f.residual_drift_ratio),
+            peak_floor_acceleration_m_s2: each(|f| &f.peak_floor_acceleration_m_s2),
+            peak_interstorey_acceleration_m_s2: each(|f| &f.peak_interstorey_acceleration_m_s2),
+            peak_base_shear_n: one(&|f| f.peak_base_shear_n),
+            wire_peak_strain: each(|f| &f.wire_peak_strain),
+            wire_peak_force_n: each(|f| &f.wire_peak_force_n),
+            wire_energy_j: each(|f| &f.wire_energy_j),
+            energy_error: one(&|f| f.energy_error),
+        }
+    }
+}
+
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let middle = |index: usize| values.get(index / 2).copied().unwrap_or(f64::NAN);
+    0.5 * (middle(values.len().saturating_sub(1)) + middle(values.len()))
+}
+
+fn largest(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+}
+
+/// A peak under a hundredth of the largest, as along an axis that is barely moved, is judged against that hundredth.
+fn change(rough: &[f64], better: &[f64]) -> f64 {
+    let least = 0.01 * largest(better);
+    let relative = |(&a, &b): (&f64, &f64)| match a == b {
+        true => 0.0,
+        false if b.is_infinite() => f64::INFINITY,
+        false => (a - b).abs() / b.max(least),
+    };
+    rough.iter().zip(better).map(relative).fold(0.0, f64::max)
+}

@@ -1,0 +1,121 @@
+//! Incremental dynamic analysis: each motion at rising intensities.
+
+use itertools::iproduct;
+use serde::Serialize;
+
+use super::figures::median;
+use super::{AnalysisError, Keep, Motion, Problem, Response, Scaling, Status};
+use crate::Result;
+
+/// The damping ratio of a spectral intensity.
+const DAMPING: f64 = 0.05;
+
+/// How a motion's strength is measured.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Intensity {
+    /// The peak ground acceleration.
+    Peak,
+    /// The spectral acceleration, at 5 % damping.
+    Spectral {
+        /// At this period.
+        period_s: f64,
+    },
+}
+
+/// A motion, or the median of all, at one intensity. After a collapse its figures are infinite.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Level {
+    /// The intensity.
+    pub intensity_m_s2: f64,
+    /// How the run ended. For the median, the worst of the runs.
+    pub status: Status,
+    /// The largest of any storey.
+    pub peak_drift_ratio: f64,
+    /// The largest of any storey, without its sign.
+    pub residual_drift_ratio: f64,
+    /// The largest of any floor.
+    pub peak_floor_acceleration_m_s2: f64,
+    /// The largest of any wire.
+    pub wire_peak_strain: f64,
+}
+
+/// One motion at every intensity.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Curve {
+    /// The motion.
+    pub name: String,
+    /// The lowest intensity tried at which the structure collapses.
+    pub collapse_intensity_m_s2: Option<f64>,
+    /// In the order of the intensities.
+    pub levels: Vec<Level>,
+}
+
+/// The result of an incremental dynamic analysis.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Incremental {
+    /// What the intensities measure.
+    pub intensity: Intensity,
+    /// The median over the motions, at each intensity.
+    pub median: Vec<Level>,
+    /// One for each motion.
+    pub records: Vec<Curve>,
+    /// What the user should know before trusting it.
+    pub warnings: Vec<String>,
+}
+
+impl Problem {
+    /// Shakes `layout` with each motion scaled to each of `levels`, in place of its own scale.
+    pub fn incremental(&self, layout: &[usize], intensity: Intensity, levels: &[f64]) -> Result<Incremental> {
+        AnalysisError::unless_positive("intensity", levels)?;
+        let to_one = match intensity {
+            Intensity::Peak => Scaling::Peak(1.0),
+            Intensity::Spectral { period_s } => {
+                AnalysisError::unless_positive("period", &[period_s])?;
+                Scaling::Spectrum { target: vec![(period_s, 1.0)], range: [period_s; 2], damping: DAMPING }
+            }
+        };
+        let units: Vec<_> = self.motions.iter().map(|motion| (motion, to_one.factor(&motion.main.1))).collect();
+        if let Some((motion, _)) = units.iter().find(|(_, unit)| !unit.is_finite()) {
+            return Err(AnalysisError::Motionless(motion.name.clone()).into());
+        }
+        let scaled = |(&(motion, unit), level): (&(&Motion, f64), &f64)| Motion {
+            name: format!("{} at {level:.3} m/s^2", motion.name),
+            scale: unit * level,
+            ..motion.clone()
+        };
+        let ladder = Self { motions: iproduct!(&units, levels).map(scaled).collect(), ..self.clone() };
+        let analysis = ladder.analyse(layout, Keep::Peaks)?;
+        let curves = self.motions.iter().zip(analysis.records.chunks(levels.len().max(1)));
+        let records: Vec<_> = curves.map(|(motion, responses)| curve(motion, levels, responses)).collect();
+        let median = levels.iter().enumerate().map(|(index, &level)| median_level(&records, index, level)).collect();
+        Ok(Incremental { intensity, median, records, warnings: analysis.warnings })
+    }
+}
+
+fn curve(motion: &Motion, intensities: &[f64], responses: &[Response]) -> Curve {
+    let level = |(&intensity_m_s2, Response { status, figures, .. }): (&f64, &Response)| Level {
+        intensity_m_s2,
+        status: *status,
+        peak_drift_ratio: figures.largest_drift_ratio(),
+        residual_drift_ratio: figures.largest_residual_ratio(),
+        peak_floor_acceleration_m_s2: figures.largest_acceleration(),
+        wire_peak_strain: figures.largest_strain(),
+    };
+    let levels: Vec<_> = intensities.iter().zip(responses).map(level).collect();
+    let collapses = levels.iter().filter(|level| level.status == Status::Collapsed).map(|level| level.intensity_m_s2);
+    Curve { name: motion.name.clone(), collapse_intensity_m_s2: collapses.reduce(f64::min), levels }
+}
+
+fn median_level(curves: &[Curve], index: usize, intensity_m_s2: f64) -> Level {
+    let levels = || curves.iter().map(|curve| &curve.levels[index]);
+    let middle = |figure: fn(&Level) -> f64| median(levels().map(figure).collect());
+    Level {
+        intensity_m_s2,
+        status: levels().map(|level| level.status).max().unwrap_or_default(),
+        peak_drift_ratio: middle(|level| level.peak_drift_ratio),
+        residual_drift_ratio: middle(|level| level.residual_drift_ratio),
+        peak_floor_acceleration_m_s2: middle(|level| level.peak_floor_acceleration_m_s2),
+        wire_peak_strain: middle(|level| level.wire_peak_strain),
+    }
+}

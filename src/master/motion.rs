@@ -1,0 +1,89 @@
+//! A record as a study uses it: scaled, aimed, and cut or padded to a duration.
+
+use std::sync::Arc;
+
+use super::{Record, log_periods};
+use crate::structure::Axis;
+
+/// How many periods are compared in scaling to a spectrum.
+const MATCHED_PERIODS: usize = 50;
+
+/// The ground's motion in one analysis.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Motion {
+    /// What results call it.
+    pub name: String,
+    /// The record that sets the scale, and its axis.
+    pub main: (Axis, Arc<Record>),
+    /// A record along the other axis at the same time.
+    pub across: Option<Arc<Record>>,
+    /// The factor on both.
+    pub scale: f64,
+    /// How long the analysis runs.
+    pub duration: f64,
+}
+
+impl Motion {
+    /// The whole of `record`, unscaled, along X.
+    pub fn new(name: impl Into<String>, record: Record) -> Self {
+        let duration = record.duration();
+        Self { name: name.into(), main: (Axis::X, Arc::new(record)), across: None, scale: 1.0, duration }
+    }
+
+    /// The record along `axis`, unscaled.
+    pub fn along(&self, axis: Axis) -> Option<&Record> {
+        if self.main.0 == axis { Some(&self.main.1) } else { self.across.as_deref() }
+    }
+
+    /// The shortest step among its records.
+    pub fn sampling(&self) -> f64 {
+        self.across.iter().fold(self.main.1.step, |step, record| step.min(record.step))
+    }
+
+    /// How many steps of this length it takes.
+    pub fn steps(&self, step: f64) -> usize {
+        ((self.duration / step).round() as usize).max(1)
+    }
+}
+
+/// A rule for a record's scale factor.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Scaling {
+    /// This factor.
+    Factor(f64),
+    /// To this peak acceleration.
+    Peak(f64),
+    /// To a target spectrum, by least squares on the logarithms over a range of periods.
+    Spectrum {
+        /// Periods, rising, with their spectral accelerations. It is linear between them.
+        target: Vec<(f64, f64)>,
+        /// The shortest and the longest period compared. They may be the same.
+        range: [f64; 2],
+        /// The spectrum's damping ratio.
+        damping: f64,
+    },
+}
+
+impl Scaling {
+    /// The factor for `record`. It is not finite if the record is all zeros.
+    pub fn factor(&self, record: &Record) -> f64 {
+        match self {
+            Self::Factor(factor) => *factor,
+            Self::Peak(peak) => peak / record.peak(),
+            Self::Spectrum { target, range, damping } => {
+                let periods = log_periods(*range, if range[0] < range[1] { MATCHED_PERIODS } else { 1 });
+                let gap =
+                    |&period: &f64| interpolate(target, period) / record.ordinate(period, *damping).acceleration_m_s2;
+                (periods.iter().map(gap).map(f64::ln).sum::<f64>() / periods.len() as f64).exp()
+            }
+        }
+    }
+}
+
+fn interpolate(points: &[(f64, f64)], x: f64) -> f64 {
+    match points.split_at(points.partition_point(|point| point.0 < x)) {
+        ([.., (x0, y0)], [(x1, y1), ..]) => y0 + (y1 - y0) * (x - x0) / (x1 - x0),
+        ([.., (_, y)], []) | ([], [(_, y), ..]) => *y,
+        ([], []) => f64::NAN,
+    }
+}

@@ -1,0 +1,47 @@
+//! Histories as CSV.
+
+use itertools::Itertools;
+
+use crate::master::{Analysis, Energy, History};
+use crate::{Error, Result};
+
+/// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order.
+pub fn histories_csv(analysis: &Analysis) -> Result<Vec<u8>> {
+    let write = || -> csv::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(header(analysis))?;
+        for (number, history) in (1_usize..).zip(&analysis.records).filter_map(|(n, r)| Some((n, r.history.as_ref()?)))
+        {
+            for index in 0..history.time.len() {
+                writer.serialize((number, row(history, index)))?;
+            }
+        }
+        writer.into_inner().map_err(|error| error.into_error().into())
+    };
+    write().map_err(|error| Error::Failed(Box::new(error)))
+}
+
+fn header(analysis: &Analysis) -> Vec<String> {
+    let positions = analysis.positions.iter().map(usize::to_string).collect_vec();
+    let groups = [
+        ("ground", &analysis.axes, "_m_s2"),
+        ("base_shear", &analysis.axes, "_n"),
+        ("drift", &analysis.storeys, "_m"),
+        ("acceleration", &analysis.storeys, "_m_s2"),
+        ("strain", &positions, ""),
+        ("force", &positions, "_n"),
+    ];
+    let grouped = groups.into_iter().flat_map(|(quantity, names, unit)| {
+        names.iter().map(move |name| format!("{quantity}_{}{unit}", name.to_lowercase().replace(' ', "_")))
+    });
+    let energies = ["input_j", "kinetic_j", "elastic_j", "damping_j", "yielding_j", "wires_j"].map(String::from);
+    ["record", "time_s"].map(String::from).into_iter().chain(grouped).chain(energies).collect()
+}
+
+fn row(history: &History, index: usize) -> Vec<f64> {
+    let History { time, ground, base_shears, drifts, accelerations, strains, forces, energies } = history;
+    let columns = [ground, base_shears, drifts, accelerations, strains, forces].into_iter().flatten();
+    let Energy { input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j } = energies[index];
+    let energy = [input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j];
+    [time].into_iter().chain(columns).map(|column| column[index]).chain(energy).collect()
+}

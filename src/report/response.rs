@@ -1,0 +1,192 @@
+//! Tables of a structure's response, in engineering units.
+
+use itertools::Itertools;
+
+use super::Table;
+use crate::master::{Analysis, Figures, Incremental, Level, Spectrum, Status};
+use crate::structure::{Mode, Structure};
+use crate::units::GRAVITY;
+
+/// A figure with so many decimals. After a collapse there is none.
+pub fn figure(value: f64, decimals: usize) -> String {
+    if value.is_finite() { format!("{value:.decimals$}") } else { "-".into() }
+}
+
+/// A status in a word.
+pub fn outcome(status: Status) -> String {
+    format!("{status:?}").to_lowercase()
+}
+
+/// Each storey's peaks: the means, under a suite.
+pub fn storeys(analysis: &Analysis) -> Table {
+    let header = ["storey", "drift (mm)", "drift (%)", "residual (mm)", "floor (m/s^2)", "interstorey (m/s^2)"];
+    let (mut table, mean) = (Table::new(header), &analysis.mean);
+    for (index, name) in analysis.storeys.iter().enumerate() {
+        table.row([
+            name.clone(),
+            figure(1e3 * mean.peak_drift_m[index], 3),
+            figure(100.0 * mean.peak_drift_ratio[index], 3),
+            figure(1e3 * mean.residual_drift_m[index], 3),
+            figure(mean.peak_floor_acceleration_m_s2[index], 3),
+            figure(mean.peak_interstorey_acceleration_m_s2[index], 3),
+        ]);
+    }
+    table
+}
+
+/// Each wire's peaks under the worst record for it.
+pub fn wires(analysis: &Analysis, structure: &Structure) -> Table {
+    let (mut table, worst) =
+        (Table::new(["position", "brace", "strain (%)", "force (kN)", "energy (J)"]), &analysis.worst);
+    for (index, position) in analysis.positions.iter().enumerate() {
+        table.row([
+            position.to_string(),
+            structure.braces[position - 1].to_string(),
+            figure(100.0 * worst.wire_peak_strain[index], 3),
+            figure(1e-3 * worst.wire_peak_force_n[index], 3),
+            figure(worst.wire_energy_j[index], 2),
+        ]);
+    }
+    table
+}
+
+/// Each record's largest figures, and their statistics under a suite.
+pub fn records(analysis: &Analysis) -> Table {
+    let header =
+        ["record", "J (mm)", "drift (%)", "residual (%)", "floor (m/s^2)", "base (kN)", "strain (%)", "status"];
+    let mut table = Table::new(header);
+    let mut row = |name: &str, figures: &Figures, status: String| {
+        table.row([
+            name.into(),
+            figure(1e3 * figures.objective_m, 3),
+            figure(100.0 * figures.largest_drift_ratio(), 3),
+            figure(100.0 * figures.largest_residual_ratio(), 3),
+            figure(figures.largest_acceleration(), 3),
+            figure(1e-3 * figures.peak_base_shear_n, 3),
+            figure(100.0 * figures.largest_strain(), 3),
+            status,
+        ]);
+    };
+    analysis.records.iter().for_each(|record| row(&record.name, &record.figures, outcome(record.status)));
+    if analysis.records.len() > 1 {
+        row("mean", &analysis.mean, String::new());
+        row("median", &analysis.median, String::new());
+        row("worst", &analysis.worst, outcome(analysis.status));
+    }
+    table
+}
+
+/// How an analysis was run, and how far it can be trusted, in a line.
+pub fn method(analysis: &Analysis) -> String {
+    let modes = match analysis.truncation {
+        Some(change) => format!("{} modes, of which the last third changed {change}", analysis.modes),
+        None => format!("all {} modes", analysis.modes),
+    };
+    let stress = analysis
+        .member_stress
+        .iter()
+        .map(|peak| format!("; peak stress {:.0} MPa in {}", peak.stress_pa / 1e6, peak.member));
+    format!(
+        "Step {} s; {modes}; energy error {:.1e}{}",
+        analysis.step_s,
+        analysis.worst.energy_error,
+        stress.format("")
+    )
+}
+
+/// The bare structure's drifts beside the braced one's, with the reduction.
+pub fn comparison(bare: &Analysis, braced: &Analysis) -> Table {
+    let header = ["storey", "bare (mm)", "braced (mm)", "reduction (%)", "bare (m/s^2)", "braced (m/s^2)"];
+    let mut table = Table::new(header);
+    let drifts = |bare: f64, braced: f64| {
+        let reduction = if bare.is_finite() { 100.0 * (1.0 - braced / bare) } else { f64::NAN };
+        [figure(1e3 * bare, 3), figure(1e3 * braced, 3), figure(reduction, 1)]
+    };
+    let (bare, storeys, braced) = (&bare.mean, &braced.storeys, &braced.mean);
+    for (index, name) in storeys.iter().enumerate() {
+        let accelerations = [bare, braced].map(|figures| figure(figures.peak_floor_acceleration_m_s2[index], 3));
+        table.row(
+            [name.clone()]
+                .into_iter()
+                .chain(drifts(bare.peak_drift_m[index], braced.peak_drift_m[index]))
+                .chain(accelerations),
+        );
+    }
+    table.row(["J".into()].into_iter().chain(drifts(bare.objective_m, braced.objective_m)));
+    table
+}
+
+/// Periods and mass participation, with its running sum.
+pub fn modes(modes: &[Mode]) -> Table {
+    let axes = modes.iter().take(1).flat_map(|mode| &mode.sways).map(|sway| sway.axis).collect_vec();
+    let shares = axes.iter().flat_map(|axis| [format!("mass {axis} (%)"), format!("sum {axis} (%)")]);
+    let mut table = Table::new(["mode", "period (s)", "frequency (Hz)"].map(String::from).into_iter().chain(shares));
+    let mut sums = vec![0.0; axes.len()];
+    for (number, mode) in (1..).zip(modes) {
+        let shares = mode.sways.iter().zip(&mut sums).flat_map(|(sway, sum)| {
+            *sum += sway.mass_participation;
+            [sway.mass_participation, *sum].map(|share| figure(100.0 * share, 2))
+        });
+        table.row(
+            [format!("{number}"), figure(mode.period_s, 4), figure(mode.period_s.recip(), 3)].into_iter().chain(shares),
+        );
+    }
+    table
+}
+
+/// The sway of each floor in the modes that carry over 1 % of the mass, with the largest as one.
+pub fn mode_shapes(modes: &[Mode]) -> Table {
+    let sways = (1..).zip(modes).flat_map(|(number, mode)| mode.sways.iter().map(move |sway| (number, sway)));
+    let sways = sways.filter(|(_, sway)| sway.mass_participation > 0.01).collect_vec();
+    let names = sways.iter().map(|(number, sway)| format!("mode {number} {}", sway.axis));
+    let mut table = Table::new(["floor".into()].into_iter().chain(names));
+    let largest = |shape: &[f64]| shape.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
+    for floor in 0..sways.first().map_or(0, |(_, sway)| sway.shape.len()) {
+        let cells = sways.iter().map(|(_, sway)| figure(sway.shape[floor] / largest(&sway.shape), 3));
+        table.row([(floor + 1).to_string()].into_iter().chain(cells));
+    }
+    table
+}
+
+/// The spectral acceleration at each period: of one record, or the spread of several.
+pub fn spectra(spectra: &[Spectrum]) -> Table {
+    let header: &[&str] = match spectra {
+        [_] => &["period (s)", "Sa (g)"],
+        _ => &["period (s)", "mean Sa (g)", "least (g)", "most (g)"],
+    };
+    let mut table = Table::new(header);
+    for (index, ordinate) in spectra.iter().take(1).flat_map(|spectrum| &spectrum.ordinates).enumerate() {
+        let values = || spectra.iter().map(|spectrum| spectrum.ordinates[index].acceleration_m_s2 / GRAVITY);
+        let mean = values().sum::<f64>() / spectra.len() as f64;
+        let cells = [ordinate.period_s, mean, values().fold(f64::INFINITY, f64::min), values().fold(0.0, f64::max)];
+        table.row(cells.iter().take(header.len()).map(|&cell| figure(cell, 4)));
+    }
+    table
+}
+
+/// The median response at each intensity, and how many records fail there.
+pub fn incremental(incremental: &Incremental) -> Table {
+    let header =
+        ["intensity (g)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)", "wires failed", "collapsed"];
+    let mut table = Table::new(header);
+    for (index, median) in incremental.median.iter().enumerate() {
+        let count = |wanted: &[Status]| {
+            let levels = incremental.records.iter().map(|curve| &curve.levels[index]);
+            format!(
+                "{} of {}",
+                levels.filter(|level: &&Level| wanted.contains(&level.status)).count(),
+                incremental.records.len()
+            )
+        };
+        table.row([
+            figure(median.intensity_m_s2 / GRAVITY, 3),
+            figure(100.0 * median.peak_drift_ratio, 3),
+            figure(100.0 * median.residual_drift_ratio, 3),
+            figure(median.peak_floor_acceleration_m_s2, 3),
+            figure(100.0 * median.wire_peak_strain, 3),
+            count(&[Status::Overstrained, Status::Ruptured]),
+            count(&[Status::Collapsed]),
+        ]);
+    }
+    table
+}

@@ -1,0 +1,300 @@
+//! A plant in motion.
+
+use std::sync::Arc;
+
+use pulp::{Arch, Simd, WithSimd};
+
+use super::coupling::Coupling;
+use super::elements::Elements;
+use super::modal::Modal;
+use super::residual::Residual;
+use super::{Link, Plant, StepError, Vector, WireState};
+use crate::Result;
+use crate::law::Wire;
+
+/// How often wires that cannot undo a trial are moved toward their static equilibrium.
+const SETTLING_ROUNDS: usize = 100;
+
+/// What [`Stepper::read`] measures. Each list has an entry for each axis, or for each floor of each axis.
+#[derive(Debug, Clone, Default)]
+pub struct Readings {
+    /// The floors' absolute acceleration.
+    pub accelerations: Vec<f64>,
+    /// The force on the base, which is that of the whole mass's inertia.
+    pub base_shears: Vec<f64>,
+    /// The sum of mass times displacement, on which the ground's acceleration does work.
+    pub mass_moments: Vec<f64>,
+}
+
+impl Readings {
+    /// Room for the readings of `plant`.
+    pub fn new(plant: &Plant) -> Self {
+        let each_axis = vec![0.0; plant.axes.len()];
+        Self { accelerations: vec![0.0; plant.floors.count()], base_shears: each_axis.clone(), mass_moments: each_axis }
+    }
+}
+
+/// A [`Plant`] in motion.
+///
+/// [`new`](Self::new) leaves it at rest, in equilibrium with its wires. Then call [`release`](Self::release) once,
+/// and [`step`](Self::step) for as long as the ground moves. Nothing allocates after `new`. The ground's
+/// acceleration is given for each of the plant's axes in turn.
+pub struct Stepper {
+    plant: Arc<Plant>,
+    modal: Modal,
+    residual: Residual,
+    coupling: Coupling,
+    elements: Elements,
+    ground: [f64; 2],
+    step: f64,
+    drifts: Vec<f64>,
+    /// The ports' deformation under unchanged forces.
+    free: Vector,
+    arch: Arch,
+}
+
+impl Stepper {
+    /// Gives each wire of `plant` its law by `link`, and finds the static equilibrium under their pre-strain.
+    pub fn new(plant: Arc<Plant>, step: f64, link: impl FnMut(&Wire) -> Result<Link>) -> Result<Self> {
+        let elements = Elements::new(plant.clone(), link)?;
+        let mut stepper = Self {
+            modal: Modal::new(&plant),
+            residual: Residual::new(&plant),
+            coupling: Coupling::new(plant.ports.count(), elements.scales()),
+            elements,
+            ground: [0.0; 2],
+            step,
+            drifts: vec![0.0; plant.floors.count()],
+            free: Vector::zeros(plant.ports.count()),
+            arch: Arch::new(),
+            plant,
+        };
+        stepper.settle()?;
+        stepper.set_step(step)?;
+        Ok(stepper)
+    }
+
+    /// Changes the length of the steps to come.
+    pub fn set_step(&mut self, step: f64) -> Result<()> {
+        let limit = self.plant.newmark.stable_step(self.plant.stiffness.last().copied().unwrap_or(0.0));
+        if step > limit {
+            return Err(StepError::Unstable { limit }.into());
+        }
+        self.use_step(step);
+        self.coupling.forget_tangents();
+        Ok(())
+    }
+
+    /// Starts the motion, with the ground's acceleration at time zero.
+    pub fn release(&mut self, ground: [f64; 2]) {
+        self.shake(pulp::Scalar::new(), ground);
+        self.modal.release();
+    }
+
+    /// Takes a step, at whose end the ground has this acceleration.
+    pub fn step(&mut self, ground: [f64; 2]) -> Result<()> {
+        self.arch.dispatch(Step(self, ground))
+    }
+
+    /// Measures what costs more than the drifts.
+    pub fn read(&self, readings: &mut Readings) {
+        self.arch.dispatch(Read(self, readings));
+    }
+
+    /// The plant.
+    pub fn plant(&self) -> &Plant {
+        &self.plant
+    }
+
+    /// The ground's acceleration.
+    pub fn ground(&self) -> &[f64] {
+        &self.ground[..self.plant.axes.len()]
+    }
+
+    /// The drift of each storey of each axis.
+    pub fn drifts(&self) -> &[f64] {
+        &self.drifts
+    }
+
+    /// Each wire's state.
+    pub fn wires(&self) -> impl Iterator<Item = &WireState> {
+        self.elements.wires.iter().map(|bundle| &bundle.state)
+    }
+
+    /// Shows `visit` the whole state, in the same pieces at every call. That of foreign springs is left out.
+    pub fn save(&mut self, mut visit: impl FnMut(&[f64])) {
+        self.visit_state(|piece| visit(piece));
+    }
+
+    /// Has `fill` overwrite each piece that [`save`](Self::save) shows.
+    pub fn restore(&mut self, fill: impl FnMut(&mut [f64])) {
+        let step = self.step;
+        self.visit_state(fill);
+        if self.step != step {
+            self.use_step(self.step);
+        }
+    }
+
+    /// The length of a step.
+    pub fn step_length(&self) -> f64 {
+        self.step
+    }
+
+    /// The modes' amplitudes, and the forces on the ports.
+    pub(crate) fn shape(&self) -> [&[f64]; 2] {
+        [&self.modal.displacement, &self.coupling.applied]
+    }
+
+    /// The ports' deformation, the forces that the laws give there, and what the modes left out take from it.
+    pub(crate) fn ports(&self) -> [&[f64]; 3] {
+        [&self.coupling.deformation, &self.coupling.resisting, &self.residual.delayed]
+    }
+
+    /// The modes' kinetic and strain energy, and what damping and yielding have taken.
+    pub(crate) fn energies(&self) -> [f64; 4] {
+        [self.modal.kinetic_energy(), self.modal.strain_energy(), self.modal.damped.iter().sum(), self.elements.yielded]
+    }
+
+    fn visit_state(&mut self, mut visit: impl FnMut(&mut [f64])) {
+        let own: [&mut [f64]; 3] = [&mut self.ground, std::slice::from_mut(&mut self.step), &mut self.drifts];
+        let parts = self.modal.state().into_iter().chain(self.residual.state()).chain(self.coupling.state());
+        own.into_iter().chain(parts).for_each(&mut visit);
+        self.elements.visit_state(&mut visit);
+    }
+
+    fn use_step(&mut self, step: f64) {
+        self.step = step;
+        self.modal.set_step(step);
+        self.residual.set_step(self.plant.lag, step);
+        self.arch.dispatch(Flex(self));
+    }
+
+    /// The wires are stretched to their pre-strain, and the structure then gives way to them.
+    fn settle(&mut self) -> Result<()> {
+        let simd = pulp::Scalar::new();
+        self.elements.react(&self.coupling.deformation, self.step, &mut self.coupling.resisting, &mut self.free)?;
+        self.elements.commit(&self.coupling.resisting)?;
+        if self.coupling.resisting.iter().all(|&force| force == 0.0) {
+            return Ok(());
+        }
+        self.arch.dispatch(Flex(self));
+        for _ in 0..SETTLING_ROUNDS {
+            self.free.copy_from_slice(&self.coupling.deformation);
+            if self.balance(simd)? {
+                self.modal.rest();
+                self.measure_drifts(simd);
+                self.elements.wires.iter_mut().for_each(|bundle| bundle.state.work = 0.0);
+                return Ok(());
+            }
+        }
+        Err(StepError::NotConverged.into())
+    }
+
+    #[inline(always)]
+    fn shake<S: Simd>(&mut self, simd: S, ground: [f64; 2]) {
+        let change = [ground[0] - self.ground[0], ground[1] - self.ground[1]];
+        self.modal.load.add_rows(simd, -1.0, &self.plant.participation, &change);
+        self.ground = ground;
+    }
+
+    /// Finds where the ports would go if their forces did not change.
+    #[inline(always)]
+    fn predict<S: Simd>(&mut self, simd: S) {
+        self.modal.predict(simd);
+        self.plant.ports.multiply(simd, &self.modal.predicted, &mut self.free);
+        if self.plant.residual.is_some() {
+            self.residual.predict();
+            self.free.add(simd, -1.0, self.residual.delayed.lanes::<S>());
+        }
+        let first = self.plant.wires.len();
+        for (free, hinge) in self.free[first..].iter_mut().zip(&self.plant.hinges) {
+            *free += hinge.carry_over * self.coupling.applied[first + hinge.partner];
+        }
+    }
+
+    /// Finds the ports' forces, commits them, and says whether they are in equilibrium.
+    #[inline(always)]
+    fn balance<S: Simd>(&mut self, simd: S) -> Result<bool> {
+        let balanced = self.coupling.solve(simd, &self.free, &mut self.elements, self.step)?;
+        if !balanced && self.elements.iterations > 1 {
+            return Err(StepError::NotConverged.into());
+        }
+        self.modal.load.add_rows(simd, -1.0, &self.plant.ports, &self.coupling.change);
+        if let Some(residual) = &self.plant.residual {
+            self.residual.correct(simd, residual, &self.coupling.change);
+        }
+        self.elements.commit(&self.coupling.resisting)?;
+        Ok(balanced)
+    }
+
+    #[inline(always)]
+    fn measure_drifts<S: Simd>(&mut self, simd: S) {
+        self.plant.floors.multiply(simd, &self.modal.displacement, &mut self.drifts);
+        let storeys = self.plant.heights.len();
+        for axis in 0..self.plant.axes.len() {
+            let mut below = 0.0;
+            for sway in &mut self.drifts[axis * storeys..][..storeys] {
+                *sway -= std::mem::replace(&mut below, *sway);
+            }
+        }
+    }
+}
+
+/// `pulp` compiles each of these jobs once for each instruction set.
+struct Step<'a>(&'a mut Stepper, [f64; 2]);
+struct Read<'a>(&'a Stepper, &'a mut Readings);
+struct Flex<'a>(&'a mut Stepper);
+
+impl WithSimd for Step<'_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Result<()> {
+        let Self(stepper, ground) = self;
+        stepper.shake(simd, ground);
+        stepper.predict(simd);
+        stepper.balance(simd)?;
+        stepper.modal.correct(simd);
+        stepper.measure_drifts(simd);
+        Ok(())
+    }
+}
+
+impl WithSimd for Read<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(Stepper { plant, modal, ground, .. }, readings) = self;
+        plant.floors.multiply(simd, &modal.acceleration, &mut readings.accelerations);
+        plant.participation.multiply(simd, &modal.acceleration, &mut readings.base_shears);
+        plant.participation.multiply(simd, &modal.displacement, &mut readings.mass_moments);
+        let storeys = plant.heights.len();
+        for (axis, (mass, ground)) in plant.masses.iter().zip(ground).enumerate() {
+            readings.base_shears[axis] += mass * ground;
+            readings.accelerations[axis * storeys..][..storeys].iter_mut().for_each(|floor| *floor += ground);
+        }
+    }
+}
+
+impl WithSimd for Flex<'_> {
+    type Output = ();
+
+    /// Forms the ports' flexibility within a step.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(Stepper { plant, modal, residual, coupling, .. }) = self;
+        for port in 0..plant.ports.count() {
+            let terms = modal.compliance.iter().zip(plant.ports.row(port));
+            modal.predicted.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
+            plant.ports.multiply(simd, &modal.predicted, coupling.flexibility.row_mut(port));
+            if let Some(rows) = &plant.residual {
+                super::rows::add(simd, coupling.flexibility.lanes_mut::<S>(port), residual.gain, rows.lanes::<S>(port));
+            }
+        }
+        let first = plant.wires.len();
+        for (port, hinge) in (first..).zip(&plant.hinges) {
+            coupling.flexibility.row_mut(port)[first + hinge.partner] -= hinge.carry_over;
+        }
+    }
+}

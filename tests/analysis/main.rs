@@ -1,0 +1,10 @@
+//! Structural analysis: closed forms, the commands, and OpenSees.
+
+mod closed_forms;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod mistakes;
+mod models;
+mod opensees;
+mod solver;

@@ -1,0 +1,165 @@
+//! Agreement with OpenSees: its stored answers to the reference studies, and a model of our own for each feature.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::common::{json, numbers, project, python, shared, stdout};
+use crate::models::{FLAG, assert_close, edited, folder, write};
+
+fn assert_agree(ours: &Value, theirs: &Value) {
+    for (key, share) in [("peak_drift_m", 0.005), ("peak_floor_acceleration_m_s2", 0.02), ("wire_peak_force_n", 0.01)] {
+        if let Some(expected) = theirs.get(key) {
+            assert_close(&numbers(&ours[key]), &numbers(expected), share);
+        }
+    }
+    let residuals = theirs.get("residual_drift_m").map(numbers).unwrap_or_default();
+    for (found, expected) in numbers(&ours["residual_drift_m"]).into_iter().zip(residuals) {
+        assert!((found - expected).abs() < 3e-4, "a residual drift of {found} should be {expected}");
+    }
+    assert!(ours["energy_error"].as_f64().unwrap() < 1e-3);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_six_reference_studies() {
+    let answers = std::fs::read_to_string(shared("studies/opensees-results.json")).unwrap();
+    let answers: serde_json::Map<String, Value> = serde_json::from_str(&answers).unwrap();
+    assert_eq!(answers.len(), 6);
+    for (name, theirs) in &answers {
+        println!("{name}");
+        assert_agree(&json(Path::new("."), &["run", &shared(&format!("studies/{name}.toml"))]), theirs);
+    }
+}
+
+/// Uneven bays, sections that change with height, and wires that twist the floors.
+fn building() -> String {
+    format!(
+        r#"[structure]
+kind = "frame"
+bays_x = ["6 m", "4.5 m"]
+bays_z = ["5 m"]
+storeys = ["4 m", "3.2 m"]
+floor_masses = "50 t"
+column = [
+    {{ shape = "box", depth = "280 mm", width = "240 mm", wall = "12 mm" }},
+    {{ shape = "i", depth = "260 mm", width = "250 mm", flange = "16 mm", web = "10 mm" }},
+]
+beam = {{ shape = "i", depth = "300 mm", width = "160 mm", flange = "12 mm", web = "8 mm" }}
+steel = {{ modulus = "206 GPa", poisson = 0.3, density = "7850 kg/m^3", yield_stress = "235 MPa" }}
+damping = {{ ratio = 0.03, periods = ["0.7 s", "0.2 s"] }}
+
+[wires]
+model = {FLAG}
+diameter = "2 mm"
+count = 40
+length = "1.5 m"
+positions = [1, 4, 6, 11, 14]
+
+[[records]]
+file = "elcentro.csv"
+scale_to_pga = "0.5 g"
+duration = "7 s"
+
+[analysis]
+step = "0.001 s"
+"#
+    )
+}
+
+fn opensees(folder: &Path, arguments: &[&str]) -> Value {
+    let script = project("tests/analysis/opensees.py");
+    serde_json::from_str(&stdout(python().current_dir(folder).arg(script).arg("study.toml").args(arguments))).unwrap()
+}
+
+/// Checks the building with these changes, and that they matter. Returns our answer and theirs.
+fn check(changes: &[(&str, &str)]) -> (Value, Value) {
+    let changed = folder(&edited(&building(), changes));
+    let (ours, theirs) = (json(changed.path(), &["run", "study.toml"]), opensees(changed.path(), &[]));
+    assert_agree(&ours, &theirs);
+    let plain = json(folder(&building()).path(), &["run", "study.toml"]);
+    assert_eq!(ours["objective_m"] == plain["objective_m"], changes.is_empty());
+    (ours, theirs)
+}
+
+const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\ndamping");
+const GRAVITY: (&str, &str) = ("damping", "gravity = \"1 g\"\ndamping");
+
+fn both_ways() -> String {
+    format!("file_z = '{}'\nduration", shared("data/motions/peer/RSN6_IMPVALL.I_I-ELC180-hor1.AT2"))
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn sections_by_storey_and_member_stress() {
+    let (ours, theirs) = check(&[]);
+    assert_close(
+        &[ours["member_stress"]["stress_pa"].as_f64().unwrap()],
+        &[theirs["stress_pa"].as_f64().unwrap()],
+        0.02,
+    );
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn hinges() {
+    let (ours, _) = check(&[HINGES]);
+    let energy = &ours["records"][0]["energy"];
+    assert!(energy["yielding_j"].as_f64().unwrap() > 0.1 * energy["input_j"].as_f64().unwrap());
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn p_delta() {
+    check(&[GRAVITY]);
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn hinges_under_gravity() {
+    check(&[HINGES, GRAVITY]);
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn prestrain() {
+    check(&[("positions", "prestrain = \"0.6 %\"\npositions")]);
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn slack_and_the_exact_chord() {
+    check(&[("positions", "slack = \"4 mm\"\nexact_chord = true\npositions")]);
+}
+
+#[test]
+#[ignore = "needs OpenSees and ../shared"]
+fn two_way_shaking() {
+    check(&[("duration", &both_ways()), ("14]", "14, 17, 22, 27]\nbetween = [[\"A1-0\", \"B2-2\"]]")]);
+}
+
+#[test]
+#[ignore = "needs OpenSees and ../shared"]
+fn two_way_shaking_with_rigid_floors_and_hinges() {
+    check(&[
+        ("duration", &both_ways()),
+        ("14]", "14, 17, 22, 27]"),
+        ("damping", "rigid_floors = true\ndamping"),
+        HINGES,
+    ]);
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn matrices_written_by_opensees() {
+    let folder = folder(&building());
+    let theirs = opensees(folder.path(), &[]);
+    let mut structure: toml::Table = serde_json::from_value(opensees(folder.path(), &["."])).unwrap();
+    let mut study: toml::Table = building().parse().unwrap();
+    structure.extend(["storeys", "damping"].map(|key| (key.into(), study["structure"][key].clone())));
+    let files = [("kind", "matrices"), ("mass", "mass.mtx"), ("stiffness", "stiffness.mtx")];
+    structure.extend(files.map(|(key, value)| (key.into(), value.into())));
+    study["structure"] = structure.into();
+    write(folder.path(), "matrices.toml", &study.to_string());
+    assert_agree(&json(folder.path(), &["run", "matrices.toml"]), &theirs);
+}

@@ -1,0 +1,125 @@
+//! What must hold for any structure and layout.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use sma_cosim::law::{Reaction, Spring, Wire};
+use sma_cosim::master::{Keep, Problem, Status, WireModel, Wires};
+use sma_cosim::solver::{Link, Plant, Stepper};
+use sma_cosim::structure::{Damping, Frame, Hinges};
+
+use crate::models::{assert_close, el_centro, flag_wires, frame, problem, shear};
+
+fn bundles() -> Wires {
+    Wires { count: 100.0, length: Some(1.0), ..flag_wires(0.002) }
+}
+
+fn braced(frame: &Frame, peak: f64, step: f64) -> Problem {
+    let bare = problem(frame.structure(&[]), 0.0, el_centro(peak, 5.0), step);
+    Problem { wires: Some(bundles()), damping: Damping::Modes(0.03, [1, 4]), ..bare }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_frame_converges_and_balances_its_energy(
+        layout in prop::sample::subsequence((1..=24).collect::<Vec<usize>>(), 0..12),
+        (rigid_floors, yields, damped) in any::<(bool, bool, bool)>(),
+        hardening in prop::sample::select(vec![0.0, 0.03]),
+        prestrain in prop::sample::select(vec![0.0, 0.005, 0.02]),
+        step in prop::sample::select(vec![0.005, 0.02, 0.1]),
+        count in prop::sample::select(vec![10.0, 100.0, 3000.0]),
+        peak in 0.1..12.0,
+    ) {
+        let hinges = if yields { Hinges::All } else { Hinges::None };
+        let mut problem = braced(&Frame { rigid_floors, hinges, hardening, ..frame(2, 3, 1) }, peak, step);
+        problem.wires = Some(Wires { count, prestrain: if count > 100.0 { 0.0 } else { prestrain }, ..bundles() });
+        problem.damping = if damped { problem.damping } else { Damping::Uniform(0.01) };
+        let analysis = problem.analyse(&layout, Keep::Peaks).unwrap();
+        prop_assert!(analysis.mean.energy_error < 1e-4, "{}", analysis.mean.energy_error);
+    }
+}
+
+#[test]
+fn a_mirror_image_across_the_plane_of_shaking_has_the_same_drifts() {
+    let problem = braced(&frame(2, 3, 1), 4.0, 0.01);
+    let [near, far] = [[1, 4, 10], [5, 8, 14]].map(|layout| problem.analyse(&layout, Keep::Peaks).unwrap().mean);
+    assert_close(&near.peak_drift_m, &far.peak_drift_m, 1e-6);
+}
+
+#[test]
+fn a_truncated_frame_agrees_with_all_of_its_modes() {
+    let problem = braced(&frame(3, 6, 3), 4.0, 0.01);
+    let layout = [1, 4, 25, 30, 51, 52, 80];
+    let truncated = problem.analyse(&layout, Keep::Peaks).unwrap();
+    assert!(truncated.truncation.is_some() && truncated.modes < 150, "{}", truncated.modes);
+
+    // Reading a floor at every mass makes the first block of the basis as large as the whole.
+    let mut whole = problem.clone();
+    let masses = whole.structure.mass.diagonal();
+    let massive = (0..masses.len()).filter(|&dof| masses[dof] > 0.0);
+    whole.structure.sways[0].floors.extend(massive.map(sma_cosim::structure::Pattern::unit));
+    whole.structure.heights.resize(whole.structure.sways[0].floors.len(), 1.0);
+    let whole = whole.analyse(&layout, Keep::Peaks).unwrap();
+    assert_eq!((whole.truncation, whole.modes), (None, 288));
+    assert_close(&truncated.mean.peak_drift_m, &whole.mean.peak_drift_m[..6], 1e-3);
+    assert_close(&truncated.mean.peak_floor_acceleration_m_s2, &whole.mean.peak_floor_acceleration_m_s2[..6], 5e-3);
+    assert_close(&truncated.mean.wire_peak_strain, &whole.mean.wire_peak_strain, 5e-3);
+}
+
+#[test]
+fn a_chosen_step_survives_halving() {
+    let mut problem = braced(&frame(2, 3, 1), 5.0, 0.0);
+    problem.settings.step = None;
+    let chosen = problem.analyse(&[1, 8, 9], Keep::Peaks).unwrap();
+    problem.settings.step = Some(chosen.step_s / 2.0);
+    let finer = problem.analyse(&[1, 8, 9], Keep::Peaks).unwrap().mean;
+    assert_close(&chosen.mean.peak_drift_m, &finer.peak_drift_m, 0.005);
+    assert_close(&chosen.mean.peak_floor_acceleration_m_s2, &finer.peak_floor_acceleration_m_s2, 0.005);
+    assert_eq!(chosen.status, Status::Ok);
+}
+
+#[test]
+fn a_restored_stepper_repeats_itself_exactly() {
+    let problem = braced(&Frame { hinges: Hinges::All, ..frame(2, 3, 1) }, 8.0, 0.01);
+    let (plant, step) = problem.plant(&[1, 8, 9]).unwrap();
+    let plant: Plant = toml::from_str(&toml::to_string(&plant).unwrap()).unwrap();
+    assert!(plant.is_consistent());
+    let WireModel::Native(model) = bundles().model else { unreachable!() };
+    let (plant, kernel) = (Arc::new(plant), Arc::new(model.law.kernel(model.conditions(None, None))));
+    let new = |step| Stepper::new(plant.clone(), step, |_| Ok(Link::Native(kernel.clone()))).unwrap();
+    let shake = |stepper: &mut Stepper, steps: std::ops::Range<u32>| {
+        steps.for_each(|n| stepper.step([6.0 * (0.07 * f64::from(n)).sin(), 0.0]).unwrap());
+        stepper.drifts().to_vec()
+    };
+    let (mut first, mut second, mut state) = (new(step), new(step / 3.0), Vec::new());
+    shake(&mut first, 1..101);
+    first.save(|piece| state.extend_from_slice(piece));
+    let mut state = state.into_iter();
+    second.restore(|piece| piece.fill_with(|| state.next().unwrap()));
+    assert_eq!(shake(&mut first, 101..300), shake(&mut second, 101..300));
+}
+
+/// A force that jumps as the wire comes taut.
+struct Snag;
+
+impl Spring for Snag {
+    fn trial(&mut self, elongation: f64, _: f64) -> sma_cosim::Result<Reaction> {
+        Ok(Reaction { force: if elongation > 0.0 { 1e9 } else { 0.0 }, stiffness: 0.0 })
+    }
+
+    fn commit(&mut self) -> sma_cosim::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_step_with_no_equilibrium_is_an_error() {
+    let bare = problem(shear(1, 1e3, 1e5, None).structure(&[]), 0.0, el_centro(1.0, 1.0), 0.01);
+    let (plant, step) = Problem { wires: Some(bundles()), ..bare }.plant(&[2]).unwrap();
+    let link = |_: &Wire| Ok(Link::Foreign { spring: Box::new(Snag), rolls_back: true });
+    let error = Stepper::new(Arc::new(plant), step, link).unwrap().step([1.0, 0.0]).unwrap_err();
+    assert!(!error.is_bad_input() && error.to_string().contains("did not converge"), "{error}");
+}
