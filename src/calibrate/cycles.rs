@@ -49,7 +49,7 @@ impl TensileTest {
             notes.push(format!("the test stops part-way through cycle {}, which is left out", spans.len() + 1));
         }
         let loadings = spans.iter().map(|turns| self.loading(turns)).collect_vec();
-        let first_strain = self.strain[loadings[0].start];
+        let first_strain = self.strain[loadings[0].start] + 2.0 * jitter(&self.strain);
         let cycles = spans.iter().zip(&loadings).map(|(turns, loading)| self.cycle(turns, loading, first_strain));
         let cycles = cycles.collect_vec();
         if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > LARGEST_STRAIN) {
@@ -198,11 +198,14 @@ struct Loading {
     compliance: f64,
 }
 
+/// The median second difference: 1.65 standard deviations of white noise.
+fn jitter(strain: &[f64]) -> f64 {
+    median(strain.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0)
+}
+
 /// The rows of the valleys and peaks of strain, by turns and starting with a valley.
 fn turning_points(strain: &[f64]) -> Vec<usize> {
-    // Seven times the median second difference is over ten standard deviations of white noise.
-    let jitter = median(strain.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0);
-    let least = (7.0 * jitter).clamp(0.02 * range(strain), 0.1 * range(strain));
+    let least = (7.0 * jitter(strain)).clamp(0.02 * range(strain), 0.1 * range(strain));
     let (mut turns, mut extreme, mut direction) = (Vec::new(), 0, -1.0);
     for (row, value) in strain.iter().enumerate() {
         let advance = direction * (value - strain[extreme]);

@@ -37,6 +37,13 @@ impl Data {
         Self { reach: largest(|trace| trace.peak_strain), peak_stress: largest(|trace| trace.peak_stress), traces }
     }
 
+    /// In order of temperature, then of rate.
+    pub fn sorted(mut traces: Vec<Trace>) -> Self {
+        // Positive numbers are ordered as their bits are.
+        traces.sort_by_key(|trace| (trace.temperature.map(f64::to_bits), trace.rate.map(f64::to_bits)));
+        Self::new(traces)
+    }
+
     pub fn tested(&self) -> Tested {
         let range = |value: fn(&Trace) -> Option<f64>| bounds(self.traces.iter().filter_map(value).map(rounded));
         Tested {
@@ -64,7 +71,7 @@ impl Data {
         let mut traces = self.traces.clone();
         cluster(&mut traces, |trace| &mut trace.rate, |low, rate| rate < low * SAME_RATE);
         cluster(&mut traces, |trace| &mut trace.temperature, |low, temperature| temperature < low + SAME_TEMPERATURE);
-        Self { traces, ..*self }
+        Self::sorted(traces)
     }
 
     /// The traces at each temperature and rate, in rising order of those. The data must be clustered.
@@ -106,7 +113,7 @@ impl Data {
 /// A plateau's slope over its stress: it climbs by about 3 % of its height for each 1 % of strain.
 const PLATEAU_RISE: f64 = 3.0;
 
-/// Sorts `traces` by a condition, and sets it to its mean in each run that is `near` the run's lowest.
+/// Sets a condition to its mean in each run of its values that is `near` the run's lowest.
 fn cluster(traces: &mut [Trace], condition: fn(&mut Trace) -> &mut Option<f64>, near: fn(f64, f64) -> bool) {
     let mut values = traces.iter_mut().filter_map(|trace| condition(trace).as_mut()).collect_vec();
     values.sort_by(|a, b| a.total_cmp(b));
@@ -117,6 +124,4 @@ fn cluster(traces: &mut [Trace], condition: fn(&mut Trace) -> &mut Option<f64>, 
         run.iter_mut().for_each(|value| **value = centre);
         rest = later;
     }
-    let key = |trace: &Trace| (trace.temperature.map(f64::to_bits), trace.rate.map(f64::to_bits));
-    traces.sort_by_key(key);
 }

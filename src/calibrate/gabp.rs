@@ -5,15 +5,14 @@ use rand::{RngExt, SeedableRng};
 
 use super::data::Data;
 use super::least_squares::Descent;
-use super::network::{Sample, Training};
+use super::network::{Sample, Training, importance};
 use super::series::spread;
 use super::{Fitted, Options, Stage, hysteron};
 use crate::genetic::Random;
-use crate::law::{Conditions, Gabp, Hysteron, Law, State};
+use crate::law::{Conditions, Gabp, Hysteron, Law, State, Station};
 
-/// A test shows few of the paths that a wire can take. On others the net follows the hysteron fit, and all of
-/// those together count for this share of the tests.
-const GUIDANCE: f64 = 0.5;
+/// A test shows few of the paths that a wire can take. On these others the net follows the hysteron fit, and
+/// together they count for as much as the tests.
 const GUIDE_PATHS: usize = 16;
 const MOST_SAMPLES: usize = 1200;
 
@@ -27,8 +26,8 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
         izip!(inputs, &trace.stress, &trace.weight).map(|(inputs, &stress, &weight)| sample(inputs, stress, weight))
     });
     let mut samples = spread(&measured.collect_vec(), MOST_SAMPLES).cloned().collect_vec();
-    let total = samples.iter().map(|sample| sample.weight.powi(2)).sum::<f64>();
-    samples.extend(guidance(data, guide, &memory, options.seed, GUIDANCE * total));
+    let total = importance(&samples);
+    samples.extend(guidance(data, guide, &memory, options.seed, total));
 
     let training = Training::new(&samples, options.units(), Gabp::RISING_INPUTS);
     let law =
@@ -36,7 +35,7 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     let stage = |name, parameters: &[f64]| Stage::of_stress(name, data.rmse(&Law::Gabp(law(parameters))));
     let (mut parameters, generations) = training.start(options.start, options.seed);
     let started = stage("start", &parameters);
-    training.train(&mut parameters, Descent::new(250, 2e-4));
+    training.train(&mut parameters, Descent::new(300, 1e-6));
 
     let mut gabp = law(&parameters);
     gabp.domain.final_modulus = data.least_final_modulus(&Law::Gabp(gabp.clone()));
@@ -48,9 +47,13 @@ fn sample(inputs: [f64; 7], stress: f64, weight: f64) -> Sample {
 }
 
 /// Samples of the guide on random paths with inner loops, at and between the stations. Their squared weights sum
-/// to about `total`.
+/// to `total`.
 fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f64) -> Vec<Sample> {
-    let stations = data.stations().map(|traces| traces[0].conditions()).collect_vec();
+    let at = |station: &Station| Conditions {
+        rate: station.rate.map_or(Conditions::ASSUMED.rate, |rate| rate.0),
+        temperature: station.temperature.map_or(Conditions::ASSUMED.temperature, |temperature| temperature.0),
+    };
+    let stations = guide.stations.iter().map(at).collect_vec();
     let halfway = |[a, b]: &[Conditions; 2]| Conditions {
         rate: (a.rate * b.rate).sqrt(),
         temperature: 0.5 * (a.temperature + b.temperature),
@@ -72,13 +75,14 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
         });
         let strains = strains.collect_vec();
         let (kernel, mut state) = (guide.kernel(conditions), State::default());
+        let peak_stress = kernel.advance(&mut State::default(), data.reach, 0.0).stress.max(1.0);
         for (inputs, &strain) in Gabp::inputs_along(memory, conditions, &strains).zip(&strains) {
             // The law subtracts the net's answer at rest, so that answer has to be all but zero.
-            let weight = if strain == 0.0 { 4.0 } else { 1.0 };
+            let weight = if strain == 0.0 { 4.0 } else { 1.0 } / peak_stress;
             samples.push(sample(inputs, kernel.advance(&mut state, strain, 0.0).stress, weight));
         }
     }
-    let each = (total / samples.len() as f64).sqrt();
+    let each = (total / importance(&samples)).sqrt();
     samples.iter_mut().for_each(|sample| sample.weight *= each);
     samples
 }

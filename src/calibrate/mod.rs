@@ -11,6 +11,7 @@
 //! # Ok::<(), sma_cosim::Error>(())
 //! ```
 
+mod between;
 mod cycles;
 mod data;
 mod figures;
@@ -24,6 +25,7 @@ mod ode;
 mod options;
 mod score;
 mod series;
+mod sum;
 mod tensile;
 mod trace;
 mod viscous;

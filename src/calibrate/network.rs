@@ -24,6 +24,11 @@ pub struct Sample {
     pub weight: f64,
 }
 
+/// The sum of the squared weights.
+pub(super) fn importance(samples: &[Sample]) -> f64 {
+    samples.iter().map(|sample| sample.weight.powi(2)).sum()
+}
+
 /// `scaled = (value - centre) * factor`. The factor is zero for a column that never changes.
 #[derive(Debug, Clone, Copy)]
 struct Scale {
@@ -57,7 +62,7 @@ impl Training {
         let (input_scales, inputs) = (0..samples[0].inputs.len()).map(column).unzip();
         let (output_scale, targets) = Scale::of(samples.iter().map(|sample| sample.stress));
         // The sum of squared residuals is then the mean squared error.
-        let norm = samples.iter().map(|sample| sample.weight.powi(2)).sum::<f64>().sqrt();
+        let norm = importance(samples).sqrt();
         let weights = samples.iter().map(|sample| sample.weight / norm).collect();
         Self { units, rising_inputs, input_scales, output_scale, inputs, targets, weights }
     }

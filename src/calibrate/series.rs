@@ -38,6 +38,15 @@ pub(super) fn covariation(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum()
 }
 
+/// The line through the points `xs` and `ys` at `x`, held level past its ends. The `xs` must not fall.
+pub(super) fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> f64 {
+    match xs.partition_point(|&known| known < x) {
+        0 => ys[0],
+        after if after == xs.len() => ys[after - 1],
+        after => ys[after - 1] + (x - xs[after - 1]) / (xs[after] - xs[after - 1]) * (ys[after] - ys[after - 1]),
+    }
+}
+
 /// At most `most` of `items`, evenly spread, with the first and the last among them.
 pub(crate) fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
     let count = items.len().min(most);

@@ -19,7 +19,7 @@ const MOST_SWEEPS: f64 = 24.0;
 /// A sparser test is filled in along straight lines, so that a fit cannot wander between its rows.
 const FEWEST_POINTS_A_SWEEP: f64 = 24.0;
 /// What a relative error in the loop's energy, and in its peak stress, costs beside the same relative RMSE.
-const ENERGY_WEIGHT: f64 = 0.5;
+const ENERGY_WEIGHT: f64 = 1.0;
 const PEAK_WEIGHT: f64 = 0.12;
 
 #[derive(Debug, Clone)]
@@ -32,6 +32,8 @@ pub(super) struct Trace {
     energy_weight: Vec<f64>,
     pub peak_strain: f64,
     pub peak_stress: f64,
+    /// How often the strain turns: once in a plain loop.
+    pub reversals: usize,
     /// The median while the wire moves, 1/s.
     pub rate: Option<f64>,
     /// The median while the wire moves, K.
@@ -54,10 +56,16 @@ impl Trace {
         });
         let temperature = test.temperature.as_ref().and_then(|temperature| median(means(&temperature[rows])));
         let (strain, stress) = fill_in(&strain, &stress, sweep / FEWEST_POINTS_A_SWEEP);
-        Self::through(strain, stress, rate.filter(|rate| rate.is_finite()), temperature)
+        Self::through(strain, stress, turns.len() - 2, rate.filter(|rate| rate.is_finite()), temperature)
     }
 
-    fn through(strain: Vec<f64>, stress: Vec<f64>, rate: Option<f64>, temperature: Option<f64>) -> Self {
+    pub fn through(
+        strain: Vec<f64>,
+        stress: Vec<f64>,
+        reversals: usize,
+        rate: Option<f64>,
+        temperature: Option<f64>,
+    ) -> Self {
         let (count, peak_stress) = (strain.len(), highest(&stress).max(1.0));
         let step = |point: usize| strain.get(point + 1).map_or(0.0, |next| (next - strain[point]).abs());
         let travel: f64 = (0..count).map(step).sum();
@@ -69,7 +77,17 @@ impl Trace {
         let area = Curve { strain: &strain, stress: &stress }.area().max(0.05 * peak_stress * travel).max(1e-30);
         let width = |point: usize| 0.5 * (strain[(point + 1) % count] - strain[(point + count - 1) % count]);
         let energy_weight = (0..count).map(|point| ENERGY_WEIGHT * width(point) / area).collect();
-        Self { peak_strain: highest(&strain), strain, stress, weight, energy_weight, peak_stress, rate, temperature }
+        Self {
+            peak_strain: highest(&strain),
+            strain,
+            stress,
+            weight,
+            energy_weight,
+            peak_stress,
+            reversals,
+            rate,
+            temperature,
+        }
     }
 
     pub fn curve(&self) -> Curve<'_> {

@@ -13,7 +13,7 @@ use super::data::SAME_TEMPERATURE;
 use super::least_squares::{Descent, sum_of_squares};
 use super::network::{Sample, Training};
 use super::score::Split;
-use super::series::{mean, range, spread};
+use super::series::{interpolate, mean, range, spread};
 use super::{Fitted, Options, Stage};
 use crate::law::{Law, Net, Viscous};
 use crate::{Error, InputError, Result};
@@ -40,11 +40,7 @@ impl History {
         let step = range(&time) / (time.len() - 1) as f64;
         let even = |column: &[f64]| {
             let column = thin(column);
-            let at = |now: f64| {
-                let after = time.partition_point(|&then| then < now).clamp(1, time.len() - 1);
-                between(&column, (after - 1) as f64 + (now - time[after - 1]) / (time[after] - time[after - 1]))
-            };
-            (0..time.len()).map(|point| at(time[0] + point as f64 * step)).collect_vec()
+            (0..time.len()).map(|point| interpolate(&time, &column, time[0] + point as f64 * step)).collect_vec()
         };
         let temperature = match &split.test.temperature {
             Some(temperature) => even(&temperature[cycle.rows.clone()]),

@@ -136,11 +136,11 @@ impl FlagKernel {
 
     pub fn terms(&self) -> Terms {
         let backbone = [
-            Term { onset: 0.0, width: self.finish, modulus: self.modulus - self.softening },
-            Term { onset: 0.0, width: self.onset, modulus: self.softening },
-            Term { onset: self.finish, width: f64::INFINITY, modulus: self.martensite_modulus },
+            Term::new(0.0, self.finish, self.modulus - self.softening),
+            Term::new(0.0, self.onset, self.softening),
+            Term::new(self.finish, f64::INFINITY, self.martensite_modulus),
         ];
-        let flag = Term { onset: self.onset, width: self.activation - self.onset, modulus: self.softening };
-        Terms::new(backbone, [flag], self.finish)
+        let flag = Term::new(self.onset, self.activation - self.onset, self.softening);
+        Terms::new(backbone, [Term { finish: self.finish, ..flag }])
     }
 }

@@ -9,7 +9,7 @@ use std::array;
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::kernel::{clamp, smaller, when};
+use super::kernel::{clamp, when};
 use super::terms::{Block, LANES, Lanes};
 use super::{Conditions, Domain, Hysteron, Net, Response, State, logistic};
 
@@ -39,11 +39,10 @@ impl Gabp {
 
     /// The net's inputs at each of `strains` in turn, from a virgin wire.
     pub fn inputs_along(memory: &Hysteron, conditions: Conditions, strains: &[f64]) -> impl Iterator<Item = [f64; 7]> {
-        let blend = memory.blend(conditions);
-        let (hysterons, finish, mut transformed) = (Block::of(blend.loops()), blend.finish(), [0.0; LANES]);
+        let (hysterons, mut transformed) = (Block::of(memory.blend(conditions).loops()), [0.0; LANES]);
         strains.iter().map(move |&strain| {
             let mut lanes = Lanes::default();
-            transformed = hysterons.add_loops(transformed, strain.min(finish), &mut lanes);
+            transformed = hysterons.add_loops(transformed, strain, &mut lanes);
             Self::inputs(strain.max(0.0), lanes.0, conditions)
         })
     }
@@ -85,7 +84,7 @@ impl Gabp {
             groups,
             filled: self.net.units.len().div_ceil(WIDE),
             hysterons: Block::of(blend.loops()),
-            finish: blend.finish(),
+
             domain: self.domain.clone(),
             processor: pulp::Arch::new(),
         }
@@ -107,7 +106,7 @@ pub(super) struct GabpKernel {
     groups: [Group; Gabp::MOST_UNITS / WIDE],
     filled: usize,
     hysterons: Block,
-    finish: f64,
+
     domain: Domain,
     processor: pulp::Arch,
 }
@@ -126,12 +125,8 @@ impl GabpKernel {
     fn step_inline(&self, from: &State, strain: f64, to: &mut State) -> Response {
         let mut lanes = Lanes::default();
         let transformed = array::from_fn(|lane| from.memory[lane]);
-        to.memory[..LANES].copy_from_slice(&self.hysterons.add_loops(
-            transformed,
-            smaller(strain, self.finish),
-            &mut lanes,
-        ));
-        let ([a, b, c, d], [da, db, dc, dd]) = (lanes.0, lanes.1.map(|slope| when(strain <= self.finish, slope)));
+        to.memory[..LANES].copy_from_slice(&self.hysterons.add_loops(transformed, strain, &mut lanes));
+        let ([a, b, c, d], [da, db, dc, dd]) = lanes;
         let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];
         let slopes = [when(strain <= self.domain.strain, 1.0), da, db, dc, dd];
 

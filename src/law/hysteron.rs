@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::terms::{MOST_LOOPS, MOST_RAMPS, TermsKernel, endless, is_endless};
+use super::terms::{MOST_LOOPS, MOST_RAMPS, TermsKernel};
 use super::{Conditions, Term};
 use crate::units::{Rate, Temperature};
 
@@ -28,9 +28,6 @@ pub struct Station {
     /// Absent where the tests had no clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rate: Option<Rate>,
-    /// The strain where the transformation finishes: the hysterons feel none past it. Infinite where left out.
-    #[serde(default = "endless", skip_serializing_if = "is_endless")]
-    pub finish: f64,
     /// Ramps, which have no memory.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub backbone: Vec<Term>,
@@ -42,11 +39,12 @@ impl Station {
     fn check(&self, first: &Self) -> Checked {
         self.temperature.map_or(Ok(()), |temperature| check::positive(temperature.0, "temperature"))?;
         self.rate.map_or(Ok(()), |rate| check::positive(rate.0, "rate"))?;
-        check::require(self.finish > 0.0, "finish", "must be above zero")?;
+        check::each(&self.backbone, "backbone", |ramp| {
+            check::require(ramp.finish.is_infinite(), "finish", "belongs to loops: a ramp ends after its width")
+        })?;
         for (key, given) in [
             ("temperature", self.temperature.is_some() == first.temperature.is_some()),
             ("rate", self.rate.is_some() == first.rate.is_some()),
-            ("finish", self.finish.is_finite() == first.finish.is_finite()),
         ] {
             check::require(given, key, "must be given at every station or at none")?;
         }
@@ -57,12 +55,12 @@ impl Station {
         for (key, terms, firsts, most) in groups {
             check::require(terms.len() <= most, key, format_args!("has more than the limit of {most} terms"))?;
             check::each(terms, key, Term::check)?;
-            let ends = |term: &Term| term.width.is_finite();
+            let ends = |term: &Term| [term.width, term.finish].map(f64::is_finite);
             let alike = terms.iter().map(ends).eq(firsts.iter().map(ends));
             check::require(
                 alike,
                 key,
-                "must list as many terms as the first station, with a width where that has one",
+                "must match the first station in its terms, and in which have a width or a finish",
             )?;
         }
         Ok(())
@@ -88,7 +86,7 @@ impl Hysteron {
 
     pub(super) fn kernel(&self, conditions: Conditions) -> TermsKernel {
         let blend = self.blend(conditions);
-        TermsKernel::new(blend.terms(|station| &station.backbone), blend.loops(), blend.finish())
+        TermsKernel::new(blend.terms(|station| &station.backbone), blend.loops())
     }
 
     pub(super) fn blend(&self, conditions: Conditions) -> Blend<'_> {
@@ -132,15 +130,11 @@ impl Blend<'_> {
                 true => mean(|term| term.modulus * term.width) / width,
                 false => mean(|term| term.modulus),
             };
-            Term { onset: mean(|term| term.onset), width, modulus }
+            Term { onset: mean(|term| term.onset), width, finish: mean(|term| term.finish), modulus }
         })
     }
 
     pub fn loops(&self) -> impl Iterator<Item = Term> {
         self.terms(|station| &station.loops)
-    }
-
-    pub fn finish(&self) -> f64 {
-        self.mean(|station| station.finish)
     }
 }

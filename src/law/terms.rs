@@ -10,7 +10,7 @@ use super::kernel::{clamp, larger, smaller, when};
 use super::{Response, State};
 
 /// A ramp or a hysteron.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Term {
     /// The strain where it starts to carry stress.
@@ -18,23 +18,33 @@ pub struct Term {
     /// The further strain after which it carries no more. Infinite where a file leaves it out.
     #[serde(default = "endless", skip_serializing_if = "is_endless")]
     pub width: f64,
-    /// Its slope in between, Pa.
+    /// For a hysteron, the strain where its transformation finishes: it feels none past that, so its loop closes.
+    /// Infinite where a file leaves it out.
+    #[serde(default = "endless", skip_serializing_if = "is_endless")]
+    pub finish: f64,
+    /// Its slope while it takes up strain, Pa.
     #[serde(rename = "modulus_pa")]
     pub modulus: f64,
 }
 
-pub(super) fn endless() -> f64 {
+fn endless() -> f64 {
     f64::INFINITY
 }
 
-pub(super) fn is_endless(strain: &f64) -> bool {
+fn is_endless(strain: &f64) -> bool {
     *strain == f64::INFINITY
 }
 
 impl Term {
+    /// A term with no finish.
+    pub fn new(onset: f64, width: f64, modulus: f64) -> Self {
+        Self { onset, width, finish: f64::INFINITY, modulus }
+    }
+
     pub(super) fn check(&self) -> Checked {
         check::strain(self.onset, "onset")?;
         check::require(self.width > 0.0, "width", "must be above zero")?;
+        check::require(self.finish > 0.0, "finish", "must be above zero")?;
         check::stress(self.modulus, "modulus_pa")
     }
 
@@ -47,7 +57,7 @@ impl Term {
     /// The strain that it holds as a hysteron, which moves `transformed`.
     #[inline(always)]
     pub fn hysteron(&self, strain: f64, transformed: &mut f64) -> f64 {
-        let past = larger(strain - self.onset, 0.0);
+        let past = larger(smaller(strain, self.finish) - self.onset, 0.0);
         *transformed = clamp(*transformed, past - self.width, past);
         past - *transformed
     }
@@ -55,7 +65,7 @@ impl Term {
 
 /// A law under fixed conditions as a plain sum: the stress is that of all the ramps and all the hysterons.
 ///
-/// Where the transformation finishes at some strain, a hysteron of negative modulus closes each loop there.
+/// None of these terms has a finish: a hysteron of negative modulus closes each loop that did.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Terms {
     /// Ramps, which have no memory. A width may be infinite.
@@ -65,21 +75,16 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// From `loops` that feel no strain past `finish`.
-    pub(super) fn new(
-        backbone: impl IntoIterator<Item = Term>,
-        loops: impl IntoIterator<Item = Term>,
-        finish: f64,
-    ) -> Self {
+    pub(super) fn new(backbone: impl IntoIterator<Item = Term>, loops: impl IntoIterator<Item = Term>) -> Self {
         let carries = |term: &Term| term.modulus != 0.0 && term.width > 0.0;
         let mut terms = Self { backbone: backbone.into_iter().filter(carries).collect(), loops: Vec::new() };
-        let shortened = |term: Term| Term { width: term.width.min(finish - term.onset), ..term };
-        for term in loops.into_iter().map(shortened).filter(carries) {
-            terms.loops.push(term);
+        let shortened = |term: Term| Term { width: term.width.min(term.finish - term.onset), ..term };
+        for Term { onset, width, finish, modulus } in loops.into_iter().map(shortened).filter(carries) {
+            terms.loops.push(Term::new(onset, width, modulus));
             if finish.is_finite() {
-                let closing = Term { onset: (finish - term.width).max(0.0), ..term };
-                terms.backbone.push(closing);
-                terms.loops.push(Term { modulus: -term.modulus, ..closing });
+                let closing = (finish - width).max(0.0);
+                terms.backbone.push(Term::new(closing, width, modulus));
+                terms.loops.push(Term::new(closing, width, -modulus));
             }
         }
         terms
@@ -96,6 +101,7 @@ pub(super) const MOST_LOOPS: usize = 12;
 pub(super) struct Block {
     onset: [f64; LANES],
     width: [f64; LANES],
+    finish: [f64; LANES],
     modulus: [f64; LANES],
 }
 
@@ -108,7 +114,12 @@ impl Block {
         let (mut blocks, mut filled) = ([Self::default(); N], 0);
         for (index, term) in terms.take(N * LANES).enumerate() {
             let (block, lane) = (&mut blocks[index / LANES], index % LANES);
-            (block.onset[lane], block.width[lane], block.modulus[lane]) = (term.onset, term.width, term.modulus);
+            Term {
+                onset: block.onset[lane],
+                width: block.width[lane],
+                finish: block.finish[lane],
+                modulus: block.modulus[lane],
+            } = term;
             filled = index / LANES + 1;
         }
         (blocks, filled)
@@ -120,7 +131,12 @@ impl Block {
 
     #[inline(always)]
     fn term(&self, lane: usize) -> Term {
-        Term { onset: self.onset[lane], width: self.width[lane], modulus: self.modulus[lane] }
+        Term {
+            onset: self.onset[lane],
+            width: self.width[lane],
+            finish: self.finish[lane],
+            modulus: self.modulus[lane],
+        }
     }
 
     #[inline(always)]
@@ -140,7 +156,8 @@ impl Block {
         for lane in 0..LANES {
             let term = self.term(lane);
             stress[lane] += term.modulus * term.hysteron(strain, &mut to[lane]);
-            tangent[lane] += when((to[lane] == from[lane]) & (strain >= term.onset), term.modulus);
+            let elastic = (to[lane] == from[lane]) & (strain >= term.onset) & (strain <= term.finish);
+            tangent[lane] += when(elastic, term.modulus);
         }
         to
     }
@@ -152,13 +169,12 @@ pub(super) struct TermsKernel {
     loops: [Block; MOST_LOOPS / LANES],
     backbone_blocks: usize,
     loop_blocks: usize,
-    finish: f64,
 }
 
 impl TermsKernel {
-    pub fn new(backbone: impl Iterator<Item = Term>, loops: impl Iterator<Item = Term>, finish: f64) -> Self {
+    pub fn new(backbone: impl Iterator<Item = Term>, loops: impl Iterator<Item = Term>) -> Self {
         let ((backbone, backbone_blocks), (loops, loop_blocks)) = (Block::pack(backbone), Block::pack(loops));
-        Self { backbone, loops, backbone_blocks, loop_blocks, finish }
+        Self { backbone, loops, backbone_blocks, loop_blocks }
     }
 
     #[inline(always)]
@@ -166,9 +182,9 @@ impl TermsKernel {
         let mut lanes = Lanes::default();
         let memory = from.memory.as_chunks().0.iter().zip(to.memory.as_chunks_mut().0);
         for (block, (from, to)) in self.loops.iter().zip(memory).take(self.loop_blocks) {
-            *to = block.add_loops(*from, smaller(strain, self.finish), &mut lanes);
+            *to = block.add_loops(*from, strain, &mut lanes);
         }
-        lanes.1 = lanes.1.map(|tangent| when(strain <= self.finish, tangent));
+
         for block in self.backbone.iter().take(self.backbone_blocks) {
             block.add_ramps(strain, &mut lanes);
         }
@@ -178,6 +194,6 @@ impl TermsKernel {
 
     pub fn terms(&self) -> Terms {
         let unpack = |block: Block| (0..LANES).map(move |lane| block.term(lane));
-        Terms::new(self.backbone.into_iter().flat_map(unpack), self.loops.into_iter().flat_map(unpack), self.finish)
+        Terms::new(self.backbone.into_iter().flat_map(unpack), self.loops.into_iter().flat_map(unpack))
     }
 }

@@ -1,0 +1,129 @@
+//! A sum of ramps and hysterons being fitted to the traces of one station.
+
+use itertools::Itertools;
+use nalgebra::{DMatrix, DVector};
+
+use super::data::Data;
+use super::least_squares::{Bounds, Descent, Problem, difference};
+use crate::law::{Hysteron, Law, Station, Term};
+use crate::units::{Rate, Temperature};
+
+/// As a share of the tested strain. Anything narrower would fit noise with a spike of stiffness.
+pub(super) const NARROWEST: f64 = 1.0 / 64.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Ramp,
+    /// A hysteron with no finish.
+    Open,
+    /// A hysteron with one.
+    Closed,
+}
+
+/// A term's onset, width and finish over the tested strain, and its full stress over the peak stress.
+pub(super) type Shape = [f64; 4];
+
+pub(super) const FINISH: usize = 2;
+pub(super) const HEIGHT: usize = 3;
+const BOUNDS: [Bounds; 4] = [[0.0, 1.0 - NARROWEST], [NARROWEST, 1.0], [NARROWEST, 1.0], [0.0, 10.0]];
+
+#[derive(Clone)]
+pub(super) struct Sum<'a> {
+    pub data: &'a Data,
+    pub kinds: Vec<Kind>,
+    pub shapes: Vec<Shape>,
+    /// What each parameter is drawn towards, and how hard. Empty for none.
+    pub ties: Vec<(f64, f64)>,
+}
+
+impl Sum<'_> {
+    pub fn push(&mut self, kind: Kind, shape: Shape) {
+        self.kinds.push(kind);
+        self.shapes.push(shape);
+    }
+
+    fn term(&self, kind: Kind, shape: &[f64]) -> Term {
+        let [onset, width, finish] = [0, 1, FINISH].map(|index| shape[index] * self.data.reach);
+        let finish = if kind == Kind::Closed { finish } else { f64::INFINITY };
+        Term { onset, width, finish, modulus: shape[HEIGHT] * self.data.peak_stress / width }
+    }
+
+    /// One term's part of the misfit.
+    pub fn column(&self, kind: Kind, shape: &[f64]) -> Vec<f64> {
+        let (term, mut column) = (self.term(kind, shape), Vec::new());
+        for trace in &self.data.traces {
+            let (strains, mut transformed) = (trace.strain.iter(), 0.0);
+            if kind == Kind::Ramp {
+                trace.weigh(strains.map(|&strain| term.modulus * term.ramp(strain)), &mut column);
+            } else {
+                trace.weigh(strains.map(|&strain| term.modulus * term.hysteron(strain, &mut transformed)), &mut column);
+            }
+        }
+        column
+    }
+
+    pub fn station(&self, shapes: &[Shape]) -> Station {
+        let terms = |ramps: bool| {
+            let group = self.kinds.iter().zip(shapes).filter(|(kind, _)| (**kind == Kind::Ramp) == ramps);
+            group.map(|(&kind, shape)| self.term(kind, shape)).collect()
+        };
+        let trace = &self.data.traces[0];
+        let (temperature, rate) = (trace.temperature.map(Temperature), trace.rate.map(Rate));
+        Station { temperature, rate, backbone: terms(true), loops: terms(false) }
+    }
+
+    fn misfit(&self, shapes: &[Shape]) -> Vec<f64> {
+        self.data.misfit(&Law::Hysteron(Hysteron { stations: vec![self.station(shapes)] }))
+    }
+
+    /// Moves every term to its best place, and returns the squared error.
+    pub fn polish(&mut self, descent: Descent) -> f64 {
+        let mut shapes = self.shapes.clone();
+        let cost = descent.minimise(self, shapes.as_flattened_mut(), &BOUNDS.repeat(self.kinds.len()));
+        self.shapes = shapes;
+        cost
+    }
+
+    /// How much squared error each of the `candidates` columns would remove, were the heights free to adjust.
+    pub fn gains(&self, candidates: &DMatrix<f64>) -> Vec<f64> {
+        let misfit = DVector::from_vec(self.misfit(&self.shapes));
+        let standing = self.kinds.iter().zip(&self.shapes).filter(|(_, shape)| shape[HEIGHT] > 0.0);
+        let columns = standing.map(|(&kind, shape)| self.column(kind, shape)).collect_vec();
+        let basis = DMatrix::from_vec(misfit.len(), columns.len(), columns.concat()).qr().q();
+        let (shared, pulls) = (basis.transpose() * candidates, candidates.tr_mul(&misfit));
+        let gain = |index: usize| {
+            // The small ridge keeps out terms that the present ones all but span.
+            let novelty = 1.001 * candidates.column(index).norm_squared() - shared.column(index).norm_squared();
+            pulls[index].min(0.0).powi(2) / (novelty + 1e-12)
+        };
+        (0..candidates.ncols()).map(gain).collect()
+    }
+}
+
+impl Problem for Sum<'_> {
+    fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
+        let mut residuals = self.misfit(parameters.as_chunks().0);
+        residuals.extend(parameters.iter().zip(&self.ties).map(|(value, (anchor, pull))| pull * (value - anchor)));
+        residuals
+    }
+
+    /// The stress is a sum, so each column needs only its own term run again.
+    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> DMatrix<f64> {
+        let mut jacobian = DMatrix::zeros(residuals.len(), parameters.len());
+        let rows = residuals.len() - self.ties.len();
+        for (term, (&kind, shape)) in self.kinds.iter().zip(parameters.chunks(4)).enumerate() {
+            let column = |shape: &[f64]| self.column(kind, &[shape[0], shape[1], shape[FINISH], 1.0]);
+            let mut set = |index: usize, slopes: &[f64], factor: f64| {
+                let entries = &mut jacobian.as_mut_slice()[(4 * term + index) * residuals.len()..];
+                entries.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = factor * slope);
+            };
+            let unit = column(shape);
+            set(HEIGHT, &unit, 1.0);
+            for index in 0..if kind == Kind::Closed { HEIGHT } else { FINISH } {
+                set(index, &difference(shape, index, &unit, column), shape[HEIGHT]);
+            }
+        }
+        self.ties.iter().enumerate().for_each(|(index, tie)| jacobian[(rows + index, index)] = tie.1);
+        jacobian
+    }
+}
