@@ -2,18 +2,24 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use sma_cosim::input::{History, Kind, Purpose, RecordFile, RecordOptions, Source, TestOptions};
-use sma_cosim::{Error, Result};
+use sma_cosim::input::{Kind, Purpose, Source};
+use sma_cosim::output::Output;
+use sma_cosim::report::Inspection;
+use sma_cosim::{InputError, Result, fmu};
 
 use super::console::{self, Console};
 use super::record_options::RecordArguments;
 use super::test_options::TestArguments;
 
-/// Show what a record, test, model, study or FMU was read as
+/// Show what a record, test, model, study, matrix or FMU was read as
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  sma inspect wire.csv --diameter \"1 mm\" --length \"100 mm\" --plot wire.svg")]
 pub struct Arguments {
+    /// The file, whose content decides how it is read
     file: PathBuf,
+    /// Draw a record, a test or a model in this SVG file
+    #[arg(long, short = 'o', visible_alias = "output", value_name = "OUT.svg")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     record: RecordArguments,
     #[command(flatten)]
@@ -22,23 +28,26 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
+        let plot = self.plot.map(|path| Output::claim(path, &[&self.file])).transpose()?;
         let source = Source::read(&self.file)?;
-        let value = match source.kind()? {
-            Kind::Record => record(&source.record(&RecordOptions::from(self.record))?),
-            Kind::Test => test(&source.history(&TestOptions::from(self.test), Purpose::Inspect)?),
-            _ => return Err(Error::Failed("`inspect` reads only records and tests so far".into())),
+        let kind = match source.kind()? {
+            // A table with no headings passes for a record, until the user names a column of a test.
+            Kind::Record if self.test.columns != Default::default() => Kind::Test,
+            kind => kind,
         };
-        console.print(&value, || format!("{value:#}"))
+        let inspection = match kind {
+            Kind::Record => Inspection::record(&source.record(&self.record.into())?),
+            Kind::Test => Inspection::test(&source.history(&self.test.into(), Purpose::Inspect)?),
+            Kind::Model => Inspection::model(&source.document()?.model()?),
+            Kind::Matrix => Inspection::matrix(&source.matrix()?),
+            Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
+            Kind::Study => return Err(InputError::new(&self.file, "studies cannot be inspected yet").into()),
+        };
+        inspection.notes.iter().for_each(|note| console::tell("note", note));
+        if let Some(plot) = plot {
+            let nothing = || InputError::new(&self.file, "there is nothing to plot").help("leave out `--plot`");
+            plot.write(inspection.chart.as_ref().ok_or_else(nothing)?.svg()?)?;
+        }
+        console.print(&inspection, || inspection.to_string())
     }
-}
-
-fn record(file: &RecordFile) -> Value {
-    file.notes.iter().for_each(|note| console::tell("note", note));
-    json!({ "samples": file.record.acceleration.len(), "step_s": file.record.step, "peak_m_s2": file.record.peak() })
-}
-
-fn test(history: &History) -> Value {
-    history.notes.iter().for_each(|note| console::tell("note", note));
-    let peak = |column: &Option<Vec<f64>>| column.iter().flatten().copied().reduce(f64::max);
-    json!({ "samples": history.rows, "peak_strain": peak(&history.strain), "peak_stress_pa": peak(&history.stress) })
 }

@@ -2,8 +2,10 @@
 
 pub mod fit;
 mod histories;
+mod inspection;
 pub mod response;
 mod table;
 
 pub use histories::histories_csv;
+pub use inspection::Inspection;
 pub use table::Table;

@@ -102,7 +102,7 @@ impl Unit {
                 return None;
             }
             for term in terms(group) {
-                let (symbol, power) = split_power(term)?;
+                let (symbol, power) = split_power(term).filter(|_| term != "1" || group == "1")?;
                 let meanings = symbols::meanings(symbol);
                 let &(dimension, size) = meanings.get(meaning).or(meanings.first())?;
                 let power = if index == 0 { power } else { -power };

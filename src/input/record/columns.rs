@@ -15,6 +15,12 @@ const ALONG_ROWS: &str = "rows";
 
 pub fn read(table: &Table, options: &RecordOptions) -> Result<Vec<Channel>, InputError> {
     let mut notes = table.notes()?;
+    // With no column of time, a lost sample would shift all that follow it.
+    if table.dense().len() == 1
+        && let Some(error) = table.empty_line()
+    {
+        return Err(error.help("if no sample is missing there, delete the line"));
+    }
     let titles = table.titles().map(|title| title.to_lowercase()).collect_vec();
     let (mut channels, step) = if is_wrapped(table, options) {
         (vec![along_rows(table)?], None)

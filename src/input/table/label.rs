@@ -1,6 +1,6 @@
 //! A column's heading: its name, its unit, and what it measures.
 
-use super::vocabulary::{DERIVED, Name, ON_SPECIMEN, Role, SECOND_BEST};
+use super::vocabulary::{DERIVED, Name, ON_SPECIMEN, Role, SECOND_BEST, TRUE};
 use crate::units::{Dimension, Unit};
 
 /// The unit that a heading states.
@@ -65,7 +65,7 @@ impl Label {
         let rank = match (named, role) {
             (Some(named), Some(role)) if named != role && named.twin() != role => Rank::UnitAlone,
             (None, _) => Rank::UnitAlone,
-            _ if words.has(SECOND_BEST) => Rank::SecondBest,
+            _ if words.has(SECOND_BEST) || words.has(TRUE) => Rank::SecondBest,
             (Some(Role::Strain), Some(Role::Elongation)) => Rank::OnSpecimen,
             _ if words.has(ON_SPECIMEN) => Rank::OnSpecimen,
             _ => Rank::Named,
@@ -125,7 +125,8 @@ fn split_unit(text: &str) -> (&str, Stated) {
             other => unknown = other,
         }
     }
-    for (at, separator) in text.match_indices([' ', '_', ',', '/', '%']) {
+    // `DT = 0.02 s` is a title, and no column of time.
+    for (at, separator) in text.match_indices([' ', '_', ',', '/', '%']).filter(|_| !text.contains('=')) {
         let suffix = &text[at + usize::from(separator != "%")..];
         let spelling = suffix.trim().replace("_per_", "/").replace('_', "/");
         let Some((spelling, unit)) = unit(&spelling).filter(|(spelling, _)| spelling != "1" && spelling != "-") else {

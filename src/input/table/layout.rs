@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::grid::{Cell, Grid};
-use super::label::Label;
+use super::label::{self, Label};
 use super::vocabulary::{Name, SUMMARY};
 
 /// What a row holds in the columns of numbers.
@@ -136,7 +136,7 @@ fn is_heading(grid: &Grid, dense: &[usize], row: usize) -> bool {
     });
     let is_known = |text: &str| {
         let label = Label::new(text, "");
-        label.role.is_some() || super::label::unit(text).is_some()
+        label.role.is_some() || text != "-" && label::unit(text).is_some()
     };
     2 * words.clone().count() > dense.len() && words.take(16).any(is_known)
 }

@@ -217,6 +217,17 @@ impl Table {
         self.cell(row, column) != Cell::Empty
     }
 
+    /// The error for an empty line among rows that are otherwise evenly spaced.
+    pub fn empty_line(&self) -> Option<InputError> {
+        let lines = || self.layout.body.iter().map(|&row| self.grid.line(row)).tuple_windows();
+        let spacing = lines().map(|(above, below)| below - above).min()?;
+        let (above, _) = lines().find(|(above, below)| below - above > spacing)?;
+        Some(
+            InputError::new(&self.file, "the line is empty, or holds no number")
+                .at(format!("line {}", above + spacing)),
+        )
+    }
+
     /// Each row above the data, as one line of text.
     pub fn titles(&self) -> impl Iterator<Item = String> {
         (0..self.layout.body[0].min(1000)).map(|row| self.grid.sentence(row))

@@ -94,7 +94,7 @@ const NAMES: [(Role, &[&str]); 8] = [
             "=tens?o",
             "esfuerzo",
             "sforzo",
-            "napr??enie",
+            "napr",
             "gerilme",
             "=sigma",
             "=sig",
@@ -138,7 +138,7 @@ const NAMES: [(Role, &[&str]); 8] = [
             "forza",
             "carico",
             "=for?a",
-            "obci??enie",
+            "obci",
             "=si?a",
             "kuvvet",
             "=last",
@@ -180,7 +180,7 @@ const NAMES: [(Role, &[&str]); 8] = [
             "spostam",
             "allungam",
             "przemieszcz",
-            "wyd?u?enie",
+            "wyd?u",
             "verplaats",
             "=dl",
             "=δl",
@@ -228,8 +228,10 @@ pub const DERIVED: &[&str] = &[
 ];
 
 /// A column so named serves only where there is no other of its kind.
-pub const SECOND_BEST: &[&str] =
-    &["=true", "=wahre", "=vraie", "crosshead", "=ch", "traverse", "position", "=date", "stamp"];
+pub const SECOND_BEST: &[&str] = &["crosshead", "=ch", "traverse", "position", "=date", "stamp"];
+
+/// A stress or a strain so named is referred to the stretched specimen.
+pub const TRUE: &[&str] = &["=true", "=wahre", "=vraie", "logarithm"];
 
 /// A length so named is measured on the specimen itself.
 pub const ON_SPECIMEN: &[&str] = &["extensom", "laser", "lvdt", "video"];

@@ -4,12 +4,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::specimen::Facts;
-use super::{TestOptions, plausible};
+use super::{Purpose, TestOptions, plausible};
 use crate::InputError;
 use crate::input::choice::how_to_give;
 use crate::input::source::quoted;
+use crate::input::table::vocabulary::{Name, TRUE};
 use crate::input::table::{Rank, Role, Stated, Table};
-use crate::units::{Length, Unit};
+use crate::units::Unit;
 
 /// A column that was used, and how it was understood.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -32,16 +33,25 @@ pub struct ColumnRead {
 pub struct Picker<'a> {
     table: &'a Table,
     options: &'a TestOptions,
+    purpose: Purpose,
     pub facts: Facts,
     pub read: Vec<ColumnRead>,
     pub notes: Vec<String>,
 }
 
-type Picked = Result<Option<Vec<f64>>, InputError>;
+type Column = Option<Vec<f64>>;
+type Picked = Result<Column, InputError>;
 
 impl<'a> Picker<'a> {
-    pub fn new(table: &'a Table, options: &'a TestOptions) -> Result<Self, InputError> {
-        Ok(Self { table, options, facts: Facts::gather(table, options), read: Vec::new(), notes: table.notes()? })
+    pub fn new(table: &'a Table, options: &'a TestOptions, purpose: Purpose) -> Result<Self, InputError> {
+        Ok(Self {
+            table,
+            options,
+            purpose,
+            facts: Facts::gather(table, options),
+            read: Vec::new(),
+            notes: table.notes()?,
+        })
     }
 
     pub fn time(&mut self) -> Picked {
@@ -69,29 +79,63 @@ impl<'a> Picker<'a> {
         }
     }
 
-    pub fn stress(&mut self) -> Picked {
-        let Some((role, column)) = self.find_either(Role::Stress)? else { return Ok(None) };
+    /// Both for a test, and at least one otherwise.
+    pub fn strain_and_stress(&mut self) -> Result<(Column, Column), InputError> {
+        let (strain, stress) = (self.find_either(Role::Strain)?, self.find_either(Role::Stress));
+        match (strain, &stress, self.purpose) {
+            (None, Ok(None), _) | (None, _, Purpose::Test) => return Err(self.missing(Role::Strain)),
+            (_, Ok(None), Purpose::Test) => return Err(self.missing(Role::Stress)),
+            _ => {}
+        }
+        let stress = match stress.and_then(|found| found.map_or(Ok(None), |(role, column)| self.stress(role, column))) {
+            // A history's strain is enough to drive a law, whatever is amiss with its stress.
+            Err(error) if self.purpose == Purpose::Drive && strain.is_some() => {
+                self.notes.push(format!("left out the stress: {}", error.cause));
+                None
+            }
+            stress => stress?,
+        };
+        let strain = strain.map_or(Ok(None), |(role, column)| self.strain(role, column, stress.as_deref()))?;
+        Ok(self.in_engineering_measures(strain, stress))
+    }
+
+    /// The laws work in engineering measures, so true ones are converted, at constant volume.
+    fn in_engineering_measures(&mut self, mut strain: Column, mut stress: Column) -> (Column, Column) {
+        let is_true = |role: Role| {
+            self.read.iter().any(|read| read.quantity == role.name() && Name::new(&read.heading).has(TRUE))
+        };
+        if let Some(strain) = &mut strain {
+            if is_true(Role::Strain) {
+                strain.iter_mut().for_each(|strain| *strain = strain.exp_m1());
+                self.notes.push("converted true strain to engineering strain".into());
+            }
+            if let Some(stress) = stress.as_mut().filter(|_| is_true(Role::Stress)) {
+                stress.iter_mut().zip(strain).for_each(|(stress, strain)| *stress /= 1.0 + *strain);
+                self.notes.push("converted true stress to engineering stress".into());
+            }
+        }
+        (strain, stress)
+    }
+
+    fn stress(&mut self, role: Role, column: usize) -> Picked {
         if role == Role::Stress {
             return self.in_si(role, column, plausible::stress_unit).map(Some);
         }
-        let area = self.facts.area.ok_or_else(|| self.needs(column, "a force", "diameter", "1 mm"))?;
-        if self.options.diameter.is_none() {
+        if let (None, Some(area)) = (self.options.diameter, self.facts.area) {
             self.notes.push(format!("took the cross-section, {:.4} mm², from the title block", area * 1e6));
         }
-        self.divided(role, column, area).map(Some)
+        self.divided(role, column, self.facts.area, ("diameter", "1 mm"))
     }
 
-    /// `by_size` lets a strain with no unit be judged by its size, where `stress` implies no plausible modulus.
-    pub fn strain(&mut self, stress: Option<&[f64]>, by_size: bool) -> Picked {
-        let Some((role, column)) = self.find_either(Role::Strain)? else { return Ok(None) };
+    fn strain(&mut self, role: Role, column: usize, stress: Option<&[f64]>) -> Picked {
         if role == Role::Elongation {
-            let Length(length) =
-                self.facts.specimen.length.ok_or_else(|| self.needs(column, "an elongation", "length", "100 mm"))?;
-            if self.options.length.is_none() {
+            let length = self.facts.specimen.length.map(|length| length.0);
+            if let (None, Some(length)) = (self.options.length, length) {
                 self.notes.push(format!("took the gauge length, {:.2} mm, from the title block", length * 1e3));
             }
-            return self.divided(role, column, length).map(Some);
+            return self.divided(role, column, length, ("length", "100 mm"));
         }
+        let by_size = self.purpose == Purpose::Drive || stress.is_none();
         let modulus = |strain: &[f64]| stress.and_then(|stress| plausible::modulus(strain, stress));
         let strain = self.in_si(role, column, |strain| plausible::strain_unit(strain, modulus(strain), by_size))?;
         // A spreadsheet stores a cell that shows 4 % as 0.04, under a heading that still says per cent.
@@ -117,13 +161,8 @@ impl<'a> Picker<'a> {
         }
     }
 
-    /// Whether the file or the user points to a column for `role` or its twin.
-    pub fn has_either(&self, role: Role) -> bool {
-        [role, role.twin()].iter().any(|&role| self.table.has(role) || self.options.columns.of(role).0.is_some())
-    }
-
     /// The error for a table that has no column for `role` or its twin.
-    pub fn missing(&self, role: Role) -> InputError {
+    fn missing(&self, role: Role) -> InputError {
         let cause = format!("no column holds {} or {}; {}", role.name(), role.twin().name(), self.table.listing());
         self.table
             .header_error(cause)
@@ -174,8 +213,19 @@ impl<'a> Picker<'a> {
         Ok(Some(first))
     }
 
-    fn divided(&mut self, role: Role, column: usize, size: f64) -> Result<Vec<f64>, InputError> {
-        Ok(self.in_si(role, column, |_| None)?.into_iter().map(|value| value / size).collect())
+    /// A force or an elongation over the specimen's `size`, which `setting` gives.
+    fn divided(&mut self, role: Role, column: usize, size: Option<f64>, setting: (&str, &str)) -> Picked {
+        let values = self.in_si(role, column, |_| None)?;
+        let Some(size) = size else {
+            let (holder, (key, example)) = (self.table.describe(column), setting);
+            let cause = format!("{holder} holds the {}, so the specimen's {key} is needed", role.name());
+            if self.purpose != Purpose::Inspect {
+                return Err(self.table.header_error(cause).help(how_to_give(key, example)));
+            }
+            self.notes.push(format!("{cause}: {}", how_to_give(key, example)));
+            return Ok(None);
+        };
+        Ok(Some(values.into_iter().map(|value| value / size).collect()))
     }
 
     /// The column in the user's unit, or else its heading's, or else the one that `infer` finds plausible.
@@ -220,11 +270,6 @@ impl<'a> Picker<'a> {
         });
         values.iter_mut().for_each(|value| *value = unit.to_si(*value));
         Ok(values)
-    }
-
-    fn needs(&self, column: usize, holds: &str, key: &str, example: &str) -> InputError {
-        let cause = format!("{} holds {holds}, so the specimen's {key} is needed", self.table.describe(column));
-        self.table.header_error(cause).help(how_to_give(key, example))
     }
 }
 

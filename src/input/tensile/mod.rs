@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::Source;
-use super::table::{Role, Table, counted};
+use super::table::{Table, counted};
 use crate::calibrate::TensileTest;
 use crate::law::Specimen;
 use crate::{InputError, Result};
@@ -19,7 +19,7 @@ pub use columns::ColumnRead;
 use columns::Picker;
 pub use options::{Columns, TestOptions};
 
-/// The rows of a file in SI. Every column is finite and has the same length, and strain or stress is there.
+/// The rows of a file in SI. Every column is finite and has the same length.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct History {
     /// Where it came from.
@@ -49,7 +49,7 @@ pub enum Purpose {
     Test,
     /// To drive a law: it needs strain or stress, and keeps every row.
     Drive,
-    /// To be shown: as a test where it has the columns of one, and otherwise as for driving.
+    /// To be shown: as a test where it can be one. It may lack both strain and stress, for want of the specimen's size.
     Inspect,
 }
 
@@ -66,7 +66,7 @@ pub fn read_test(path: &Path, options: &TestOptions) -> Result<TensileTest> {
     Ok(Source::read(path)?.history(options, Purpose::Test)?.into())
 }
 
-/// Reads a history to drive a law with: one row for each row of the file.
+/// Reads a history to drive a law with: one row for each row of the file, with strain or stress or both.
 pub fn read_history(path: &Path, options: &TestOptions) -> Result<History> {
     Ok(Source::read(path)?.history(options, Purpose::Drive)?)
 }
@@ -96,24 +96,10 @@ impl Source {
             return Err(self.error(format!("the specimen's {name} must be above zero")));
         }
         let table = Table::read(self, options.columns.sheet.as_ref(), usize::MAX)?;
-        let mut picker = Picker::new(&table, options)?;
-        let (has_strain, has_stress) = (picker.has_either(Role::Strain), picker.has_either(Role::Stress));
-        let is_test = purpose == Purpose::Test || purpose == Purpose::Inspect && has_strain && has_stress;
-
+        let mut picker = Picker::new(&table, options, purpose)?;
         let time = picker.time()?;
-        // A history's strain is enough to drive a law, whatever is amiss with its stress.
-        let stress = match picker.stress() {
-            Err(_) if !is_test && has_strain => None,
-            Ok(None) if is_test && has_strain => return Err(picker.missing(Role::Stress)),
-            stress => stress?,
-        };
-        let strain = picker.strain(stress.as_deref(), !is_test)?;
-        if strain.is_none() && (is_test || stress.is_none()) {
-            return Err(picker.missing(Role::Strain));
-        }
-        if stress.is_none() && is_test {
-            return Err(picker.missing(Role::Stress));
-        }
+        let (strain, stress) = picker.strain_and_stress()?;
+        let is_test = purpose != Purpose::Drive && strain.is_some() && stress.is_some();
         let temperature = picker.temperature()?;
         let Picker { facts, read: columns, notes, .. } = picker;
         let history = History {

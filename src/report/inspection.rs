@@ -1,0 +1,218 @@
+//! What a file was read as: for a terminal, as JSON, and as a chart.
+
+use std::fmt;
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Table;
+use crate::chart::{Chart, Pen};
+use crate::fmu::Description;
+use crate::input::{History, RecordFile};
+use crate::law::{Model, Specimen, State};
+use crate::structure::Entries;
+use crate::units::{GRAVITY, ZERO_CELSIUS};
+
+/// What a file was read as. It serialises in SI, and displays in engineering units.
+#[derive(Debug, Default, Serialize)]
+pub struct Inspection {
+    #[serde(flatten)]
+    figures: Map<String, Value>,
+    /// What was left out or assumed in reading.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    lines: Vec<(&'static str, String)>,
+    #[serde(skip)]
+    tables: Vec<Table>,
+    /// A picture of the content, where it has one.
+    #[serde(skip)]
+    pub chart: Option<Chart>,
+}
+
+/// `value` to four significant digits.
+fn short(value: f64) -> String {
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
+fn span([low, high]: [f64; 2]) -> String {
+    [short(low), short(high)].iter().dedup().join(" to ")
+}
+
+fn range(values: &[f64]) -> Option<[f64; 2]> {
+    values.iter().copied().minmax().into_option().map(Into::into)
+}
+
+impl Inspection {
+    fn of(kind: &str, in_words: impl Into<String>) -> Self {
+        let mut inspection = Self::default();
+        inspection.add("kind", Some(kind), "read as", |_| in_words.into());
+        inspection
+    }
+
+    /// A figure under its JSON `key`, and under `label` as `show` words it, unless it is absent.
+    fn add<T: Serialize>(&mut self, key: &str, value: Option<T>, label: &'static str, show: impl FnOnce(T) -> String) {
+        self.figures.insert(key.into(), json!(value));
+        self.lines.extend(value.map(|value| (label, show(value))));
+    }
+
+    fn add_specimen(&mut self, specimen: &Specimen) {
+        let in_mm = |metres: f64| format!("{} mm", short(metres * 1e3));
+        self.add("diameter_m", specimen.diameter.map(|size| size.0), "diameter", in_mm);
+        self.add("length_m", specimen.length.map(|size| size.0), "gauge length", in_mm);
+    }
+
+    fn add_temperatures(&mut self, range: Option<[f64; 2]>) {
+        self.add("temperature_k", range, "temperature", |range| {
+            format!("{} C", span(range.map(|kelvin| kelvin - ZERO_CELSIUS)))
+        });
+    }
+
+    /// A ground motion.
+    pub fn record(file: &RecordFile) -> Self {
+        let (record, name) = (&file.record, &file.channels[file.channel]);
+        let mut it = Self::of("record", "a ground motion");
+        it.add("format", Some(file.format), "format", String::from);
+        it.add("channel", Some(file.channel + 1), "channel", |number| {
+            format!("{number} of {}: {name}", file.channels.len())
+        });
+        it.add("channels", Some(&file.channels).filter(|all| all.len() > 1), "channels", |all| all.join(", "));
+        it.add("unit", file.unit.as_deref(), "unit", String::from);
+        it.add("samples", Some(record.acceleration.len()), "samples", |count| count.to_string());
+        it.add("step_s", Some(record.step), "step", |step| format!("{} s", short(step)));
+        let duration = record.step * (record.acceleration.len() - 1) as f64;
+        it.add("duration_s", Some(duration), "duration", |duration| format!("{} s", short(duration)));
+        it.add("peak_m_s2", Some(record.peak()), "peak", |peak| {
+            format!("{} m/s² ({} g)", short(peak), short(peak / GRAVITY))
+        });
+        let points =
+            record.acceleration.iter().enumerate().map(|(index, value)| (index as f64 * record.step, value / GRAVITY));
+        it.chart = Some(Chart::new("Ground motion", "Time (s)", "Acceleration (g)").with("", Pen::Line(0), points));
+        Self { notes: file.notes.clone(), ..it }
+    }
+
+    /// A tensile test, or a history.
+    pub fn test(history: &History) -> Self {
+        let peak = |column: &Option<Vec<f64>>| column.as_deref().and_then(range).map(|[_, high]| high);
+        let mut it = Self::of("test", "a tensile test or a history");
+        it.notes.clone_from(&history.notes);
+        it.add("samples", Some(history.rows), "rows", |count| count.to_string());
+        let kept = history.strain.as_ref().map_or(history.rows, Vec::len);
+        it.add("rows_left_out", Some(history.rows - kept), "left out", |count| count.to_string());
+        let duration = history.time.as_deref().and_then(range).map(|[start, end]| end - start);
+        it.add("duration_s", duration, "duration", |duration| format!("{} s", short(duration)));
+        it.add("peak_strain", peak(&history.strain), "peak strain", per_cent);
+        it.add("peak_stress_pa", peak(&history.stress), "peak stress", |stress| format!("{} MPa", short(stress / 1e6)));
+        it.add_temperatures(history.temperature.as_deref().and_then(range));
+        it.add_specimen(&history.specimen);
+
+        let mut table = Table::new(["quantity", "column", "heading", "unit", "range"]);
+        for read in history.columns.iter().sorted_by_key(|read| read.number) {
+            let unit = if read.unit_inferred { format!("{} (inferred)", read.unit) } else { read.unit.clone() };
+            table.row([read.quantity, &read.number.to_string(), &read.heading, &unit, &span(read.range)]);
+        }
+        it.tables.push(table);
+        it.figures.insert("columns".into(), json!(history.columns));
+        it.chart = history_chart(history);
+        it
+    }
+
+    /// A wire model.
+    pub fn model(model: &Model) -> Self {
+        let mut it = Self::of("model", "a wire model");
+        it.add_model(model);
+        it
+    }
+
+    fn add_model(&mut self, model: &Model) {
+        let tested_strain = model.tested.as_ref().map(|tested| tested.strain);
+        self.add("law", Some(model.law.name()), "law", String::from);
+        self.add("format", Some(model.format), "format", |format| format.to_string());
+        self.add("safe", Some(model.law.is_safe()), "safe on any history", yes_or_no);
+        self.add_specimen(&model.specimen);
+        self.add("tested_strain", tested_strain, "tested strain", per_cent);
+        self.add("rate_per_s", model.tested_rates(), "strain rate", |range| format!("{} /s", span(range)));
+        self.add_temperatures(model.tested_temperatures());
+        self.add("tests", model.fit.as_ref().map(|fit| &fit.files), "fitted to", |files| files.join(", "));
+        self.add("relative_rmse", model.fit.as_ref().map(|fit| fit.relative_rmse), "error, of peak stress", per_cent);
+        self.chart = model.law.is_safe().then(|| law_chart(model, tested_strain.unwrap_or(0.06)));
+    }
+
+    /// An FMU, with its wire model if it has one.
+    pub fn fmu(fmu: &Description) -> Self {
+        let mut it = Self::of("fmu", format!("an FMU of FMI {}", fmu.fmi_version));
+        if let Value::Object(figures) = json!(fmu) {
+            it.figures.extend(figures);
+        }
+        it.lines.extend([
+            ("name", fmu.model_name.clone()),
+            ("exported by", fmu.generation_tool.clone()),
+            ("platforms", fmu.platforms.join(", ")),
+            ("co-simulation", yes_or_no(fmu.co_simulation)),
+            ("model exchange", yes_or_no(fmu.model_exchange)),
+            ("rolls back", yes_or_no(fmu.rolls_back)),
+        ]);
+        fmu.model.iter().for_each(|model| it.add_model(model));
+        let mut table = Table::new(["variable", "causality", "unit", "start"]);
+        for variable in &fmu.variables {
+            let [unit, start] = [&variable.unit, &variable.start].map(|text| text.as_deref().unwrap_or_default());
+            table.row([&variable.name, &variable.causality, unit, start]);
+        }
+        it.tables.push(table);
+        it
+    }
+
+    /// A symmetric matrix.
+    pub fn matrix(matrix: &Entries) -> Self {
+        let mut it = Self::of("matrix", "a symmetric matrix");
+        it.add("size", Some(matrix.size), "size", |size| format!("{size} by {size}"));
+        it.add("entries", Some(matrix.entries.len()), "entries in its lower triangle", |count| count.to_string());
+        it.add("diagonal", range(&matrix.diagonal()), "diagonal", span);
+        it
+    }
+}
+
+fn per_cent(fraction: f64) -> String {
+    format!("{} %", short(100.0 * fraction))
+}
+
+fn yes_or_no(truth: bool) -> String {
+    if truth { "yes" } else { "no" }.into()
+}
+
+const STRAIN_AXIS: &str = "Strain (%)";
+const STRESS_AXIS: &str = "Stress (MPa)";
+
+/// Stress against strain, or whichever there is against time or row.
+fn history_chart(history: &History) -> Option<Chart> {
+    let scaled = |column: &Option<Vec<f64>>, factor: f64| {
+        Some(column.as_ref()?.iter().map(|value| value * factor).collect_vec())
+    };
+    let rows = || ("Row", (1..=history.rows).map(|row| row as f64).collect());
+    let clock = history.time.clone().map_or_else(rows, |time| ("Time (s)", time));
+    let ((x_label, x), (y_label, y)) = match (scaled(&history.strain, 100.0), scaled(&history.stress, 1e-6)) {
+        (Some(strain), Some(stress)) => ((STRAIN_AXIS, strain), (STRESS_AXIS, stress)),
+        (Some(strain), None) => (clock, (STRAIN_AXIS, strain)),
+        (None, stress) => (clock, (STRESS_AXIS, stress?)),
+    };
+    let title = history.file.file_name().unwrap_or_default().to_string_lossy();
+    Some(Chart::new(title, x_label, y_label).with("as read", Pen::Reference, x.into_iter().zip(y)))
+}
+
+/// One loop of the law, up to `peak` strain.
+fn law_chart(model: &Model, peak: f64) -> Chart {
+    const STEPS: i32 = 200;
+    let (kernel, mut state) = (model.law.kernel(model.conditions(None, None)), State::default());
+    let strains = (-STEPS..=STEPS).map(|step| peak * f64::from(STEPS - step.abs()) / f64::from(STEPS));
+    let points = strains.map(|strain| (100.0 * strain, kernel.advance(&mut state, strain, 1.0).stress / 1e6));
+    Chart::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)
+}
+
+impl fmt::Display for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        self.lines.iter().try_for_each(|(label, value)| writeln!(f, "{label:<width$}  {value}"))?;
+        self.tables.iter().try_for_each(|table| write!(f, "\n{table}"))
+    }
+}

@@ -1,0 +1,89 @@
+//! `sma inspect`, and the command under hard conditions.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::common::{self, failure, project};
+
+fn samples() -> PathBuf {
+    project("tests/files/samples")
+}
+
+fn inspect(arguments: &[&str]) -> serde_json::Value {
+    common::json(&samples(), &[&["inspect"], arguments].concat())
+}
+
+#[test]
+fn inspect_tells_what_each_kind_of_file_was_read_as() {
+    let record = inspect(&["bare.txt", "--unit", "g", "--step", "20 ms"]);
+    assert_eq!([&record["samples"], &record["step_s"]], [&json!(10), &json!(0.02)]);
+    approx::assert_relative_eq!(record["peak_m_s2"].as_f64().unwrap(), 0.980665);
+    let test = inspect(&["plain.csv"]);
+    assert_eq!(
+        [&test["samples"], &test["peak_strain"], &test["peak_stress_pa"]],
+        [&json!(12), &json!(0.04), &json!(460e6)]
+    );
+    assert_eq!(inspect(&["flag.toml"])["law"], "flag");
+    assert_eq!(inspect(&["array.mtx"])["entries"], 5);
+    assert!(failure(&samples(), &["inspect", "bare.txt"], 2).contains("--step"));
+    assert!(failure(&samples(), &["inspect", "absent.csv"], 2).contains("absent.csv: no such file"));
+    assert!(failure(&samples(), &["inspect", "."], 2).contains("a folder"));
+}
+
+#[test]
+fn inspect_plots_but_not_over_its_input() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, axis) in [("plain.csv", "Stress (MPa)"), ("new.at2", "Acceleration (g)"), ("flag.toml", "Strain (%)")] {
+        fs::copy(samples().join(name), folder.path().join(name)).unwrap();
+        common::json(folder.path(), &["inspect", name, "--plot", "plot.svg"]);
+        assert!(fs::read_to_string(folder.path().join("plot.svg")).unwrap().contains(axis));
+        assert!(failure(folder.path(), &["inspect", name, "--plot", name], 2).contains("it is the input"));
+    }
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::File::create(folder.path().join("huge.csv")).unwrap().set_len(200_000_001).unwrap();
+    assert!(failure(folder.path(), &["inspect", "huge.csv"], 2).contains("limit of 200 million bytes"));
+    fs::write(folder.path().join("wide.csv"), "1,".repeat(1001)).unwrap();
+    assert!(failure(folder.path(), &["inspect", "wide.csv"], 2).contains("limit of 1000 columns"));
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_end() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sma"));
+    let output = command
+        .current_dir(samples())
+        .args(["inspect", "new.at2"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+/// A limit on file size makes a write fail part of the way through, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn an_earlier_result_survives_a_failed_write() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("plot.svg"), "earlier").unwrap();
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" inspect \"$1\" --plot plot.svg";
+    let mut shell = Command::new("sh");
+    let output = shell
+        .current_dir(folder.path())
+        .args(["-c", script, env!("CARGO_BIN_EXE_sma")])
+        .arg(samples().join("new.at2"))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write plot.svg"));
+    assert_eq!(fs::read_to_string(folder.path().join("plot.svg")).unwrap(), "earlier");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
