@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use sma_cosim::input::study::Study;
 use sma_cosim::input::{Kind, Purpose, Source};
 use sma_cosim::output::Output;
 use sma_cosim::report::Inspection;
@@ -41,7 +42,7 @@ impl Arguments {
             Kind::Model => Inspection::model(&source.document()?.model()?),
             Kind::Matrix => Inspection::matrix(&source.matrix()?),
             Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
-            Kind::Study => return Err(InputError::new(&self.file, "studies cannot be inspected yet").into()),
+            Kind::Study => Inspection::study(&Study::read(&self.file)?),
         };
         inspection.notes.iter().for_each(|note| console::tell("note", note));
         if let Some(plot) = plot {

@@ -50,5 +50,6 @@ impl fmt::Display for Choice {
 pub(super) fn how_to_give(key: &str, example: impl fmt::Display) -> String {
     let example = example.to_string();
     let value = if example.parse::<usize>().is_ok() { example } else { format!("\"{example}\"") };
-    format!("give `--{} {value}`, or `{key} = {value}` in a study", key.replace('_', "-"))
+    let flag = key.trim_start_matches("columns.").replace('_', "-");
+    format!("give `--{flag} {value}`, or `{key} = {value}` in a study")
 }

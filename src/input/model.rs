@@ -2,9 +2,16 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
+
 use super::Document;
 use crate::law::Model;
 use crate::{InputError, Result};
+
+#[derive(Deserialize)]
+struct Version {
+    format: Option<u32>,
+}
 
 /// Reads and checks a model file.
 pub fn read_model(path: &Path) -> Result<Model> {
@@ -15,10 +22,10 @@ impl Document {
     /// The document as a wire model: see [`read_model`].
     pub fn model(&self) -> Result<Model, InputError> {
         // The format comes first, since a newer file may have keys that would pass for mistakes.
-        let format: u32 = self.get("format").map_err(|error| match error.help {
-            None => error.help(format!("a model file starts with `format = {}`", Model::FORMAT)),
-            Some(_) => error,
-        })?;
+        let Some(format) = self.get::<Version>("")?.format else {
+            let error = InputError::new(self.path(), "missing key `format`");
+            return Err(error.help(format!("a model file starts with `format = {}`", Model::FORMAT)));
+        };
         if format > Model::FORMAT {
             let cause =
                 format!("the model has the newer format {format}, and this release reads format {}", Model::FORMAT);

@@ -50,6 +50,7 @@ impl Source {
     /// The text, with `\n` ending each line.
     pub(super) fn text(&self) -> Result<Cow<'_, str>, InputError> {
         let (mut text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
+        limits::DATA_BYTES.check(text.len(), &self.path)?;
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
@@ -62,10 +63,12 @@ impl Source {
             let error = self.error_at(content[..at].matches('\n').count() + 1, "a zero byte: this is not UTF-8 text");
             return Err(error.help("save the file as UTF-8 text, or a spreadsheet as .xlsx or CSV"));
         }
-        Ok(match text {
-            Cow::Borrowed(all) => Cow::Borrowed(&all[..content.len()]),
-            Cow::Owned(_) => Cow::Owned(content.into()),
-        })
+        let end = content.len();
+        match &mut text {
+            Cow::Borrowed(all) => *all = &all[..end],
+            Cow::Owned(all) => all.truncate(end),
+        }
+        Ok(text)
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> InputError {

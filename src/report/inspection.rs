@@ -7,12 +7,17 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Table;
+use crate::calibrate::{Cycles, TensileTest};
 use crate::chart::{Chart, Pen};
 use crate::fmu::Description;
+use crate::input::study::Study;
 use crate::input::{History, RecordFile};
 use crate::law::{Model, Specimen, State};
 use crate::structure::Entries;
 use crate::units::{GRAVITY, ZERO_CELSIUS};
+
+/// A table and a chart show this many cycles, and the last.
+const SHOWN_CYCLES: usize = 5;
 
 /// What a file was read as. It serialises in SI, and displays in engineering units.
 #[derive(Debug, Default, Serialize)]
@@ -24,7 +29,7 @@ pub struct Inspection {
     #[serde(skip)]
     lines: Vec<(&'static str, String)>,
     #[serde(skip)]
-    tables: Vec<Table>,
+    details: Vec<String>,
     /// A picture of the content, where it has one.
     #[serde(skip)]
     pub chart: Option<Chart>,
@@ -55,6 +60,12 @@ impl Inspection {
     fn add<T: Serialize>(&mut self, key: &str, value: Option<T>, label: &'static str, show: impl FnOnce(T) -> String) {
         self.figures.insert(key.into(), json!(value));
         self.lines.extend(value.map(|value| (label, show(value))));
+    }
+
+    fn add_all(&mut self, fields: &impl Serialize) {
+        if let Value::Object(figures) = json!(fields) {
+            self.figures.extend(figures);
+        }
     }
 
     fn add_specimen(&mut self, specimen: &Specimen) {
@@ -103,7 +114,7 @@ impl Inspection {
         let duration = history.time.as_deref().and_then(range).map(|[start, end]| end - start);
         it.add("duration_s", duration, "duration", |duration| format!("{} s", short(duration)));
         it.add("peak_strain", peak(&history.strain), "peak strain", per_cent);
-        it.add("peak_stress_pa", peak(&history.stress), "peak stress", |stress| format!("{} MPa", short(stress / 1e6)));
+        it.add("peak_stress_pa", peak(&history.stress), "peak stress", in_mpa);
         it.add_temperatures(history.temperature.as_deref().and_then(range));
         it.add_specimen(&history.specimen);
 
@@ -112,10 +123,57 @@ impl Inspection {
             let unit = if read.unit_inferred { format!("{} (inferred)", read.unit) } else { read.unit.clone() };
             table.row([read.quantity, &read.number.to_string(), &read.heading, &unit, &span(read.range)]);
         }
-        it.tables.push(table);
+        it.details.push(table.to_string());
         it.figures.insert("columns".into(), json!(history.columns));
         it.chart = history_chart(history);
+        if history.strain.is_some() && history.stress.is_some() {
+            it.add_cycles(&history.clone().into());
+        }
         it
+    }
+
+    fn add_cycles(&mut self, test: &TensileTest) {
+        let Cycles { cycles, notes } =
+            test.cycles().unwrap_or_else(|error| Cycles { cycles: Vec::new(), notes: vec![error.cause] });
+        self.notes.extend(notes);
+        self.add("cycles", Some(cycles.len()), "cycles", |count| count.to_string());
+        let outside = test.strain.len().saturating_sub(cycles.iter().map(|cycle| cycle.rows.len()).sum());
+        let outside = Some(outside).filter(|_| !cycles.is_empty());
+        self.add("rows_outside_cycles", outside, "outside cycles", |count| {
+            format!("{count} rows of warm-up, rest or slack")
+        });
+
+        let (mut table, mut listed) =
+            (Table::new(["cycle", "rows", "peak strain", "peak stress", "zero at"]), Vec::new());
+        for (index, cycle) in cycles.iter().enumerate() {
+            let stress = &test.stress[cycle.rows.clone()];
+            let [strain_peak, stress_peak] = [&cycle.strain, stress].map(|values| range(values).unwrap_or_default()[1]);
+            listed.push(json!({
+                "samples": stress.len(),
+                "peak_strain": strain_peak,
+                "peak_stress_pa": stress_peak,
+                "strain_offset": cycle.strain_offset,
+            }));
+            if index < SHOWN_CYCLES || index + 1 == cycles.len() {
+                let (name, zero) = ((index + 1).to_string(), per_cent(cycle.strain_offset));
+                table.row([&name, &stress.len().to_string(), &per_cent(strain_peak), &in_mpa(stress_peak), &zero]);
+                let points = cycle.rows.clone().map(|row| (100.0 * test.strain[row], test.stress[row] / 1e6));
+                self.chart = self
+                    .chart
+                    .take()
+                    .map(|chart| chart.with(format!("cycle {name}"), Pen::Line(index.min(SHOWN_CYCLES)), points));
+            }
+        }
+        self.figures.insert("cycle_peaks".into(), listed.into());
+        self.details.extend((!cycles.is_empty()).then(|| table.to_string()));
+    }
+
+    /// A study.
+    pub fn study(study: &Study) -> Self {
+        let (mut it, summary) = (Self::of("study", "a study"), study.summary());
+        it.add_all(&summary);
+        it.details.push(summary.to_string());
+        Self { notes: study.sources.notes.clone(), ..it }
     }
 
     /// A wire model.
@@ -142,9 +200,7 @@ impl Inspection {
     /// An FMU, with its wire model if it has one.
     pub fn fmu(fmu: &Description) -> Self {
         let mut it = Self::of("fmu", format!("an FMU of FMI {}", fmu.fmi_version));
-        if let Value::Object(figures) = json!(fmu) {
-            it.figures.extend(figures);
-        }
+        it.add_all(fmu);
         it.lines.extend([
             ("name", fmu.model_name.clone()),
             ("exported by", fmu.generation_tool.clone()),
@@ -159,7 +215,7 @@ impl Inspection {
             let [unit, start] = [&variable.unit, &variable.start].map(|text| text.as_deref().unwrap_or_default());
             table.row([&variable.name, &variable.causality, unit, start]);
         }
-        it.tables.push(table);
+        it.details.push(table.to_string());
         it
     }
 
@@ -175,6 +231,10 @@ impl Inspection {
 
 fn per_cent(fraction: f64) -> String {
     format!("{} %", short(100.0 * fraction))
+}
+
+fn in_mpa(stress: f64) -> String {
+    format!("{} MPa", short(stress / 1e6))
 }
 
 fn yes_or_no(truth: bool) -> String {
@@ -213,6 +273,6 @@ impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
         self.lines.iter().try_for_each(|(label, value)| writeln!(f, "{label:<width$}  {value}"))?;
-        self.tables.iter().try_for_each(|table| write!(f, "\n{table}"))
+        self.details.iter().try_for_each(|detail| write!(f, "\n{detail}"))
     }
 }

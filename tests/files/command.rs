@@ -26,6 +26,9 @@ fn inspect_tells_what_each_kind_of_file_was_read_as() {
         [&test["samples"], &test["peak_strain"], &test["peak_stress_pa"]],
         [&json!(12), &json!(0.04), &json!(460e6)]
     );
+    assert_eq!(test["cycles"], 1);
+    assert_eq!(inspect(&["shear.toml"])["storeys"], 2);
+    assert_eq!(inspect(&["frame.toml"])["wire_positions"], 8);
     assert_eq!(inspect(&["flag.toml"])["law"], "flag");
     assert_eq!(inspect(&["array.mtx"])["entries"], 5);
     assert!(failure(&samples(), &["inspect", "bare.txt"], 2).contains("--step"));

@@ -84,7 +84,7 @@ pub fn leading_number(text: &str) -> Option<f64> {
 
 /// The unit of acceleration that `text` starts with.
 pub fn leading_unit(text: &str) -> Option<(String, Unit)> {
-    let word = text.split([' ', ',', ';', '(', ')', '[', ']']).find(|word| !word.is_empty())?;
+    let word = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).find(|word| !word.is_empty())?;
     table::unit(word.trim_end_matches('.')).filter(|(_, unit)| unit.dimension == Dimension::ACCELERATION)
 }
 

@@ -41,8 +41,8 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
         if ["velocity", "displacement"].iter().any(|word| line.trim_start().starts_with(word)) {
             return Err(fields::not_acceleration(source, number, written));
         }
-        if let Some(unit) = after(&line, "units of") {
-            channel.unit = fields::leading_unit(unit);
+        if let Some(unit) = after(&line, "units") {
+            channel.unit = fields::leading_unit(unit.trim_start_matches("of"));
         } else if let Some((_, component)) = written.rsplit_once(',') {
             channel.name = component.trim().into();
             channel.is_vertical = component.split_whitespace().next().is_some_and(fields::is_vertical);

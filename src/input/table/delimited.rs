@@ -1,6 +1,6 @@
 //! Text to cells, split at commas, semicolons, tabs, bars or spaces.
 
-use super::grid::Grid;
+use super::grid::{Grid, Parting};
 use super::number;
 use crate::InputError;
 use crate::input::source::numbered_lines;
@@ -10,7 +10,7 @@ use crate::input::{Source, limits};
 pub fn split(source: &Source, text: &str, most_rows: usize) -> Result<Grid, InputError> {
     let mut grid = Grid::default();
     let Some(delimiter) = delimiter(text) else {
-        grid.is_spaced = true;
+        grid.parting = Parting::Spaces;
         for (number, line) in numbered_lines(text).take(most_rows) {
             // A title may have any number of words, and a row of numbers is refused when it ends.
             let most = if starts_with_number(line) { limits::COLUMNS.most + 1 } else { limits::COLUMNS.most };
@@ -19,6 +19,7 @@ pub fn split(source: &Source, text: &str, most_rows: usize) -> Result<Grid, Inpu
         }
         return Ok(grid);
     };
+    grid.parting = if delimiter == b'\t' { Parting::Tabs } else { Parting::Exact };
     // The splitter would hold a whole row's cells before their count could be checked.
     if text.len() > limits::CELLS.most {
         limits::CELLS.check(text.bytes().filter(|&byte| byte == delimiter).count(), &source.path)?;

@@ -25,6 +25,17 @@ enum Stored {
     Words(u32, u32),
 }
 
+/// How far a heading's place among the cells can be trusted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Parting {
+    #[default]
+    Exact,
+    /// The numbers may be lined up with more tabs than the headings.
+    Tabs,
+    /// A heading may be spread over several cells.
+    Spaces,
+}
+
 /// Rows of cells, without the empty rows.
 #[derive(Debug, Default)]
 pub struct Grid {
@@ -35,8 +46,7 @@ pub struct Grid {
     text: String,
     row_start: usize,
     width: usize,
-    /// Whether spaces part the cells, so that a heading may be spread over several.
-    pub is_spaced: bool,
+    pub parting: Parting,
 }
 
 impl Grid {

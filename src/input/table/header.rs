@@ -1,6 +1,6 @@
 //! The headings above a table's numbers, matched to its columns.
 
-use super::grid::{Cell, Grid};
+use super::grid::{Cell, Grid, Parting};
 use super::label::{self, Label};
 use super::layout::Layout;
 
@@ -51,38 +51,41 @@ fn is_row_of_units(cells: &[String]) -> bool {
     !cells.iter().any(|cell| cell == "t") && 2 * filled.clone().filter(is_unit).count() > filled.count()
 }
 
-/// The cells of `row`, each over its column. Headings parted by spaces are regrouped until there is one a column.
+/// The cells of `row`, each over its column.
 fn aligned(grid: &Grid, row: usize, dense: &[usize]) -> Vec<String> {
     let cells: Vec<String> = grid.row(row).map(Cell::text).collect();
-    let is_filled = |column: &usize| cells.get(*column).is_some_and(|cell| !cell.is_empty());
-    let first_data_width = dense.last().map_or(0, |last| last + 1);
-    if !grid.is_spaced && dense.iter().all(is_filled) {
-        return cells;
-    }
-    let sentence = grid.sentence(row);
+    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+    let parts = match grid.parting {
+        Parting::Tabs if cells.len() == dense.len() && filled == dense.len() => cells,
+        Parting::Spaces => regrouped(&grid.sentence(row), dense.len()).unwrap_or_default(),
+        // Headings may be typed with spaces, over numbers that are delimited.
+        _ if filled == 1
+            && dense.len() > 1
+            && let Some(parts) = regrouped(&grid.sentence(row), dense.len()) =>
+        {
+            parts
+        }
+        _ => return cells,
+    };
+    let mut cells = vec![String::new(); grid.width()];
+    dense.iter().zip(parts).for_each(|(&column, part)| cells[column] = part);
+    cells
+}
+
+/// `sentence` as `count` headings, by the first way of splitting it that gives so many.
+fn regrouped(sentence: &str, count: usize) -> Option<Vec<String>> {
     let sentence = sentence.trim_start_matches(['#', '%', '!', '/', ' ']);
     let owned = |parts: &mut dyn Iterator<Item = &str>| -> Vec<String> {
         parts.map(|part| part.trim_matches([' ', ',', ';']).to_string()).filter(|part| !part.is_empty()).collect()
     };
     let groupings = [
-        owned(&mut std::iter::once(sentence)),
+        vec![sentence.into()],
         owned(&mut sentence.split([',', ';'])),
         with_units_attached(sentence),
         owned(&mut sentence.split_inclusive([')', ']'])),
         owned(&mut sentence.split(' ')),
     ];
-    // In a delimited file, a row of units with gaps is already in place.
-    let is_in_place =
-        !grid.is_spaced && cells.iter().filter(|cell| !cell.is_empty()).count() > 1 && cells.len() <= first_data_width;
-    match groupings.into_iter().find(|parts| parts.len() == dense.len()) {
-        Some(parts) if !is_in_place => {
-            let mut cells = vec![String::new(); first_data_width];
-            dense.iter().zip(parts).for_each(|(&column, part)| cells[column] = part);
-            cells
-        }
-        None if grid.is_spaced => Vec::new(),
-        _ => cells,
-    }
+    groupings.into_iter().find(|parts| parts.len() == count)
 }
 
 /// The words of `sentence`, with each bracket joined to the word before it.

@@ -69,7 +69,7 @@ impl Table {
             let names: Vec<&str> = best.iter().filter_map(|table| table.sheet.as_deref()).collect();
             let error =
                 source.error(format!("several sheets hold data: {}", names.iter().map(|name| quoted(name)).join(", ")));
-            return Err(error.help(how_to_give("sheet", names[0])));
+            return Err(error.help(how_to_give("columns.sheet", names[0])));
         }
         best.pop().ok_or_else(|| no_numbers(source))
     }

@@ -155,7 +155,7 @@ impl<'a> Picker<'a> {
                 Err(self
                     .table
                     .header_error(cause)
-                    .help(format!("if the numbers are fractions, {}", how_to_give("strain_unit", "fraction"))))
+                    .help(format!("if the numbers are fractions, {}", how_to_give("columns.strain_unit", "fraction"))))
             }
             _ => Ok(Some(strain)),
         }
@@ -166,7 +166,7 @@ impl<'a> Picker<'a> {
         let cause = format!("no column holds {} or {}; {}", role.name(), role.twin().name(), self.table.listing());
         self.table
             .header_error(cause)
-            .help(format!("to name the column, {}", how_to_give(&format!("{}_column", role.name()), 2)))
+            .help(format!("to name the column, {}", how_to_give(&format!("columns.{}_column", role.name()), 2)))
     }
 
     /// Strain or else elongation; stress or else force. What the user names comes first, then what the file names.
@@ -200,7 +200,9 @@ impl<'a> Picker<'a> {
                 role.name(),
                 best.iter().map(|&column| table.describe(column)).join(" or ")
             );
-            return Err(table.header_error(cause).help(how_to_give(&format!("{}_column", role.name()), first + 1)));
+            return Err(table
+                .header_error(cause)
+                .help(how_to_give(&format!("columns.{}_column", role.name()), first + 1)));
         }
         if let Some(&other) = all.iter().find(|&&other| other != first) {
             self.notes.push(format!(
@@ -239,7 +241,7 @@ impl<'a> Picker<'a> {
         let mut values = table.numbers(column)?;
         let given = self.options.columns.of(role).1;
         let ask = |cause: String| {
-            let mut help = how_to_give(&format!("{}_unit", role.name()), role.usual_unit());
+            let mut help = how_to_give(&format!("columns.{}_unit", role.name()), role.usual_unit());
             help += if role == Role::Strain { "; the other unit is \"fraction\"" } else { "" };
             table.header_error(format!("{} {cause}", table.describe(column))).help(help)
         };
