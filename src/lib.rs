@@ -28,6 +28,8 @@ pub mod input;
 #[cfg(feature = "tool")]
 pub mod master;
 #[cfg(feature = "tool")]
+pub mod opensees;
+#[cfg(feature = "tool")]
 pub mod output;
 #[cfg(feature = "tool")]
 pub mod place;

@@ -1,14 +1,99 @@
 //! `sma drive`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
 
-use super::console::Console;
+use serde_json::json;
+use sma_cosim::drive::{self, Control, Loading, Settings};
+use sma_cosim::fmu::{Mapping, WireFmu};
+use sma_cosim::input::{self, Document, Kind, TestOptions};
+use sma_cosim::law::Model;
+use sma_cosim::output::Output;
+use sma_cosim::report::Table;
+use sma_cosim::units::Rate;
+use sma_cosim::{InputError, Result};
 
+use super::console::{self, Console};
+use super::test_options::TestArguments;
+
+/// Drive one wire along a history of strain or of stress
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma drive wire.toml history.csv -o loop.csv")]
+pub struct Arguments {
+    /// A model file, or any FMI 2.0 co-simulation FMU
+    model: PathBuf,
+    /// A table of time and strain or stress, with or without temperature
+    history: PathBuf,
+    /// Gets time_s,strain,stress_pa: a row for each row of the history
+    #[arg(short, long)]
+    output: PathBuf,
+    /// The column to follow [default: the strain, if there is one]
+    #[arg(long, value_enum)]
+    by: Option<Control>,
+    /// The strain rate that the law is set for, such as "0.01 /s" [default: the history's, within the tested range]
+    #[arg(long)]
+    rate: Option<Rate>,
+    /// A study, or any TOML file, whose [wires.variables] table maps the FMU's variables
+    #[arg(long, value_name = "STUDY")]
+    variables: Option<PathBuf>,
+    #[command(flatten)]
+    test: TestArguments,
+}
+
+enum Wire {
+    Law(Box<Model>),
+    Fmu(WireFmu),
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`drive` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let inputs: Vec<_> = [&self.model, &self.history].into_iter().chain(&self.variables).collect();
+        let output = Output::claim(&self.output, &inputs)?;
+        let wire = self.wire()?;
+        let own = match &wire {
+            Wire::Law(model) => model.specimen.clone(),
+            Wire::Fmu(fmu) => fmu.specimen(),
+        };
+        let mut options = TestOptions::from(self.test);
+        (options.diameter, options.length) = (options.diameter.or(own.diameter), options.length.or(own.length));
+        let history = input::read_history(&self.history, &options)?;
+        history.notes.iter().for_each(|note| console::tell("note", note));
+
+        let loading = Loading::of(&history, self.by)?;
+        let (rate, temperature) = (self.rate.map(|rate| rate.0), options.temperature.map(|kelvin| kelvin.0));
+        let settings = Settings { rate, temperature, specimen: history.specimen.clone() };
+        let curve = match &wire {
+            Wire::Law(model) => drive::drive_model(model, &loading, &settings)?,
+            Wire::Fmu(fmu) => drive::drive_fmu(fmu, &loading, &settings)?,
+        };
+        output.write(curve.to_csv())?;
+        curve.warnings.iter().for_each(|warning| console::tell("warning", warning));
+
+        let (rows, strain, stress, work) = (curve.time.len(), curve.peak_strain(), curve.peak_stress(), curve.work());
+        let summary = json!({
+            "output": self.output.display().to_string(),
+            "samples": rows,
+            "peak_strain": strain,
+            "peak_stress_pa": stress,
+            "work_j_m3": work,
+            "warnings": curve.warnings,
+        });
+        console.print(&summary, || {
+            let mut table = Table::new(["rows", &rows.to_string()]);
+            table.row(["peak strain (%)", &format!("{:.3}", 100.0 * strain)]);
+            table.row(["peak stress (MPa)", &format!("{:.1}", stress / 1e6)]);
+            table.row(["work done (MJ/m^3)", &format!("{:.3}", work / 1e6)]);
+            format!("{table}wrote {}", self.output.display())
+        })
+    }
+
+    fn wire(&self) -> Result<Wire> {
+        Ok(match (input::identify(&self.model)?, &self.variables) {
+            (Kind::Fmu, None) => Wire::Fmu(WireFmu::open(&self.model, &Mapping::default())?),
+            (Kind::Fmu, Some(study)) => {
+                Wire::Fmu(WireFmu::open(&self.model, &Document::read(study)?.get("wires.variables")?)?)
+            }
+            (_, None) => Wire::Law(Box::new(input::read_model(&self.model)?)),
+            (_, Some(_)) => return Err(InputError::new(&self.model, "it is no FMU, so --variables has no use").into()),
+        })
     }
 }

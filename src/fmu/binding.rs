@@ -1,14 +1,13 @@
 //! A [`Mapping`] checked against an FMU's description, with every unit resolved.
 
 use std::ffi::CString;
-use std::str::FromStr;
 
 use itertools::Itertools;
 
 use super::variables::Unit;
 use super::xml::{self, ModelDescription};
 use super::{Drive, Mapping, Parameter, Target};
-use crate::units::{Force, Length, Rate, Ratio, Stiffness, Stress, Temperature};
+use crate::units::{self, Dimension};
 
 /// A variable of the FMU, whose value is `(si - offset) / factor`.
 #[derive(Debug, Clone, Copy)]
@@ -91,7 +90,13 @@ impl Binding {
         let (load, is_stress) =
             one_of(xml, [("force", Unit::NEWTON, &map.force), ("stress", Unit::PASCAL, &map.stress)])?;
         if motion.is_input == load.is_input {
-            return Err("of the elongation and the force, one must be an input and the other an output".into());
+            return Err(format!(
+                "of the elongation and the force, one must be an input and one an output. {}",
+                offer(xml)
+            ));
+        }
+        if map.stiffness.is_some() && (is_strain || is_stress) {
+            return Err("`stiffness` goes with `elongation` and `force`: leave it out, and a secant is used".into());
         }
         let settable = |wanted| port(xml, wanted, SETTABLE);
         Ok(Self {
@@ -101,7 +106,8 @@ impl Binding {
             load,
             is_stress,
             velocity: port(xml, ("velocity", Unit::VELOCITY, &map.velocity), INPUT)?,
-            stiffness: port(xml, ("stiffness", Unit::STIFFNESS, &map.stiffness), OUTPUT)?,
+            stiffness: port(xml, ("stiffness", Unit::STIFFNESS, &map.stiffness), OUTPUT)?
+                .filter(|_| !is_strain && !is_stress),
             temperature: settable(("temperature", Unit::KELVIN, &map.temperature))?,
             diameter: settable(("diameter", Unit::METRE, &map.diameter))?,
             length: settable(("length", Unit::METRE, &map.length))?,
@@ -124,10 +130,12 @@ fn one_of(xml: &ModelDescription, pair: [Wanted; 2]) -> Result<(Port, bool), Str
         found.extend(port(xml, wanted, EITHER)?.map(|port| (port, index == 1)));
     }
     // An FMU that takes a strain may well report an elongation too.
-    found.into_iter().min_by_key(|(port, _)| !port.is_input).ok_or_else(|| {
-        let (inputs, outputs) = (names(xml, INPUT), names(xml, OUTPUT));
-        format!("it has no variable `{first}` or `{second}`. Its inputs are {inputs}, and its outputs {outputs}")
-    })
+    let best = found.into_iter().min_by_key(|(port, _)| !port.is_input);
+    best.ok_or_else(|| format!("it has no variable `{first}` or `{second}`. {}", offer(xml)))
+}
+
+fn offer(xml: &ModelDescription) -> String {
+    format!("Its inputs are {}, and its outputs {}", names(xml, INPUT), names(xml, OUTPUT))
 }
 
 /// The variable that is mapped to a quantity, or else a fitting one of the quantity's own name.
@@ -142,16 +150,13 @@ fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Re
     if variable.real.is_none() && !integer {
         return Err(format!("`{key}`: the variable `{name}` is not a real"));
     }
-    let scale_of = |unit: &str| {
-        scale(xml, unit, si)
-            .ok_or_else(|| format!("`{key}`: `{name}` is in `{unit}`, which does not convert to {}", si.name))
-    };
     let declared = xml.unit_of(variable);
-    let (factor, offset) = given.or(declared).map_or(Ok((1.0, 0.0)), scale_of)?;
-    if let Some((given, declared)) = given.zip(declared)
-        && scale(xml, declared, si).is_some_and(|(f, o)| (f / factor - 1.0).abs() + (o - offset).abs() > 1e-6)
-    {
-        return Err(format!("`{key}`: the FMU declares `{name}` in `{declared}`, and the mapping says `{given}`"));
+    let unit = given.or(declared).unwrap_or(si.name);
+    let units::Unit { factor, offset, .. } = meaning(xml, unit, si)
+        .ok_or_else(|| format!("`{key}`: `{name}` is in `{unit}`, which does not convert to {}", si.name))?;
+    let differs = |other: units::Unit| (other.factor / factor - 1.0).abs() + (other.offset - offset).abs() > 1e-6;
+    if let Some(declared) = declared.filter(|declared| meaning(xml, declared, si).is_some_and(differs)) {
+        return Err(format!("`{key}`: the FMU declares `{name}` in `{declared}`, and the mapping says `{unit}`"));
     }
     let start = variable.start().and_then(|start| start.trim().parse().ok()).map(|start: f64| start * factor + offset);
     Ok(Some(Port {
@@ -184,35 +189,18 @@ fn names(xml: &ModelDescription, roles: &[&str]) -> String {
     }
 }
 
-/// The factor and the offset that take a value in `unit` to `si`.
+/// What `unit` means, if it is one of the same kind as `si`.
 ///
 /// A name that is known here comes before the FMU's definition of it: OpenModelica leaves the offset out of `degC`.
-fn scale(xml: &ModelDescription, unit: &str, si: Unit) -> Option<(f64, f64)> {
+fn meaning(xml: &ModelDescription, unit: &str, si: Unit) -> Option<units::Unit> {
     let defined = || {
         let base = xml.unit_definitions.list.iter().find(|defined| defined.name == unit)?.base.as_ref()?;
-        let factor = base.factor.unwrap_or(1.0);
-        let fits = [base.kilogram, base.metre, base.second, base.kelvin] == si.powers;
-        (fits && factor.is_normal() && base.offset.is_finite()).then_some((factor, base.offset))
+        let (factor, offset) = (base.factor.unwrap_or(1.0), base.offset);
+        let dimension = Dimension([base.kilogram, base.metre, base.second, base.kelvin]);
+        let fits = dimension == si.dimension && factor.is_normal() && offset.is_finite();
+        fits.then_some(units::Unit { dimension, factor, offset })
     };
-    if unit == si.name { Some((1.0, 0.0)) } else { named(unit, si).or_else(defined) }
-}
-
-fn named(unit: &str, si: Unit) -> Option<(f64, f64)> {
-    fn read<Q: FromStr>(unit: &str, in_si: fn(Q) -> f64) -> Option<(f64, f64)> {
-        let [hundred, two_hundred] = [100, 200].map(|number| format!("{number} {unit}").parse().ok().map(in_si));
-        let factor = (two_hundred? - hundred?) / 100.0;
-        Some((factor, hundred? - 100.0 * factor))
-    }
-    match si {
-        Unit::METRE => read(unit, |Length(si)| si),
-        Unit::VELOCITY => read(unit.strip_suffix("/s")?, |Length(si)| si),
-        Unit::NEWTON => read(unit, |Force(si)| si),
-        Unit::STIFFNESS => read(unit, |Stiffness(si)| si),
-        Unit::PASCAL => read(unit, |Stress(si)| si),
-        Unit::KELVIN => read(unit.trim_start_matches("deg"), |Temperature(si)| si),
-        Unit::PER_SECOND => read(unit, |Rate(si)| si),
-        _ => read(unit, |Ratio(si)| si),
-    }
+    units::Unit::of(unit, si.dimension).or_else(defined)
 }
 
 fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<(u32, Value), String> {

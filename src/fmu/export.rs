@@ -153,7 +153,7 @@ fn description(name: &str, guid: String, summary: String, device: &dyn Device) -
         unit_definitions: units(&variables),
         type_definitions: xml::Types::default(),
         log_categories: xml::Categories { list: Category::ALL.map(category).into() },
-        default_experiment: xml::Experiment { start: 0.0, stop: 1.0, step: 1e-3 },
+        default_experiment: xml::Experiment { start: 0.0, stop: 1.0, tolerance: 1e-6, step: 1e-3 },
         model_variables: xml::Variables { list: (0..).zip(&variables).map(scalar_variable).collect() },
         model_structure: xml::Structure {
             outputs: outputs(&variables, |role| matches!(role, Role::Input(_))),
@@ -164,7 +164,7 @@ fn description(name: &str, guid: String, summary: String, device: &dyn Device) -
 
 fn units(variables: &[Variable]) -> xml::Units {
     let units = variables.iter().map(|variable| variable.unit).unique_by(|unit| unit.name).map(|unit| {
-        let [kilogram, metre, second, kelvin] = unit.powers;
+        let [kilogram, metre, second, kelvin] = unit.dimension.0;
         let base = xml::BaseUnit { kilogram, metre, second, kelvin, ..Default::default() };
         xml::Unit { name: unit.name.into(), base: Some(base) }
     });

@@ -14,7 +14,8 @@ use super::loader::{Binary, CallError, Component};
 use super::spring::FmuWire;
 use super::xml::{Capabilities, ModelDescription};
 use super::{Drive, Mapping, PLATFORM};
-use crate::law::{Model, Wire};
+use crate::law::{Model, Specimen, Wire};
+use crate::units::Length;
 use crate::{Error, InputError, Result};
 
 /// An FMU that failed while it ran.
@@ -112,26 +113,26 @@ impl WireFmu {
         self.0.binding.drive
     }
 
-    /// One wire for a tensile test, of the size given or else the FMU's own.
-    pub(crate) fn specimen(&self, diameter: Option<f64>, length: Option<f64>) -> Result<Wire, InputError> {
-        let binding = &self.0.binding;
-        // An FMU that deals in strain or in stress needs no size for that.
-        let size = |name: &str, given: Option<f64>, port: Option<Port>, cancels: bool| {
-            given.or(port.and_then(|port| port.start)).or(cancels.then_some(1.0)).filter(|&size| size > 0.0).ok_or_else(
-                || {
-                    self.0
-                        .mistake(format_args!("it does not say its wire's {name}"))
-                        .help(format_args!("give `--{name}`"))
-                },
-            )
+    /// The size of the FMU's wire, as far as it says.
+    pub fn specimen(&self) -> Specimen {
+        let start = |port: Option<Port>| port?.start.filter(|&size| size > 0.0).map(Length);
+        let declared = || Specimen { diameter: start(self.0.binding.diameter), length: start(self.0.binding.length) };
+        // The start values of this package's FMUs may be stand-ins.
+        self.model().map_or_else(declared, |model| model.specimen.clone())
+    }
+
+    /// One wire for a tensile test, of the size `given` or else the FMU's own.
+    pub(crate) fn test_wire(&self, given: &Specimen) -> Result<Wire, InputError> {
+        let (binding, own) = (&self.0.binding, self.specimen());
+        // Any size will do for this package's FMUs, and for one that deals in strain or stress.
+        let size = |name: &str, size: Option<Length>, cancels: bool| {
+            let missing = || self.0.mistake(format_args!("it does not say its wire's {name}"));
+            let size = size.map(|size| size.0).or((cancels || self.model().is_some()).then_some(1.0));
+            size.ok_or_else(|| missing().help(format_args!("give `--{name}`")))
         };
-        let diameter = size("diameter", diameter, binding.diameter, binding.is_stress)?;
-        Ok(Wire {
-            diameter,
-            length: size("length", length, binding.length, binding.is_strain)?,
-            count: 1.0,
-            prestrain: 0.0,
-        })
+        let diameter = size("diameter", given.diameter.or(own.diameter), binding.is_stress)?;
+        let length = size("length", given.length.or(own.length), binding.is_strain)?;
+        Ok(Wire { diameter, length, count: 1.0, prestrain: 0.0 })
     }
 
     /// As [`instantiate`](Self::instantiate), for either drive, and starting at the input `first`.

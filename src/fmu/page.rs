@@ -1,19 +1,29 @@
 //! The documentation page inside an FMU.
 
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::Drive;
 use super::content::Content;
 use super::variables::Variable;
 use crate::Result;
+use crate::chart::{Chart, Pen};
+use crate::law::{Law, Model, State};
+use crate::units::ZERO_CELSIUS;
 
 /// One line on what the FMU is.
 pub(super) fn summary(content: &Content) -> String {
     match content {
-        Content::Wire { .. } => "Superelastic shape-memory-alloy wires, in tension only".into(),
+        Content::Wire { drive, model } => {
+            let input = if *drive == Drive::Force { "force" } else { "elongation" };
+            format!("Shape-memory-alloy wires under the {} law, driven by {input}", model.law.name())
+        }
     }
 }
 
 pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Variable]) -> Result<String> {
+    let (stepping, model) = match content {
+        Content::Wire { model, .. } => (WIRE_STEPPING, Some(model)),
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -25,21 +35,113 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
             body {
                 h1 { (name) }
                 p { (summary(content)) ". An FMI 2.0 FMU for co-simulation and model exchange, from " (tool) "." }
+                p { (stepping) }
                 h2 { "Variables" }
-                table {
-                    tr { th { "Name" } th { "Role" } th { "Unit" } th { "Start" } th { "Meaning" } }
-                    @for variable in variables {
-                        tr {
-                            td { code { (variable.name) } }
-                            td { (variable.role.causality()) }
-                            td { (variable.unit.name) }
-                            td { @if let Some(start) = variable.start() { (start as f32) } }
-                            td { (variable.description) }
-                        }
-                    }
+                (variable_table(variables))
+                @if let Some(model) = model {
+                    h2 { "Law" }
+                    p { (law_in_words(&model.law)) }
+                    (PreEscaped(loop_chart(model).svg()?))
+                    h2 { "Fitted ranges" }
+                    (ranges(model))
+                    details { summary { "The model file" } pre { (Model { fit: None, ..model.clone() }.to_toml()) } }
                 }
             }
         }
     };
     Ok(page.into_string())
+}
+
+const WIRE_STEPPING: &str = "In a co-simulation step the wire moves linearly to the input given, so sample each \
+    reversal. Under model exchange an event is raised whenever the strain has changed by the resolution.";
+
+fn variable_table(variables: &[Variable]) -> Markup {
+    html! {
+        table {
+            tr { th { "Name" } th { "Role" } th { "Unit" } th { "Start" } th { "Meaning" } }
+            @for variable in variables {
+                tr {
+                    td { code { (variable.name) } }
+                    td { (variable.role.causality()) }
+                    td { (variable.unit.name) }
+                    td { @if let Some(start) = variable.start() { (start as f32) } }
+                    td { (variable.description) }
+                }
+            }
+        }
+    }
+}
+
+fn law_in_words(law: &Law) -> &'static str {
+    match law {
+        Law::Flag(_) => "One flag-shaped loop with straight plateaus. The wire is slack below zero strain.",
+        Law::Hysteron(_) => {
+            "A sum of hysterons on a rising, piecewise-linear backbone. Each carries stress from its onset strain, \
+             yields after its width, and unloads at once. The wire is slack below zero strain."
+        }
+        Law::Ode(_) => {
+            "A neural curve of stress against strain, plus an overstress that follows the strain elastically within \
+             the viscous stress at the rate that is set. The wire is slack below zero strain."
+        }
+        Law::Gabp(_) => {
+            "A net that gives the stress from the strain and from hysterons that remember its path. The wire is \
+             slack below zero strain."
+        }
+        Law::Viscous(_) => {
+            "As published: stress = viscosity × strain rate + net(strain, temperature). It pushes as well as pulls, \
+             and holds only near the rate of its tests."
+        }
+        Law::Lagged(_) => {
+            "As published: a net that gives the next stress from the last two samples. Every step is one sample, so \
+             it holds only at the spacing of its tests."
+        }
+    }
+}
+
+/// The fit to the measured loops, and for a law that has none, its own loop.
+fn loop_chart(model: &Model) -> Chart {
+    let points = |strain: &[f64], stress: &[f64]| -> Vec<_> {
+        strain.iter().zip(stress).map(|(strain, stress)| (100.0 * strain, stress / 1e6)).collect()
+    };
+    let chart = |title| Chart::new(title, "Strain (%)", "Stress (MPa)");
+    if let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) {
+        return fit.loops.iter().enumerate().fold(chart("Fit to the tests"), |chart, (index, test)| {
+            chart
+                .with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.strain, &test.stress))
+                .with(format!("law, {}", test.file), Pen::Line(index), points(&test.strain, &test.fitted_stress))
+        });
+    }
+    const STEPS: i32 = 120;
+    let conditions = model.conditions(None, None);
+    let (kernel, mut state) = (model.law.kernel(conditions), State::default());
+    let stretch = model.tested.as_ref().map_or(0.06, |tested| tested.strain) / f64::from(STEPS);
+    let strain: Vec<_> = (-STEPS..=STEPS).map(|step| stretch * f64::from(STEPS - step.abs())).collect();
+    let stress: Vec<_> =
+        strain.iter().map(|&to| kernel.advance(&mut state, to, stretch / conditions.rate).stress).collect();
+    chart("One cycle").with("law", Pen::Line(0), points(&strain, &stress))
+}
+
+fn ranges(model: &Model) -> Markup {
+    let Some(tested) = &model.tested else {
+        return html! { p { "The law was given by its parameters, and not fitted to tests." } };
+    };
+    let span = |range: Option<[String; 2]>, unit: &str| match range {
+        Some([low, high]) if low == high => format!("{low} {unit}"),
+        Some([low, high]) => format!("{low} to {high} {unit}"),
+        None => "not recorded".into(),
+    };
+    let rates = model.tested_rates().map(|range| range.map(|rate| format!("{rate:.1e}")));
+    let temperatures = model.tested_temperatures().map(|range| range.map(|t| format!("{:.1}", t - ZERO_CELSIUS)));
+    html! {
+        table {
+            tr { th { "Strain" } td { (format!("up to {:.2} %", 100.0 * tested.strain)) } }
+            tr { th { "Strain rate" } td { (span(rates, "/s")) } }
+            tr { th { "Temperature" } td { (span(temperatures, "°C")) } }
+            @if let Some(fit) = &model.fit {
+                tr { th { "Worst free-running RMSE" } td { (format!("{:.1} % of peak stress", 100.0 * fit.relative_rmse)) } }
+                tr { th { "Tests" } td { (fit.files.join(", ")) } }
+            }
+        }
+        p { "Outside these ranges the FMU goes on, and says so once in its log." }
+    }
 }

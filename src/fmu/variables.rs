@@ -4,28 +4,29 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::units::Dimension;
+
 /// An SI unit.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Unit {
     /// In Modelica's spelling.
     pub name: &'static str,
-    /// The powers of kg, m, s and K.
-    pub powers: [i32; 4],
+    pub dimension: Dimension,
     /// A typical magnitude, which scales an importer's tolerances and the steps of finite differences.
     pub nominal: f64,
 }
 
 impl Unit {
-    pub const ONE: Self = Self { name: "1", powers: [0, 0, 0, 0], nominal: 1.0 };
+    pub const ONE: Self = Self { name: "1", dimension: Dimension::NONE, nominal: 1.0 };
     pub const STRAIN: Self = Self { nominal: 1e-2, ..Self::ONE };
-    pub const METRE: Self = Self { name: "m", powers: [0, 1, 0, 0], nominal: 1e-3 };
-    pub const KELVIN: Self = Self { name: "K", powers: [0, 0, 0, 1], nominal: 300.0 };
-    pub const PER_SECOND: Self = Self { name: "1/s", powers: [0, 0, -1, 0], nominal: 1e-3 };
-    pub const VELOCITY: Self = Self { name: "m/s", powers: [0, 1, -1, 0], nominal: 1e-2 };
-    pub const NEWTON: Self = Self { name: "N", powers: [1, 1, -2, 0], nominal: 1e2 };
-    pub const STIFFNESS: Self = Self { name: "N/m", powers: [1, 0, -2, 0], nominal: 1e5 };
-    pub const PASCAL: Self = Self { name: "Pa", powers: [1, -1, -2, 0], nominal: 1e8 };
-    pub const JOULE: Self = Self { name: "J", powers: [1, 2, -2, 0], nominal: 1.0 };
+    pub const METRE: Self = Self { name: "m", dimension: Dimension::LENGTH, nominal: 1e-3 };
+    pub const KELVIN: Self = Self { name: "K", dimension: Dimension::TEMPERATURE, nominal: 300.0 };
+    pub const PER_SECOND: Self = Self { name: "1/s", dimension: Dimension::RATE, nominal: 1e-3 };
+    pub const VELOCITY: Self = Self { name: "m/s", dimension: Dimension::VELOCITY, nominal: 1e-2 };
+    pub const NEWTON: Self = Self { name: "N", dimension: Dimension::FORCE, nominal: 1e2 };
+    pub const STIFFNESS: Self = Self { name: "N/m", dimension: Dimension::STIFFNESS, nominal: 1e5 };
+    pub const PASCAL: Self = Self { name: "Pa", dimension: Dimension::STRESS, nominal: 1e8 };
+    pub const JOULE: Self = Self { name: "J", dimension: Dimension::MOMENT, nominal: 1.0 };
 }
 
 /// What a variable is to the importer, with the start value of one that can be set.

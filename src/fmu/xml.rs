@@ -133,6 +133,8 @@ pub struct Experiment {
     pub start: f64,
     #[serde(rename = "@stopTime")]
     pub stop: f64,
+    #[serde(rename = "@tolerance")]
+    pub tolerance: f64,
     #[serde(rename = "@stepSize")]
     pub step: f64,
 }

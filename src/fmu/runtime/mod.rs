@@ -169,6 +169,8 @@ impl Instance {
     fn try_inputs(&mut self, dt: f64) -> Result<(), Fault> {
         let Parts { known, kept, .. } = Parts::of(&mut self.state.numbers, self.knowns, self.trial.len());
         self.state.outputs = Outputs::Stale;
+        // An importer's last step may be only the rounding of its time, which a viscous law would take for a blow.
+        let dt = if dt > 1e-10 * self.state.clock.now.abs() { dt } else { 0.0 };
         match self.state.mode {
             Mode::Initialising => self.device.start(known, &mut self.trial)?,
             _ => self.device.advance(kept, known, dt, &mut self.trial)?,
@@ -184,7 +186,7 @@ impl Instance {
     }
 
     fn retry(&mut self) -> Result<(), Fault> {
-        self.try_inputs((self.state.clock.now - self.state.clock.kept).max(0.0))
+        self.try_inputs(self.state.clock.now - self.state.clock.kept)
     }
 
     /// Makes the trial memory the device's past.

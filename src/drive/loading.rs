@@ -1,0 +1,106 @@
+//! A history to follow.
+
+use itertools::Itertools;
+
+use super::{Curve, DriveError, Settings};
+use crate::InputError;
+use crate::input::History;
+use crate::law::{Conditions, Model};
+
+/// What a history prescribes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Control {
+    /// Strain in, stress out
+    Strain,
+    /// Stress in, strain out
+    Stress,
+}
+
+/// A history, linear between its rows. Its columns are of one length.
+#[derive(Debug, Clone, Copy)]
+pub struct Loading<'a> {
+    /// What `values` are.
+    pub control: Control,
+    /// s, never falling. Without it the rows are a second apart, and give no rate.
+    pub time: Option<&'a [f64]>,
+    /// Strains as fractions, or stresses in Pa.
+    pub values: &'a [f64],
+    /// K.
+    pub temperature: Option<&'a [f64]>,
+}
+
+pub(super) struct Row {
+    pub time: f64,
+    /// Since the row before, and none for the first.
+    pub dt: f64,
+    pub value: f64,
+    pub temperature: Option<f64>,
+}
+
+impl<'a> Loading<'a> {
+    /// Follows the column `by` of a file, and by default its strain, if it has one.
+    pub fn of(history: &'a History, by: Option<Control>) -> Result<Self, InputError> {
+        let (control, values, name) = match by {
+            Some(Control::Strain) | None if history.strain.is_some() => (Control::Strain, &history.strain, "strain"),
+            Some(Control::Strain) => (Control::Strain, &None, "strain"),
+            _ => (Control::Stress, &history.stress, "stress"),
+        };
+        let values = values.as_deref().ok_or_else(|| InputError::new(&history.file, format!("it gives no {name}")))?;
+        Ok(Self { control, time: history.time.as_deref(), values, temperature: history.temperature.as_deref() })
+    }
+
+    /// The history as it is run: without its temperatures where `settings` give one.
+    pub(super) fn checked(&self, settings: &Settings) -> Result<Self, DriveError> {
+        for (name, value) in [("rate", settings.rate), ("absolute temperature", settings.temperature)] {
+            if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {
+                return Err(DriveError::Setting(name));
+            }
+        }
+        let even = [self.time, self.temperature].into_iter().flatten().all(|column| column.len() == self.values.len());
+        let sound = even && !self.values.is_empty() && self.time.is_none_or(<[_]>::is_sorted);
+        let temperature = self.temperature.filter(|_| settings.temperature.is_none());
+        if sound { Ok(Self { temperature, ..*self }) } else { Err(DriveError::Shape) }
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = Row> {
+        let time = |row: usize| self.time.map_or(row as f64, |times| times[row]);
+        (0..self.values.len()).map(move |row| Row {
+            time: time(row),
+            dt: time(row) - time(row.saturating_sub(1)),
+            value: self.values[row],
+            temperature: self.temperature.map(|temperatures| temperatures[row]),
+        })
+    }
+
+    pub(super) fn rate(&self, model: Option<&Model>, settings: &Settings) -> Option<f64> {
+        let [slowest, fastest] = model.and_then(Model::tested_rates).unwrap_or([0.0, f64::MAX]);
+        settings.rate.or_else(|| Some(self.own_rate()?.clamp(slowest, fastest)))
+    }
+
+    /// The mean strain rate while the strain moves.
+    fn own_rate(&self) -> Option<f64> {
+        let steps = self.time?.iter().zip(self.values).tuple_windows().filter(|(from, to)| from.1 != to.1);
+        let (span, travel) =
+            steps.fold((0.0, 0.0), |sum, (from, to)| (sum.0 + (to.0 - from.0), sum.1 + (to.1 - from.1).abs()));
+        Some(travel / span).filter(|rate: &f64| self.control == Control::Strain && rate.is_normal())
+    }
+
+    pub(super) fn curve(&self, answers: Vec<f64>, model: Option<&Model>, settings: &Settings) -> Curve {
+        let (strain, stress) = match self.control {
+            Control::Strain => (self.values.to_vec(), answers),
+            Control::Stress => (answers, self.values.to_vec()),
+        };
+        let mut curve = Curve { time: self.rows().map(|row| row.time).collect(), strain, stress, warnings: Vec::new() };
+        if let Some(model) = model {
+            let usual = model.conditions(self.rate(Some(model), settings), settings.temperature);
+            let range = self.temperature.and_then(|temperatures| temperatures.iter().copied().minmax().into_option());
+            let (coldest, hottest) = range.unwrap_or((usual.temperature, usual.temperature));
+            let at = |temperature| model.excursions(curve.peak_strain(), Conditions { temperature, ..usual });
+            curve.warnings = [coldest, hottest].into_iter().flat_map(at).unique().collect();
+        }
+        if self.time.is_none() {
+            curve.warnings.push("the history has no times, so its rows were taken as a second apart".into());
+        }
+        curve
+    }
+}

@@ -1,0 +1,15 @@
+//! FMUs: exported ones through their C interface and in outside importers, and any FMU as a wire.
+
+mod archives;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod exchange;
+mod importers;
+mod interface;
+mod modelica;
+mod platforms;
+mod raw;
+mod states;
+mod support;
+mod wires;
