@@ -14,9 +14,9 @@ use itertools::Itertools;
 use sma_cosim::fmu::{Drive, Mapping, WireFmu};
 use sma_cosim::law::{Spring, State};
 
-use self::raw::{CO_SIMULATION, Fmu};
+use self::raw::{CO_SIMULATION, Fmu, OK};
 use self::support::*;
-use crate::common::{json, project};
+use crate::common::{json, project, shared};
 use crate::{seconds, show};
 
 const STEPS: u32 = 10_000;
@@ -27,6 +27,7 @@ pub fn run() {
     steps(folder.path());
     wires();
     commands(folder.path());
+    studies(folder.path());
 }
 
 /// The time of one of the steps along the tests' history. `step` takes the time and the elongation.
@@ -43,9 +44,9 @@ fn per_step(mut step: impl FnMut(f64, f64) -> f64) -> f64 {
 
 fn set_step_get(fmu: &Fmu) -> f64 {
     let wire = fmu.instance(CO_SIMULATION);
-    wire.set("length", WIRE.length);
+    assert_eq!(wire.set("length", WIRE.length), OK);
     wire.initialise();
-    let step = wire.stepper();
+    let step = wire.stepper("elongation", "force");
     per_step(|time, elongation| step(time, DT, elongation))
 }
 
@@ -97,5 +98,29 @@ fn commands(folder: &Path) {
         let [native, fmu] =
             [&*model, "wire.fmu"].map(|wire| time(repeats, &["drive", wire, "history.csv", "-o", "out.csv"]));
         show(&format!("sma drive, {rows} rows, through an FMU"), fmu, Some(("the model file", native)));
+    }
+}
+
+fn studies(folder: &Path) {
+    // The law that the reference studies give.
+    let flag = fs::read_to_string(model_path("flag")).unwrap();
+    fs::write(folder.join("flag.toml"), flag.split("stress_temperature_slope").next().unwrap()).unwrap();
+    json(folder, &["export", "flag.toml", "-o", "flag.fmu"]);
+    for (name, repeats) in [("lab-frame", 101), ("lab-loaded", 101), ("office", 5)] {
+        let study = shared(&format!("studies/{name}.toml"));
+        let [native, fmu] = [&[][..], &["--model", "flag.fmu"]]
+            .map(|model| seconds(repeats, || json(folder, &[&["run", &study], model].concat())));
+        show(&format!("sma run {name}.toml through an FMU"), fmu, Some(("natively", native)));
+
+        json(folder, &["export", &study, "-o", "frame.fmu"]);
+        let fmu = Fmu::load(&fs::read(folder.join("frame.fmu")).unwrap());
+        let frame = fmu.instance(CO_SIMULATION);
+        frame.initialise();
+        let step = frame.stepper("ground_acceleration", "drift_1");
+        show(
+            &format!("set, step and get: the structure of {name}.toml"),
+            per_step(|time, to| step(time, DT, 50.0 * to)),
+            None,
+        );
     }
 }

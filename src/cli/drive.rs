@@ -66,7 +66,7 @@ impl Arguments {
             Wire::Fmu(fmu) => drive::drive_fmu(fmu, &loading, &settings)?,
         };
         output.write(curve.to_csv())?;
-        curve.warnings.iter().for_each(|warning| console::tell("warning", warning));
+        console::warn(&curve.warnings);
 
         let (rows, strain, stress, work) = (curve.time.len(), curve.peak_strain(), curve.peak_stress(), curve.work());
         let summary = json!({

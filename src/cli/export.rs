@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde_json::json;
 use sma_cosim::fmu::{self, Drive, ExportOptions, Library};
+use sma_cosim::input::{self, Kind};
 use sma_cosim::output::Output;
 use sma_cosim::units::{Rate, Temperature};
-use sma_cosim::{Error, Result, input, opensees};
+use sma_cosim::{Error, Result, opensees};
 
-use super::console::{self, Console};
+use super::console::{Console, warn};
+use super::study_options::{LayoutArguments, StudyArguments};
 
 /// Write a wire model or a braced structure as an FMU, or a wire as an OpenSeesPy material
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu")]
+#[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu\n  sma export study.toml -o frame.fmu")]
 pub struct Arguments {
     /// A model file or a study
     #[arg(value_name = "MODEL|STUDY")]
@@ -21,6 +23,11 @@ pub struct Arguments {
     /// A .fmu, or a .py for OpenSeesPy
     #[arg(short, long)]
     output: PathBuf,
+    /// A model file in place of the study's wire law
+    #[arg(long, help_heading = "Structure")]
+    model: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Structure")]
+    layout: LayoutArguments,
     /// What the importer prescribes to a wire
     #[arg(long, value_enum, default_value_t, help_heading = "FMU")]
     drive: Drive,
@@ -31,21 +38,27 @@ pub struct Arguments {
     #[arg(long = "library", value_name = "FILE", num_args = 1.., help_heading = "FMU")]
     libraries: Vec<PathBuf>,
     /// The material's strain rate, such as "0.01 /s" [default: the fastest tested]
-    #[arg(long, help_heading = "OpenSeesPy", conflicts_with_all = ["drive", "name", "libraries"])]
+    #[arg(long, help_heading = "OpenSeesPy")]
     rate: Option<Rate>,
     /// The material's temperature, such as "40 C" [default: that of the calibration]
-    #[arg(long, help_heading = "OpenSeesPy", conflicts_with_all = ["drive", "name", "libraries"])]
-    #[arg(allow_hyphen_values = true)]
+    #[arg(long, help_heading = "OpenSeesPy", allow_hyphen_values = true)]
     temperature: Option<Temperature>,
 }
 
+/// What is written, and a few words on it.
+type Exported = (Output, Vec<u8>, String);
+
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let output = Output::claim(&self.output, &self.libraries.iter().chain([&self.source]).collect_vec())?;
-        let (bytes, what) = match self.output.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "py" => self.material()?,
-            Some(extension) if extension == "fmu" => self.fmu()?,
-            _ => return Err(refusal("the output must end in .fmu, or in .py for an OpenSeesPy material")),
+        let is_study = input::identify(&self.source)? == Kind::Study;
+        if !is_study && (self.model.is_some() || self.layout.is_given()) {
+            return Err(refusal("--model, --positions and --bare are for a study"));
+        }
+        let (output, bytes, what) = match self.output.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "fmu" && is_study => self.structure()?,
+            Some(extension) if extension == "fmu" => self.wire()?,
+            Some(extension) if extension == "py" && !is_study => self.material()?,
+            _ => return Err(refusal("the output must end in .fmu, or for a model's OpenSeesPy material in .py")),
         };
         output.write(&bytes)?;
         let path = self.output.display();
@@ -53,27 +66,43 @@ impl Arguments {
         console.print(&summary, || format!("wrote {path}: {what}"))
     }
 
-    fn material(&self) -> Result<(Vec<u8>, String)> {
+    fn claim(&self, more: &[PathBuf]) -> Result<Output> {
+        Output::claim(&self.output, &self.libraries.iter().chain([&self.source]).chain(more).collect_vec())
+    }
+
+    /// The FMU's options, and the platforms that it will run on.
+    fn options(&self) -> Result<(ExportOptions, String)> {
+        if self.rate.is_some() || self.temperature.is_some() {
+            return Err(refusal("--rate and --temperature are for OpenSeesPy: a wire's FMU has them as variables"));
+        }
+        let libraries: Vec<_> = self.libraries.iter().map(|path| Library::read(path)).try_collect()?;
+        let platforms = libraries.iter().map(Library::platform).chain([fmu::PLATFORM]).sorted().dedup().join(", ");
+        Ok((ExportOptions { drive: self.drive, name: self.name.clone(), libraries }, platforms))
+    }
+
+    fn wire(&self) -> Result<Exported> {
+        let ((options, platforms), model) = (self.options()?, input::read_model(&self.source)?);
+        let (bytes, law) = (fmu::export_wire(&model, &options)?, model.law.name());
+        Ok((self.claim(&[])?, bytes, format!("an FMU of the {law} law, for {platforms}")))
+    }
+
+    fn structure(&self) -> Result<Exported> {
+        let (options, platforms) = self.options()?;
+        let study = StudyArguments { study: self.source.clone(), model: self.model.clone() }.open()?;
+        let (output, layout) = (self.claim(&study.sources.files)?, self.layout.of(&study));
+        let bytes = study.problem.export(layout, &options).map_err(|error| study.locate(error))?;
+        Ok((output, bytes, format!("an FMU of the structure with {} wire positions, for {platforms}", layout.len())))
+    }
+
+    fn material(&self) -> Result<Exported> {
         if self.drive == Drive::Force || self.name.is_some() || !self.libraries.is_empty() {
             return Err(refusal("--drive, --name and --library are for an FMU"));
         }
         let model = input::read_model(&self.source)?;
-        let conditions = model.conditions(self.rate.map(|rate| rate.0), self.temperature.map(|t| t.0));
+        let conditions = model.conditions(self.rate.map(|rate| rate.0), self.temperature.map(|kelvin| kelvin.0));
         let script = opensees::material(&model, conditions)?;
-        model.excursions(0.0, conditions).iter().for_each(|excursion| console::tell("warning", excursion));
-        Ok((script.into_bytes(), format!("the {} law as an OpenSeesPy material", model.law.name())))
-    }
-
-    fn fmu(&self) -> Result<(Vec<u8>, String)> {
-        if self.rate.is_some() || self.temperature.is_some() {
-            return Err(refusal("--rate and --temperature are for OpenSeesPy: an FMU has them as variables"));
-        }
-        let libraries = self.libraries.iter().map(|path| Library::read(path)).try_collect()?;
-        let options = ExportOptions { drive: self.drive, name: self.name.clone(), libraries };
-        let platforms = options.libraries.iter().map(Library::platform).chain([fmu::PLATFORM]).sorted().dedup();
-        let model = input::read_model(&self.source)?;
-        let what = format!("an FMU of the {} law, for {}", model.law.name(), { platforms }.join(", "));
-        Ok((fmu::export_wire(&model, &options)?, what))
+        warn(&model.excursions(0.0, conditions));
+        Ok((self.claim(&[])?, script.into_bytes(), format!("the {} law as an OpenSeesPy material", model.law.name())))
     }
 }
 

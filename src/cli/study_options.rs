@@ -35,6 +35,10 @@ pub struct LayoutArguments {
 }
 
 impl LayoutArguments {
+    pub fn is_given(&self) -> bool {
+        self.bare || self.positions.is_some()
+    }
+
     pub fn of<'a>(&'a self, study: &'a Study) -> &'a [usize] {
         if self.bare { &[] } else { self.positions.as_ref().unwrap_or(&study.positions) }
     }

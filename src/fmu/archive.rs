@@ -109,7 +109,8 @@ impl Archive {
         }
         let Some(bytes) = self.read(&Path::new("resources").join(content::FILE))? else { return Ok(None) };
         match Content::from_text(&String::from_utf8_lossy(&bytes)).map_err(|error| self.error(error))? {
-            Content::Wire { model, .. } => model.check().map(|()| Some(model)).map_err(|error| self.error(error)),
+            Content::Wire { model, .. } => model.check().map(|()| Some(*model)).map_err(|error| self.error(error)),
+            Content::Structure(_) => Ok(None),
         }
     }
 

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::Drive;
 use crate::law::Model;
+use crate::solver::Plant;
 
 /// The name of the resource file.
 pub(super) const FILE: &str = "content.toml";
@@ -16,7 +17,32 @@ pub(super) const FORMAT: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Content {
-    Wire { drive: Drive, model: Model },
+    Wire { drive: Drive, model: Box<Model> },
+    Structure(Box<Structure>),
+}
+
+/// A braced structure, as it goes into an FMU.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Structure {
+    /// The longest step that it takes, s. An importer's longer one is divided.
+    pub step: f64,
+    /// Absent for a bare structure.
+    pub wires: Option<Bracing>,
+    /// Its modes, and where its wires are.
+    pub plant: Plant,
+}
+
+/// The law of a structure's wires.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Bracing {
+    /// 1/s. By default the fastest tested.
+    pub rate: Option<f64>,
+    /// K. By default that of the calibration.
+    pub temperature: Option<f64>,
+    /// The strain past which the FMU logs a warning.
+    pub strain_limit: f64,
+    /// The law.
+    pub model: Model,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::archive::{self, is_identifier, library_path};
-use super::content::{self, Content, Identity};
-use super::runtime::{Category, Device, Fault};
+use super::content::{self, Content, Identity, Structure};
+use super::runtime::{Category, Device, Events, Fault};
 use super::variables::{Role, Variable};
 use super::{Drive, PLATFORM, page, xml};
 use crate::law::Model;
@@ -73,6 +73,12 @@ pub enum ExportError {
     /// Two libraries were given for one platform.
     #[error("two of the libraries are for {0}")]
     Platform(String),
+    /// A structure was to be driven by force.
+    #[error("a structure is driven by the ground: only a wire can be driven by force")]
+    Drive,
+    /// A structure's wire is someone else's FMU.
+    #[error("the study's wire is another tool's FMU, which cannot go inside this one: give it a model file")]
+    ForeignWire,
     /// The model cannot run as asked.
     #[error(transparent)]
     Model(#[from] Fault),
@@ -97,7 +103,15 @@ fn encoding(error: impl Into<crate::error::Cause>) -> ExportError {
 
 /// The FMU of a wire, for co-simulation and model exchange. The same model gives the same bytes.
 pub fn export_wire(model: &Model, options: &ExportOptions) -> Result<Vec<u8>> {
-    export(Content::Wire { drive: options.drive, model: model.clone() }, "sma_wire", options)
+    export(Content::Wire { drive: options.drive, model: Box::new(model.clone()) }, "sma_wire", options)
+}
+
+/// The FMU of a structure, for co-simulation and model exchange. See [`Problem::export`](crate::master::Problem::export).
+pub fn export_structure(structure: Structure, options: &ExportOptions) -> Result<Vec<u8>> {
+    if options.drive == Drive::Force {
+        return Err(ExportError::Drive.into());
+    }
+    export(Content::Structure(Box::new(structure)), "sma_structure", options)
 }
 
 fn export(content: Content, default_name: &str, options: &ExportOptions) -> Result<Vec<u8>> {
@@ -136,6 +150,7 @@ fn description(name: &str, guid: String, summary: String, device: &dyn Device) -
         directional_derivatives: true,
         ..Default::default()
     };
+    let step = if let Events::Every(step) = device.events() { step } else { 1e-3 };
     let category = |category: Category| xml::Category {
         name: category.name().to_string_lossy().into(),
         description: category.description(),
@@ -153,7 +168,7 @@ fn description(name: &str, guid: String, summary: String, device: &dyn Device) -
         unit_definitions: units(&variables),
         type_definitions: xml::Types::default(),
         log_categories: xml::Categories { list: Category::ALL.map(category).into() },
-        default_experiment: xml::Experiment { start: 0.0, stop: 1.0, tolerance: 1e-6, step: 1e-3 },
+        default_experiment: xml::Experiment { start: 0.0, stop: 1.0, tolerance: 1e-6, step },
         model_variables: xml::Variables { list: (0..).zip(&variables).map(scalar_variable).collect() },
         model_structure: xml::Structure {
             outputs: outputs(&variables, |role| matches!(role, Role::Input(_))),

@@ -24,6 +24,7 @@ mod content;
 pub mod runtime;
 mod variables;
 
+pub use content::{Bracing, Structure};
 pub use variables::Drive;
 
 use crate::law::{Model, Wire};
@@ -53,7 +54,7 @@ mod xml;
 pub use {
     archive::UNPACKED_LIMIT,
     describe::{Description, VariableDescription, describe},
-    export::{ExportError, ExportOptions, Library, export_wire},
+    export::{ExportError, ExportOptions, Library, export_structure, export_wire},
     import::{RunError, WireFmu},
     mapping::{Mapping, Parameter, Target},
     spring::FmuWire,

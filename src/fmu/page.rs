@@ -3,11 +3,11 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Drive;
-use super::content::Content;
+use super::content::{Content, Structure};
 use super::variables::Variable;
 use crate::Result;
 use crate::chart::{Chart, Pen};
-use crate::law::{Law, Model, State};
+use crate::law::{Conditions, Law, Model, State};
 use crate::units::ZERO_CELSIUS;
 
 /// One line on what the FMU is.
@@ -17,12 +17,19 @@ pub(super) fn summary(content: &Content) -> String {
             let input = if *drive == Drive::Force { "force" } else { "elongation" };
             format!("Shape-memory-alloy wires under the {} law, driven by {input}", model.law.name())
         }
+        Content::Structure(structure) => {
+            let (storeys, positions) = (structure.plant.heights.len(), structure.plant.wires.len());
+            format!("A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions")
+        }
     }
 }
 
 pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Variable]) -> Result<String> {
     let (stepping, model) = match content {
-        Content::Wire { model, .. } => (WIRE_STEPPING, Some(model)),
+        Content::Wire { model, .. } => (WIRE_STEPPING.to_owned(), Some(&**model)),
+        Content::Structure(structure) => {
+            (structure_stepping(structure), structure.wires.as_ref().map(|wires| &wires.model))
+        }
     };
     let page = html! {
         (DOCTYPE)
@@ -54,6 +61,21 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
 
 const WIRE_STEPPING: &str = "In a co-simulation step the wire moves linearly to the input given, so sample each \
     reversal. Under model exchange an event is raised whenever the strain has changed by the resolution.";
+
+fn structure_stepping(Structure { step, wires, plant }: &Structure) -> String {
+    let conditions = wires.as_ref().map(|wires| wires.model.conditions(wires.rate, wires.temperature));
+    let held = conditions.map(|Conditions { rate, temperature }| {
+        format!(" The wires are at {:.1} °C, with their law set for {rate:.1e} /s.", temperature - ZERO_CELSIUS)
+    });
+    format!(
+        "It starts at rest, and is stepped in {} modes by Newmark's method, at no more than {step} s. In a \
+         co-simulation step the ground's acceleration moves linearly to the input given. Under model exchange each \
+         step is a time event. Storeys and floors count from the ground, along {}.{}",
+        plant.stiffness.len(),
+        plant.axes.join(" and "),
+        held.unwrap_or_default()
+    )
+}
 
 fn variable_table(variables: &[Variable]) -> Markup {
     html! {

@@ -23,6 +23,7 @@ impl Unit {
     pub const KELVIN: Self = Self { name: "K", dimension: Dimension::TEMPERATURE, nominal: 300.0 };
     pub const PER_SECOND: Self = Self { name: "1/s", dimension: Dimension::RATE, nominal: 1e-3 };
     pub const VELOCITY: Self = Self { name: "m/s", dimension: Dimension::VELOCITY, nominal: 1e-2 };
+    pub const ACCELERATION: Self = Self { name: "m/s2", dimension: Dimension::ACCELERATION, nominal: 1.0 };
     pub const NEWTON: Self = Self { name: "N", dimension: Dimension::FORCE, nominal: 1e2 };
     pub const STIFFNESS: Self = Self { name: "N/m", dimension: Dimension::STIFFNESS, nominal: 1e5 };
     pub const PASCAL: Self = Self { name: "Pa", dimension: Dimension::STRESS, nominal: 1e8 };

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod energy;
+mod export;
 mod figures;
 mod history;
 mod incremental;

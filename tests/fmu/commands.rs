@@ -124,7 +124,7 @@ fn what_cannot_be_exported_is_refused() {
         ("ode", &["-o", "w.py"], "no stock material for the `ode` law"),
         ("flag", &["-o", "w.zip"], "must end in .fmu"),
         ("flag", &["-o", "w.fmu", "--name", "1 wire"], "cannot name an FMU"),
-        ("flag", &["-o", "w.fmu", "--rate", "1 /s"], "an FMU has them as variables"),
+        ("flag", &["-o", "w.fmu", "--rate", "1 /s"], "has them as variables"),
         ("flag", &["-o", "w.py", "--drive", "force"], "are for an FMU"),
         ("flag", &["-o", "w.py", "--temperature", "-300 C"], "above"),
     ] {

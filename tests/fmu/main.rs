@@ -11,5 +11,6 @@ mod modelica;
 mod platforms;
 mod raw;
 mod states;
+mod structures;
 mod support;
 mod wires;

@@ -1,7 +1,14 @@
 //! Wires written in Modelica and exported by OpenModelica.
 
-use sma_cosim::fmu::{Mapping, WireFmu};
+use std::fs;
+use std::path::Path;
 
+use itertools::Itertools;
+use sma_cosim::fmu::{Mapping, WireFmu, describe};
+use tempfile::TempDir;
+
+use crate::common::{failure, json};
+use crate::structures::{STEP, drifts, write_study};
 use crate::support::*;
 use crate::wires::error_of;
 
@@ -15,4 +22,71 @@ fn the_peer_of_the_speed_benchmark_is_the_same_law() {
         let error = error_of(&fmu, "ode", 1.0, 10_000);
         assert!(!fmu.rolls_back() && error < 0.005, "{error}");
     }
+}
+
+const MAPPING: &str = "[wires.variables]
+elongation = 'x'
+force = 'F'
+diameter = 'd'
+length = 'L'
+parameters = { beta = 0.6 }
+
+[[records]]";
+
+/// A study whose wire is `Flag.mo`, and the same law as `flag.toml`.
+fn study(flags: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::rename(modelica_fmu("Flag", flags, folder.path()), folder.path().join("wire.fmu")).unwrap();
+    write_study(folder.path(), &[("[[records]]", MAPPING)]);
+    let flag = fs::read_to_string(model_path("flag")).unwrap();
+    fs::write(folder.path().join("flag.toml"), flag.split("stress_temperature_slope").next().unwrap()).unwrap();
+    folder
+}
+
+/// Returns the step that the run through the FMU took.
+fn assert_runs_as_natively(folder: &Path, tolerance: f64) -> f64 {
+    let [found, native] = ["wire.fmu", "flag.toml"].map(|model| json(folder, &["run", "study.toml", "--model", model]));
+    let (error, step) = (error(&drifts(&found), &drifts(&native)), found["records"][0]["step_s"].as_f64().unwrap());
+    println!("drifts within {:.4} % at {step} s, energy error {}", 100.0 * error, found["energy_error"]);
+    assert!(error < tolerance);
+    step
+}
+
+#[test]
+#[ignore = "needs OpenModelica"]
+fn a_modelica_wire_that_rolls_back_is_iterated() {
+    let folder = study("-d=fmuExperimental");
+    assert!(describe(folder.path().join("wire.fmu")).unwrap().rolls_back);
+    assert_eq!(assert_runs_as_natively(folder.path(), 1e-5), STEP);
+    let place =
+        |model| json(folder.path(), &["place", "study.toml", "--wires", "1", "--model", model])["results"][0].clone();
+    let [found, native] = ["wire.fmu", "flag.toml"].map(place);
+    assert_eq!(found["positions"], native["positions"]);
+    assert!(error(&[found["objective_m"].as_f64().unwrap()], &[native["objective_m"].as_f64().unwrap()]) < 1e-5);
+}
+
+#[test]
+#[ignore = "needs OpenModelica"]
+fn a_modelica_wire_that_cannot_roll_back_gets_small_steps_or_a_refusal() {
+    let folder = study("");
+    let folder = folder.path();
+    assert!(!describe(folder.join("wire.fmu")).unwrap().rolls_back);
+    assert!(assert_runs_as_natively(folder, 0.005) <= STEP);
+
+    let rows =
+        history(500).1.into_iter().enumerate().map(|(row, to)| format!("{},{}\n", STEP * row as f64, WIRE.strain(to)));
+    fs::write(folder.join("strain.csv"), format!("time_s,strain\n{}", rows.format(""))).unwrap();
+    let [found, native] = [&["wire.fmu", "--variables", "study.toml"][..], &["flag.toml"]].map(|wire| {
+        json(folder, &[&["drive"], wire, &["strain.csv", "-o", "out.csv"]].concat());
+        column(&folder.join("out.csv"), "stress_pa")
+    });
+    assert!(error(&found, &native) < 1e-9);
+
+    // Wires far too stiff for their forces to lag by any step that is tried.
+    write_study(
+        folder,
+        &[("[[records]]", MAPPING), ("length = \"200 mm\"", "length = '0.01 mm'\ncount = 1000000"), ("5 s", "1 s")],
+    );
+    let refusal = failure(folder, &["run", "study.toml"], 1);
+    assert!(refusal.contains("cannot roll back"), "{refusal}");
 }

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use sma_cosim::fmu::{Drive, PLATFORM};
 use tempfile::TempDir;
 
-use crate::support::{fmu_bytes, parameters};
+use super::support::{fmu_bytes, parameters};
 
 pub type Pointer = *mut c_void;
 
@@ -21,7 +21,7 @@ pub const CO_SIMULATION: c_int = 1;
 /// Calls `fmi2NAME` on an instance. The arguments' own types make the signature.
 macro_rules! call {
     ($instance:expr, $name:ident $(, $argument:expr)*) => {{
-        let function: unsafe extern "C" fn($crate::raw::Pointer $(, $crate::raw::call!(@infer $argument))*) -> i32 =
+        let function: unsafe extern "C" fn(Pointer $(, call!(@infer $argument))*) -> i32 =
             $instance.fmu.function(concat!("fmi2", stringify!($name)));
         unsafe { function($instance.pointer $(, $argument)*) }
     }};
@@ -181,12 +181,12 @@ impl Instance<'_> {
         }
     }
 
-    /// A closure that sets the elongation, steps and gets the force, with nothing looked up on the way.
-    pub fn stepper(&self) -> impl Fn(f64, f64, f64) -> f64 + use<> {
+    /// A closure that sets the input, steps and gets the output, with nothing looked up on the way.
+    pub fn stepper(&self, input: &str, output: &str) -> impl Fn(f64, f64, f64) -> f64 + use<> {
         type Transfer = unsafe extern "C" fn(Pointer, &u32, usize, *mut f64) -> c_int;
         let [set, get]: [Transfer; 2] = ["fmi2SetReal", "fmi2GetReal"].map(|name| self.fmu.function(name));
         let step: unsafe extern "C" fn(Pointer, f64, f64, c_int) -> c_int = self.fmu.function("fmi2DoStep");
-        let (wire, input, output) = (self.pointer, self.fmu.reference("elongation"), self.fmu.reference("force"));
+        let (wire, input, output) = (self.pointer, self.fmu.reference(input), self.fmu.reference(output));
         move |time, dt, mut value| unsafe {
             assert_eq!(
                 set(wire, &input, 1, &mut value) | step(wire, time, dt, 1) | get(wire, &output, 1, &mut value),

@@ -110,7 +110,8 @@ mod allocation {
                 ["fmi2GetFMUstate", "fmi2FreeFMUstate"].map(|name| fmu.function(name));
             let restore: extern "C" fn(Pointer, Pointer) -> i32 = fmu.function("fmi2SetFMUstate");
             let set: extern "C" fn(Pointer, &u32, usize, &f64) -> i32 = fmu.function("fmi2SetReal");
-            let (step, temperature, mut state) = (wire.stepper(), fmu.reference("temperature"), null_mut());
+            let (step, temperature, mut state) =
+                (wire.stepper("elongation", "force"), fmu.reference("temperature"), null_mut());
 
             let before = COUNT.get();
             assert_eq!(save(wire.pointer, &mut state), OK);

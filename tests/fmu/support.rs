@@ -101,14 +101,17 @@ pub fn text_of(fmu: &[u8], name: &str) -> String {
     String::from_utf8(unzip(fmu).into_iter().find(|entry| entry.0 == name).expect(name).1).unwrap()
 }
 
-/// The FMU with each text in its description replaced.
-pub fn redescribed(fmu: &[u8], changes: &[(&str, &str)]) -> Vec<u8> {
-    let mut entries = unzip(fmu);
-    let description = changes.iter().fold(String::from_utf8(entries[0].1.clone()).unwrap(), |text, (from, to)| {
+pub fn replaced(text: &str, changes: &[(&str, &str)]) -> String {
+    changes.iter().fold(text.into(), |text, (from, to)| {
         assert!(text.contains(from), "{from}");
         text.replace(from, to)
-    });
-    entries[0].1 = description.into_bytes();
+    })
+}
+
+/// The FMU with `changes` made to its description.
+pub fn redescribed(fmu: &[u8], changes: &[(&str, &str)]) -> Vec<u8> {
+    let mut entries = unzip(fmu);
+    entries[0].1 = replaced(str::from_utf8(&entries[0].1).unwrap(), changes).into_bytes();
     zip(&entries)
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Fault;
+use super::structure::StructureDevice;
 use super::wire::WireDevice;
 use crate::fmu::content::Content;
 use crate::fmu::variables::Variable;
@@ -28,7 +29,9 @@ pub(in crate::fmu) trait Device: Send {
     fn output(&self, reference: usize, known: &[f64], memory: &[f64]) -> f64;
 
     /// The derivative of an output by a known variable, where it has a closed form.
-    fn slope(&self, output: usize, by: usize, known: &[f64], memory: &[f64]) -> Option<f64>;
+    fn slope(&self, _output: usize, _by: usize, _known: &[f64], _memory: &[f64]) -> Option<f64> {
+        None
+    }
 
     /// What keeps an importer's solver from stepping over something that the device must see.
     fn events(&self) -> Events;
@@ -42,6 +45,8 @@ pub(in crate::fmu) trait Device: Send {
 pub(in crate::fmu) enum Events {
     /// Whenever the output `watched`, counted from zero up, has moved by the parameter `resolution`.
     Travel { watched: usize, resolution: usize },
+    /// At each multiple of this time from the start.
+    Every(f64),
 }
 
 impl Events {
@@ -49,6 +54,7 @@ impl Events {
     pub fn indicators(self) -> usize {
         match self {
             Self::Travel { .. } => 2,
+            Self::Every(_) => 0,
         }
     }
 }
@@ -56,7 +62,8 @@ impl Events {
 impl Content {
     pub(in crate::fmu) fn into_device(self) -> Result<Box<dyn Device>, Fault> {
         match self {
-            Self::Wire { drive, model } => Ok(Box::new(WireDevice::new(model, drive)?)),
+            Self::Wire { drive, model } => Ok(Box::new(WireDevice::new(*model, drive)?)),
+            Self::Structure(structure) => Ok(Box::new(StructureDevice::new(*structure)?)),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! and the memory is kept at each completed step and each event.
 
 use super::device::Events;
-use super::{Call, Fault, Instance, Mode, Outputs, Parts};
+use super::{Call, Clock, Fault, Instance, Mode, Outputs, Parts};
 
 impl Instance {
     /// `fmi2SetTime`.
@@ -49,8 +49,12 @@ impl Instance {
     /// `fmi2NewDiscreteStates`. Returns the time of the next event, where that is known.
     pub fn new_discrete_states(&mut self) -> Result<Option<f64>, Fault> {
         self.allow(Call::NewDiscreteStates)?;
-        self.drop_anchor()?;
-        Ok(None)
+        let Clock { start, now, .. } = self.state.clock;
+        match self.device.events() {
+            Events::Travel { .. } => self.drop_anchor().map(|()| None),
+            // A solver may stop a hair before an event's time.
+            Events::Every(step) => Ok(Some(start + step * ((now - start) / step + 1.001).floor())),
+        }
     }
 
     /// `fmi2EnterContinuousTimeMode`.
@@ -81,15 +85,16 @@ impl Instance {
     ///
     /// A solver sees no state here, so nothing else would keep it from stepping over a reversal of the strain.
     fn margins(&mut self) -> Result<[f64; 2], Fault> {
-        let Events::Travel { watched, resolution } = self.device.events();
+        let Events::Travel { watched, resolution } = self.device.events() else { return Ok([1.0; 2]) };
         let travel = (self.read(watched)?.max(0.0) - self.state.clock.anchor) / self.state.numbers[resolution];
         Ok([1.0 - travel, 1.0 + travel])
     }
 
     /// Counts the way to the next event from here.
     pub(super) fn drop_anchor(&mut self) -> Result<(), Fault> {
-        let Events::Travel { watched, .. } = self.device.events();
-        self.state.clock.anchor = self.read(watched)?.max(0.0);
+        if let Events::Travel { watched, .. } = self.device.events() {
+            self.state.clock.anchor = self.read(watched)?.max(0.0);
+        }
         Ok(())
     }
 

@@ -8,6 +8,7 @@ mod location;
 mod mode;
 mod state;
 mod stepping;
+mod structure;
 mod values;
 mod wire;
 
@@ -19,6 +20,8 @@ use super::content::{Content, Identity};
 use super::variables::Variable;
 pub use category::Category;
 pub(super) use device::Device;
+#[cfg(feature = "tool")]
+pub(super) use device::Events;
 pub use fault::Fault;
 pub use location::read_resources;
 use mode::Call;

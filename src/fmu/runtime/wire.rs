@@ -84,6 +84,11 @@ fn wire(known: &[f64]) -> Wire {
     Wire { diameter: known[DIAMETER], length: known[LENGTH], count: known[COUNT], prestrain: known[PRESTRAIN] }
 }
 
+/// The strain past which a law has left its fitted range.
+pub(super) fn largest_strain(model: &Model) -> f64 {
+    model.tested.as_ref().map_or(f64::MAX, |tested| STRAIN_MARGIN * tested.strain)
+}
+
 impl WireDevice {
     pub fn new(model: Model, drive: Drive) -> Result<Self, Fault> {
         model.check().map_err(crate::Error::from)?;
@@ -190,7 +195,7 @@ impl Device for WireDevice {
     }
 
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
-        self.unwarned_strain = self.model.tested.as_ref().map_or(f64::MAX, |tested| STRAIN_MARGIN * tested.strain);
+        self.unwarned_strain = largest_strain(&self.model);
         self.conditions_notice = Notice::Unchecked;
         let virgin = Memory { law: State::default(), ..Memory::zeroed() };
         *Memory::of_mut(to) = virgin;
