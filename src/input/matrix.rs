@@ -49,7 +49,7 @@ impl Source {
         let (mut entries, mut found) = (Vec::new(), 0);
         for (number, line) in lines {
             let fault = |cause: String| self.error_at(number, cause);
-            let mut words = line.split_whitespace();
+            let mut words = line.split_ascii_whitespace();
             let place = if header.is_array { None } else { Some(place(&mut words, size).map_err(fault)?) };
             let mut words = words.peekable();
             if place.is_some() && (words.peek().is_none() || words.clone().nth(1).is_some()) {

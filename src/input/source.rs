@@ -47,11 +47,12 @@ impl Source {
         self.bytes.starts_with(b"PK\x03\x04")
     }
 
-    /// The text, with `\n` ending each line.
+    /// The text, with `\n` or `\r\n` ending each line.
     pub(super) fn text(&self) -> Result<Cow<'_, str>, InputError> {
         let (mut text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
         limits::DATA_BYTES.check(text.len(), &self.path)?;
-        if text.contains('\r') {
+        let pairs = text.as_bytes().array_windows();
+        if pairs.fold(false, |found, &[this, next]| found | (this == b'\r') & (next != b'\n')) {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         // Old archives pad their files with the end-of-file mark of DOS.

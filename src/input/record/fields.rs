@@ -32,7 +32,7 @@ pub fn numbers<'a>(
             limits::ROWS.check(values.len(), &source.path)
         };
         match width {
-            Some(width) if line.is_ascii() && line.split_whitespace().any(|word| word.len() > width) => {
+            Some(width) if line.is_ascii() && line.split_ascii_whitespace().any(|word| word.len() > width) => {
                 let line = line.trim_end();
                 // Fields are right-aligned, so they are counted from the end: an editor may have trimmed the start.
                 let ends = (1..line.len() + 1).rev().step_by(width).rev();
@@ -40,11 +40,7 @@ pub fn numbers<'a>(
                     .filter(|field| !field.is_empty())
                     .try_for_each(push)?;
             }
-            _ => {
-                for word in line.split_whitespace() {
-                    touching(word).try_for_each(&mut push)?;
-                }
-            }
+            _ => line.split_ascii_whitespace().try_for_each(|word| touching(word).try_for_each(&mut push))?,
         }
     }
     Ok(values)

@@ -8,33 +8,86 @@ use crate::input::{Source, limits};
 
 /// Splits the first `most_rows` rows of `text`.
 pub fn split(source: &Source, text: &str, most_rows: usize) -> Result<Grid, InputError> {
-    let mut grid = Grid::default();
-    let Some(delimiter) = delimiter(text) else {
-        grid.parting = Parting::Spaces;
-        for (number, line) in numbered_lines(text).take(most_rows) {
-            // A title may have any number of words, and a row of numbers is refused when it ends.
-            let most = if starts_with_number(line) { limits::COLUMNS.most + 1 } else { limits::COLUMNS.most };
-            line.split_whitespace().take(most).for_each(|cell| grid.push(cell));
-            grid.end_row(number, &source.path)?;
-        }
-        return Ok(grid);
+    let (mut grid, delimiter) = (Grid::default(), delimiter(text));
+    grid.parting = match delimiter {
+        None => Parting::Spaces,
+        Some(b'\t') => Parting::Tabs,
+        Some(_) => Parting::Exact,
     };
-    grid.parting = if delimiter == b'\t' { Parting::Tabs } else { Parting::Exact };
-    // The splitter would hold a whole row's cells before their count could be checked.
-    if text.len() > limits::CELLS.most {
+    // A row's cells are held before their count is checked.
+    if let Some(delimiter) = delimiter.filter(|_| text.len() > limits::CELLS.most) {
         limits::CELLS.check(text.bytes().filter(|&byte| byte == delimiter).count(), &source.path)?;
     }
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    let mut record = csv::StringRecord::new();
-    while grid.height() < most_rows && reader.read_record(&mut record).map_err(|error| source.error(error))? {
-        record.iter().for_each(|cell| grid.push(cell));
-        // The reader stands past the row's line end, which the last row lacks.
-        let position = reader.position();
-        let line = position.line() as usize - usize::from(position.byte() < text.len() as u64);
-        grid.end_row(line, &source.path)?;
+    let mut rows = Rows { source, grid: &mut grid, most: most_rows };
+    match delimiter {
+        None => rows.split_at_spaces(text)?,
+        Some(delimiter) if text.contains('"') => rows.split_quoted(text, delimiter)?,
+        Some(delimiter) => rows.split_unquoted(text, delimiter)?,
     }
     Ok(grid)
+}
+
+struct Rows<'a> {
+    source: &'a Source,
+    grid: &'a mut Grid,
+    most: usize,
+}
+
+impl Rows<'_> {
+    fn split_at_spaces(&mut self, text: &str) -> Result<(), InputError> {
+        for (number, line) in numbered_lines(text).take(self.most) {
+            // A title may have any number of words, while too long a row of numbers is refused when it ends.
+            let most =
+                limits::COLUMNS.most + usize::from(line.len() > limits::COLUMNS.most && starts_with_number(line));
+            line.split_ascii_whitespace().take(most).for_each(|cell| self.grid.push(cell));
+            self.grid.end_row(number, &self.source.path)?;
+        }
+        Ok(())
+    }
+
+    fn split_quoted(&mut self, text: &str, delimiter: u8) -> Result<(), InputError> {
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(text.as_bytes());
+        let mut record = csv::StringRecord::new();
+        while self.grid.height() < self.most
+            && reader.read_record(&mut record).map_err(|error| self.source.error(error))?
+        {
+            record.iter().for_each(|cell| self.grid.push(cell));
+            let position = reader.position();
+            let is_on_next_line = text.as_bytes()[..position.byte() as usize].ends_with(b"\n");
+            self.grid.end_row(position.line() as usize - usize::from(is_on_next_line), &self.source.path)?;
+        }
+        Ok(())
+    }
+
+    /// Without quotes, reading a number also finds the end of its cell. That takes a third of the time.
+    fn split_unquoted(&mut self, text: &str, delimiter: u8) -> Result<(), InputError> {
+        let (bytes, mut start, mut line) = (text.as_bytes(), 0, 1);
+        let ends_cell = |byte: &u8| *byte == delimiter || *byte == b'\n' || *byte == b'\r';
+        while start <= bytes.len() && self.grid.height() < self.most {
+            let rest = &bytes[start..];
+            let length = match number::leading(rest) {
+                Some((number, length)) if rest.get(length).is_none_or(ends_cell) => {
+                    self.grid.push_number(number, number::mark_of_plain(&rest[..length]));
+                    length
+                }
+                _ => {
+                    let length = rest.iter().position(ends_cell).unwrap_or(rest.len());
+                    self.grid.push(&text[start..start + length]);
+                    length
+                }
+            };
+            start += length + if rest.get(length) == Some(&b'\r') { 2 } else { 1 };
+            if rest.get(length) != Some(&delimiter) {
+                self.grid.end_row(line, &self.source.path)?;
+                line += 1;
+            }
+        }
+        Ok(())
+    }
 }
 
 fn starts_with_number(line: &str) -> bool {
@@ -46,7 +99,7 @@ fn delimiter(text: &str) -> Option<u8> {
     // The middle of a file is clear of its titles and its footer.
     let from_middle = text[text.floor_char_boundary(text.len() / 2)..].lines().skip(1);
     let has_digit = |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit());
-    let mut sample: Vec<&str> = from_middle.filter(has_digit).take(48).map(str::trim).collect();
+    let mut sample: Vec<&str> = from_middle.filter(has_digit).take(32).map(str::trim).collect();
     if sample.len() < 8 {
         sample = text.lines().rev().filter(has_digit).take(8).map(str::trim).collect();
     }

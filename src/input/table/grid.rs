@@ -25,6 +25,15 @@ enum Stored {
     Words(u32, u32),
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Row {
+    line: u32,
+    /// The end of its cells.
+    end: u32,
+    /// Its length if it holds only plain numbers, and otherwise zero.
+    plain_numbers: u32,
+}
+
 /// How far a heading's place among the cells can be trusted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Parting {
@@ -40,19 +49,21 @@ pub enum Parting {
 #[derive(Debug, Default)]
 pub struct Grid {
     cells: Vec<Stored>,
-    /// Each row's line in the file, and the end of its cells.
-    rows: Vec<(u32, u32)>,
+    rows: Vec<Row>,
     /// The text of all cells, end to end.
     text: String,
     row_start: usize,
+    /// Whether the open row has anything but plain numbers.
+    is_irregular: bool,
     width: usize,
     pub parting: Parting,
 }
 
 impl Grid {
     /// Adds a number to the open row.
-    pub fn push_number(&mut self, number: f64) {
-        self.cells.push(Stored::Number(number, Mark::Unknown));
+    #[inline]
+    pub fn push_number(&mut self, number: f64, mark: Mark) {
+        self.cells.push(Stored::Number(number, mark));
     }
 
     /// Adds a cell to the open row.
@@ -64,6 +75,7 @@ impl Grid {
     }
 
     fn store(&mut self, text: &str) -> Stored {
+        self.is_irregular = true;
         let text = text.trim().trim_matches('"').trim();
         if text.is_empty() {
             return Stored::Empty;
@@ -90,9 +102,11 @@ impl Grid {
         }
         if self.open_cells() > 0 {
             self.width = self.width.max(self.open_cells());
+            let plain_numbers = if self.is_irregular { 0 } else { self.open_cells() as u32 };
             self.row_start = self.cells.len();
-            self.rows.push((line as u32, self.row_start as u32));
+            self.rows.push(Row { line: line as u32, end: self.row_start as u32, plain_numbers });
         }
+        self.is_irregular = false;
         limits::COLUMNS.check(self.width, file)?;
         limits::ROWS.check(self.rows.len(), file)?;
         limits::CELLS.check(self.cells.len(), file)?;
@@ -109,7 +123,7 @@ impl Grid {
 
     /// The number that an editor or a spreadsheet shows beside `row`.
     pub fn line(&self, row: usize) -> usize {
-        self.rows[row].0 as usize
+        self.rows[row].line as usize
     }
 
     #[inline]
@@ -122,6 +136,12 @@ impl Grid {
         self.stored(row).get(column).map_or(Cell::Empty, |&cell| self.view(cell))
     }
 
+    /// Whether `row` holds only plain numbers, and reaches to `column`.
+    #[inline]
+    pub fn is_plain_to(&self, row: usize, column: usize) -> bool {
+        self.rows[row].plain_numbers as usize > column
+    }
+
     /// The cells of `row` that hold anything, as one line.
     pub fn sentence(&self, row: usize) -> String {
         let cells: Vec<_> = self.row(row).filter(|cell| *cell != Cell::Empty).map(Cell::text).collect();
@@ -130,8 +150,8 @@ impl Grid {
 
     #[inline]
     fn stored(&self, row: usize) -> &[Stored] {
-        let start = row.checked_sub(1).map_or(0, |above| self.rows[above].1);
-        &self.cells[start as usize..self.rows[row].1 as usize]
+        let start = row.checked_sub(1).map_or(0, |above| self.rows[above].end);
+        &self.cells[start as usize..self.rows[row].end as usize]
     }
 
     #[inline]
@@ -149,7 +169,15 @@ impl Cell<'_> {
     pub fn text(self) -> String {
         match self {
             Self::Empty => String::new(),
-            Self::Number(number, _) if number.abs() < 1e15 && number.abs() > 1e-15 => number.to_string(),
+            Self::Number(number, mark) if number.abs() < 1e15 && number.abs() > 1e-15 => {
+                // A fourth decimal keeps the point from passing for a thousands separator.
+                let text = number.to_string();
+                if mark != Mark::Either && number::mark_of_plain(text.as_bytes()) == Mark::Either {
+                    text + "0"
+                } else {
+                    text
+                }
+            }
             Self::Number(number, _) => format!("{number:?}"),
             Self::Figure(text) | Self::Words(text) => text.into(),
         }

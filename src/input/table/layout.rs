@@ -36,7 +36,10 @@ impl Layout {
     /// The layout of `grid`, unless it holds no numbers.
     pub fn find(grid: &Grid) -> Option<Self> {
         let dense = dense_columns(grid);
-        let kinds: Vec<Kind> = (0..grid.height()).map(|row| kind(grid, &dense, row)).collect();
+        let last_dense = *dense.last()?;
+        let kinds: Vec<Kind> = (0..grid.height())
+            .map(|row| if grid.is_plain_to(row, last_dense) { Kind::Full } else { kind(grid, &dense, row) })
+            .collect();
         let rows_of =
             |wanted: Kind| kinds.iter().enumerate().filter(move |(_, kind)| **kind == wanted).map(|(row, _)| row);
         let best = [Kind::Full, Kind::Partial, Kind::Mixed].into_iter().find(|kind| kinds.contains(kind))?;
@@ -91,8 +94,8 @@ fn is_comment(grid: &Grid, row: usize) -> bool {
 
 fn dense_columns(grid: &Grid) -> Vec<usize> {
     let mut weights = vec![0.0; grid.width()];
-    // A few hundred rows, evenly spread, show which columns are filled.
-    let stride = (grid.height() / 256) | 1;
+    // About a hundred rows, evenly spread, show which columns are filled.
+    let stride = (grid.height() / 100) | 1;
     for row in (0..grid.height()).step_by(stride).filter(|&row| !is_comment(grid, row)) {
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(..) | Cell::Figure(_));
         let share = grid.row(row).filter(is_number).count() as f64
@@ -106,7 +109,6 @@ fn dense_columns(grid: &Grid) -> Vec<usize> {
     (0..grid.width()).filter(|&column| weights[column] > 0.4 * most).collect()
 }
 
-#[inline]
 fn kind(grid: &Grid, dense: &[usize], row: usize) -> Kind {
     let (mut numbers, mut words) = (0, 0);
     for &column in dense.iter().take(grid.row(row).len()) {

@@ -13,31 +13,51 @@ pub enum Mark {
     Either,
 }
 
-/// A finite number as programs write it.
+/// The finite number that `bytes` start with, as programs write it, and its length.
+#[inline]
+pub fn leading(bytes: &[u8]) -> Option<(f64, usize)> {
+    fast_float2::parse_partial(bytes).ok().filter(|(number, _)| f64::is_finite(*number))
+}
+
+/// What a number as programs write it shows of the decimal mark.
+#[inline]
+pub fn mark_of_plain(bytes: &[u8]) -> Mark {
+    match bytes.iter().position(|&byte| byte == b'.') {
+        None => Mark::Unknown,
+        Some(at) if may_group(bytes, at) => Mark::Either,
+        Some(_) => Mark::Point,
+    }
+}
+
+/// A finite number with a decimal point, or with a comma that can only be a decimal one.
 #[inline]
 pub fn plain(text: &str) -> Option<(f64, Mark)> {
-    let number: f64 = text.parse().ok().filter(|number| f64::is_finite(*number))?;
-    let mark = match text.bytes().position(|byte| byte == b'.') {
-        None => Mark::Unknown,
-        Some(at) if may_group(text, at) => Mark::Either,
-        Some(_) => Mark::Point,
-    };
-    Some((number, mark))
+    let bytes = text.as_bytes();
+    let read = leading(bytes);
+    if let Some((number, _)) = read.filter(|(_, length)| *length == bytes.len()) {
+        return Some((number, mark_of_plain(bytes)));
+    }
+    let comma = read.map(|(_, length)| length).filter(|&at| bytes[at] == b',' && !may_group(bytes, at))?;
+    let mut buffer = [0; 32];
+    let pointed = buffer.get_mut(..bytes.len())?;
+    pointed.copy_from_slice(bytes);
+    pointed[comma] = b'.';
+    leading(pointed).filter(|(_, length)| *length == bytes.len()).map(|(number, _)| (number, Mark::Comma))
 }
 
 /// A finite number, whose exponent Fortran may mark with `D`.
 #[inline]
 pub fn fortran_number(field: &str) -> Option<f64> {
-    let number = field.parse().or_else(|_| field.replacen(['D', 'd'], "E", 1).parse());
+    let number = fast_float2::parse(field).or_else(|_| fast_float2::parse(field.replacen(['D', 'd'], "E", 1)));
     number.ok().filter(|number| f64::is_finite(*number))
 }
 
 /// Whether the mark at `at` follows one to three digits, and has just three after it.
 #[inline]
-fn may_group(text: &str, at: usize) -> bool {
-    text.len() == at + 4 && {
-        let whole = text[..at].trim_start_matches(['-', '+']);
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && text[at + 1..].bytes().all(|b| b.is_ascii_digit())
+fn may_group(bytes: &[u8], at: usize) -> bool {
+    bytes.len() == at + 4 && {
+        let whole = &bytes[usize::from(matches!(bytes[0], b'-' | b'+')).min(at)..at];
+        (1..=3).contains(&whole.len()) && whole[0] != b'0' && bytes[at + 1..].iter().all(u8::is_ascii_digit)
     }
 }
 
@@ -79,7 +99,7 @@ fn mark_of_digits(digits: &str) -> Mark {
         if digits[at..].starts_with('.') { (Mark::Point, Mark::Comma) } else { (Mark::Comma, Mark::Point) };
     match digits[..at].contains(&digits[at..=at]) {
         true => other,
-        false if !digits[..at].contains(['.', ',']) && may_group(digits, at) => Mark::Either,
+        false if !digits[..at].contains(['.', ',']) && may_group(digits.as_bytes(), at) => Mark::Either,
         false => this,
     }
 }
@@ -111,6 +131,6 @@ pub fn figure(text: &str, usual: Mark) -> Option<(f64, &str)> {
 /// The seconds in a time of day, `hh:mm:ss.s` or `mm:ss.s`, which may follow a date.
 pub fn clock(text: &str) -> Option<f64> {
     let time = text.split([' ', 'T']).find(|part| part.contains(':'))?.trim_end_matches('Z');
-    let part = |part: &str| plain(&part.replace(',', ".")).map(|(number, _)| number);
+    let part = |part: &str| fortran_number(&part.replace(',', "."));
     time.splitn(3, ':').try_fold(0.0, |sum, field| Some(60.0 * sum + part(field)?)).filter(|sum| sum.is_finite())
 }

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
 
 use super::grid::Grid;
+use super::number::Mark;
 use crate::InputError;
 use crate::input::{Source, limits};
 
@@ -53,9 +54,9 @@ pub fn sheets(source: &Source, most_rows: usize) -> Result<Vec<(String, Grid)>, 
 
 fn push(grid: &mut Grid, value: &DataRef<'_>) {
     match value {
-        DataRef::Float(number) if number.is_finite() => grid.push_number(*number),
+        DataRef::Float(number) if number.is_finite() => grid.push_number(*number, Mark::Unknown),
         DataRef::Float(_) => grid.push("NaN"),
-        DataRef::Int(number) => grid.push_number(*number as f64),
+        DataRef::Int(number) => grid.push_number(*number as f64, Mark::Unknown),
         DataRef::SharedString(text) => grid.push(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => grid.push(text),
         DataRef::DateTime(days) => grid.push(&format!("{} s", days.as_f64() * SECONDS_A_DAY)),
