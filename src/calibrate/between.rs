@@ -47,6 +47,10 @@ impl Branch {
         })
     }
 
+    fn at(&self, strain: f64) -> f64 {
+        interpolate(&self.strain, &self.stress, strain)
+    }
+
     /// The stress of the branch that lies `share` of the way to `other`.
     ///
     /// That branch is as stiff as the stiffer of the two, and has the smaller residual strain: softness belongs to
@@ -57,9 +61,7 @@ impl Branch {
         let taut = self.marks[1].min(other.marks[1]);
         let knee = taut + mix(self.knee_stress, other.knee_stress) / self.modulus.max(other.modulus);
         let marks = [0.0, taut, knee.min(end), end, peak];
-        let on = move |branch: &Self, at| {
-            interpolate(&branch.strain, &branch.stress, interpolate(&marks, &branch.marks, at))
-        };
+        let on = move |branch: &Self, at| branch.at(interpolate(&marks, &branch.marks, at));
         move |strain| mix(on(self, strain), on(other, strain))
     }
 }
@@ -75,7 +77,9 @@ impl<'a> Loop<'a> {
     fn new(trace: &'a Trace) -> Option<Self> {
         let ([upper, _, lower, lower_end], peak) = (trace.curve().corners(), summit(&trace.strain));
         let last = trace.strain.len() - 1;
-        (trace.reversals == 1 && upper < peak && peak < lower).then_some(())?;
+        if trace.reversals != 1 || upper == peak || lower == peak {
+            return None;
+        }
         // A lower plateau near zero stress shows no corner at its end.
         let nearly_unloaded = || (lower..=last).rfind(|&point| trace.strain[point] > 0.3 * trace.strain[upper]);
         let lower_end = if lower_end < last { lower_end } else { nearly_unloaded()? };
@@ -86,8 +90,23 @@ impl<'a> Loop<'a> {
 
     /// The loop that lies `share` of the way to `other`, with the given `loading`.
     fn towards(&self, other: &Self, share: f64, loading: impl Fn(f64) -> f64) -> Trace {
-        let unloading = self.unloading.towards(&other.unloading, share);
         let peak = self.trace.peak_strain + share * (other.trace.peak_strain - self.trace.peak_strain);
+        self.drawn(peak, loading, self.unloading.towards(&other.unloading, share))
+    }
+
+    /// This loop with both plateaus carried on to the amplitude of `longer`, and rising as that one's loading does.
+    fn lengthened(&self, longer: &Trace) -> Trace {
+        let [.., corner, peak] = self.unloading.marks;
+        let rise = |strain: f64| longer.loading_stress(strain.max(peak)) - longer.loading_stress(peak);
+        let loading = |strain| self.loading.at(strain) + rise(strain);
+        let unloading = |strain: f64| {
+            let tested = strain.min(corner).max(strain - (longer.peak_strain - peak));
+            loading(strain) - (self.loading.at(tested) - self.unloading.at(tested))
+        };
+        self.drawn(longer.peak_strain, loading, unloading)
+    }
+
+    fn drawn(&self, peak: f64, loading: impl Fn(f64) -> f64, unloading: impl Fn(f64) -> f64) -> Trace {
         let strains = (0..=POINTS_A_BRANCH).map(|point| peak * f64::from(point) / f64::from(POINTS_A_BRANCH));
         let down = strains.clone().rev().skip(1).map(|strain| (strain, unloading(strain).min(loading(strain))));
         let (strain, stress) = strains.map(|strain| (strain, loading(strain))).chain(down).unzip();
@@ -100,31 +119,65 @@ fn loops(traces: &[Trace]) -> Vec<Loop<'_>> {
     traces.iter().filter_map(Loop::new).sorted_by(|a, b| a.trace.peak_strain.total_cmp(&b.trace.peak_strain)).collect()
 }
 
-/// Clustered `data`, with loops drawn in each wide gap between its amplitudes and its temperatures.
+/// Clustered `data`, with loops drawn where a station stops short and in each wide gap between the tests.
 pub(super) fn filled_in(data: &Data) -> Data {
-    let stations = data.stations().map(loops).collect_vec();
-    let mut traces = data.traces.clone();
-    for [small, large] in stations.iter().flat_map(|loops| loops.array_windows()) {
-        if large.trace.peak_strain > AMPLITUDE_GAP * small.trace.peak_strain {
-            // A wire cannot know where it will turn, so it loads as in the larger test.
-            let loading = |strain| interpolate(&large.loading.strain, &large.loading.stress, strain);
-            traces.extend(SHARES.map(|share| small.towards(large, share, loading)));
-        }
-    }
+    let with = |data: &Data, drawn: Vec<Trace>| Data::sorted([data.traces.clone(), drawn].concat());
+    let between = data.stations().flat_map(between_amplitudes);
+    let data = with(data, between.chain(data.stations().filter_map(|own| beyond(own, data))).collect());
+    with(&data, between_temperatures(&data))
+}
 
-    let largest = stations.iter().filter_map(|loops| loops.last()).collect_vec();
+fn between_amplitudes(station: &[Trace]) -> Vec<Trace> {
+    let loops = loops(station);
+    let gaps = loops
+        .array_windows()
+        .filter(|[small, large]| large.trace.peak_strain > AMPLITUDE_GAP * small.trace.peak_strain);
+    // A wire cannot know where it will turn, so it loads as in the larger test.
+    gaps.flat_map(|[small, large]| SHARES.map(|share| small.towards(large, share, |strain| large.loading.at(strain))))
+        .collect()
+}
+
+/// A loop of the full tested strain, for a station whose `own` traces stop short of it.
+fn beyond(own: &[Trace], all: &Data) -> Option<Trace> {
+    let is_long = |trace: &&Trace| trace.peak_strain >= 0.95 * all.reach;
+    let largest = own.iter().max_by(|a, b| a.peak_strain.total_cmp(&b.peak_strain)).filter(|trace| !is_long(trace))?;
+    let longer =
+        all.traces.iter().filter(is_long).min_by(|a, b| distance(a, largest).total_cmp(&distance(b, largest)))?;
+    Some(match Loop::new(largest) {
+        Some(plain) => plain.lengthened(longer),
+        // With no plateau of its own to carry on, the station takes a faint copy of the other's.
+        None => {
+            let [here, there] = [largest, longer].map(|trace| trace.loading_stress(0.8 * largest.peak_strain).max(1.0));
+            Trace {
+                rate: largest.rate,
+                temperature: largest.temperature,
+                ..longer.scaled((here / there).clamp(0.1, 10.0), 0.2)
+            }
+        }
+    })
+}
+
+fn between_temperatures(data: &Data) -> Vec<Trace> {
+    let largest = data.stations().filter_map(|station| loops(station).pop()).collect_vec();
+    let at = |level: f64| largest.iter().filter(move |each| each.trace.temperature == Some(level));
     let levels = data.traces.iter().filter_map(|trace| trace.temperature).dedup();
+    let mut traces = Vec::new();
     for (cold, warm) in levels.tuple_windows().filter(|(cold, warm)| warm - cold > TEMPERATURE_GAP) {
-        let at = |level: f64| largest.iter().filter(move |each| each.trace.temperature == Some(level));
         for from in at(cold) {
-            let unlike = |other: &Loop| (other.trace.conditions().rate / from.trace.conditions().rate).ln().abs();
-            let Some(to) = at(warm).min_by(|a, b| unlike(a).total_cmp(&unlike(b))) else { continue };
-            traces.extend(SHARES.map(|share| {
-                let mut trace = from.towards(to, share, from.loading.towards(&to.loading, share));
-                trace.temperature = Some(rounded(cold + share * (warm - cold)));
-                trace
+            let nearest =
+                at(warm).min_by(|a, b| distance(a.trace, from.trace).total_cmp(&distance(b.trace, from.trace)));
+            let Some(to) = nearest else { continue };
+            traces.extend(SHARES.map(|share| Trace {
+                temperature: Some(rounded(cold + share * (warm - cold))),
+                ..from.towards(to, share, from.loading.towards(&to.loading, share))
             }));
         }
     }
-    Data::sorted(traces)
+    traces
+}
+
+/// How unlike the conditions of two traces are. A factor of e in rate counts as a kelvin.
+fn distance(a: &Trace, b: &Trace) -> f64 {
+    let (a, b) = (a.conditions(), b.conditions());
+    (a.temperature - b.temperature).abs() + (a.rate / b.rate).ln().abs()
 }

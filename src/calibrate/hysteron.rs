@@ -11,7 +11,7 @@ use super::data::Data;
 use super::least_squares::Descent;
 use super::series::{mean, rounded};
 use super::sum::{FINISH, HEIGHT, Kind, Shape, Sum};
-use super::trace::Trace;
+
 use super::{between, flag};
 use crate::law::{Flag, Hysteron, Law, Station, Term};
 
@@ -44,7 +44,7 @@ fn dictionary() -> Vec<(Kind, Shape)> {
 /// The best law with at most `most_loops` hysterons.
 pub(super) fn fit(data: &Data, most_loops: usize) -> Hysteron {
     let data = &between::filled_in(data);
-    let stations = data.stations().map(|own| station_data(own, data)).collect_vec();
+    let stations = data.stations().map(|own| Data { reach: data.reach, ..Data::new(own.to_vec()) }).collect_vec();
     let flags = stations.iter().map(flag::fit).collect_vec();
     let kind = if flags.iter().all(|flag| flag.hardening_strain.is_some()) { Kind::Closed } else { Kind::Open };
     let mut sums = stations.iter().zip(&flags).map(|(data, flag)| from_flag(data, flag, kind)).collect_vec();
@@ -126,26 +126,6 @@ fn tie(sums: &mut [Sum]) {
     if sums.len() > 1 {
         sums.iter_mut().for_each(|sum| sum.ties.clone_from(&ties));
     }
-}
-
-/// A station's own traces; and, where those stop short, a longer one from elsewhere to give the shape beyond.
-fn station_data(own: &[Trace], all: &Data) -> Data {
-    let mut data = Data::new(own.to_vec());
-    if data.reach < 0.95 * all.reach {
-        let here = own[0].conditions();
-        let distance = |trace: &Trace| {
-            let there = trace.conditions();
-            (there.temperature - here.temperature).abs() + (there.rate / here.rate).ln().abs()
-        };
-        let longer = all.traces.iter().filter(|trace| trace.peak_strain >= 0.95 * all.reach);
-        let lender = longer.min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("some trace is the longest");
-        let at = 0.8 * data.reach;
-        let stress = own.iter().map(|trace| trace.loading_stress(at)).fold(0.0, f64::max);
-        let mut borrowed = lender.scaled((stress / lender.loading_stress(at).max(1.0)).clamp(0.1, 10.0), 0.2);
-        (borrowed.rate, borrowed.temperature) = (own[0].rate, own[0].temperature);
-        data.traces.push(borrowed);
-    }
-    Data { reach: all.reach, ..Data::new(data.traces) }
 }
 
 /// The station as stored: every term ends with the tests, and one last ramp goes on from there.

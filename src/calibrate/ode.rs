@@ -10,14 +10,15 @@ use super::least_squares::{Bounds, Descent};
 use super::network::{Sample, Training};
 use super::series::{bounds, rounded};
 use super::trace::Trace;
-use super::{Fitted, Options, Stage};
+use super::{Fitted, Options, Stage, between};
 use crate::law::{Law, Ode};
 use crate::units::Stress;
 
 /// The viscous stress and the modulus, over the peak stress and strain; the overstress's share; the rate's exponent.
 const BOUNDS: [Bounds; 4] = [[0.0, 1.0], [0.05, 60.0], [0.02, 1.0], [-1.0, 1.0]];
 
-pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
+pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
+    let data = &between::filled_in(tested);
     let viscous = viscous_stress(data);
     let samples = data.traces.iter().flat_map(|trace| {
         izip!(&trace.strain, &trace.stress, &trace.weight, directions(trace)).map(
@@ -31,12 +32,13 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     let training = Training::new(&samples.collect_vec(), options.units(), 0);
 
     let rates_differ = bounds(data.traces.iter().filter_map(|trace| trace.rate)).is_some_and(|[low, high]| low < high);
+    let domain = tested.domain();
     let ode = |x: &[f64]| Ode {
         viscous_stress: Stress(x[0] * data.peak_stress),
         modulus: Stress(x[1] * data.peak_stress / data.reach),
         overstress_share: x[2],
         rate_exponent: if rates_differ { x[3] } else { 0.0 },
-        domain: data.domain(),
+        domain: domain.clone(),
         net: training.net(&x[BOUNDS.len()..]),
     };
     let misfit = |x: &[f64]| data.misfit(&Law::Ode(ode(x)));
@@ -52,7 +54,7 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     let (_, rough, refined) = fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start");
 
     let stages = [("rough", rough), ("refined", refined.clone())];
-    let stages = stages.map(|(name, x)| Stage::of_stress(name, data.rmse(&Law::Ode(ode(&x)))));
+    let stages = stages.map(|(name, x)| Stage::of_stress(name, tested.rmse(&Law::Ode(ode(&x)))));
     let mut ode = ode(&refined);
     for value in [&mut ode.viscous_stress.0, &mut ode.modulus.0, &mut ode.overstress_share, &mut ode.rate_exponent] {
         *value = rounded(*value);

@@ -9,7 +9,7 @@ use itertools::{Itertools, izip};
 
 use super::TensileTest;
 use super::figures::Curve;
-use super::series::{highest, mean, median, range, summit};
+use super::series::{highest, interpolate, mean, median, range, summit};
 use crate::law::{Kernel, State};
 
 /// Points on one sweep over the whole range of strain.
@@ -29,7 +29,7 @@ pub(super) struct Trace {
     /// Turns each point's error into a residual. The squared residuals sum to the squared relative RMSE.
     pub weight: Vec<f64>,
     /// Turns each point's error into its part of the residual in energy.
-    energy_weight: Vec<f64>,
+    pub energy_weight: Vec<f64>,
     pub peak_strain: f64,
     pub peak_stress: f64,
     /// How often the strain turns: once in a plain loop.
@@ -108,7 +108,9 @@ impl Trace {
 
     /// The stress where the strain first reaches `strain`, or its peak.
     pub fn loading_stress(&self, strain: f64) -> f64 {
-        self.stress[self.strain.iter().position(|&reached| reached >= strain.min(self.peak_strain)).unwrap_or(0)]
+        let after = self.strain.iter().position(|&reached| reached >= strain.min(self.peak_strain)).unwrap_or(0);
+        let step = after.saturating_sub(1)..after + 1;
+        interpolate(&self.strain[step.clone()], &self.stress[step], strain)
     }
 
     /// What a safe law gives along the path, from a virgin wire.
