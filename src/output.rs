@@ -76,13 +76,17 @@ pub struct Output {
 }
 
 impl Output {
-    /// Checks that `path` can be written and is none of `inputs`, by any name. Makes its folder if need be.
+    /// Checks that `path` can be written and is none of `inputs`, by any name.
+    ///
+    /// One missing folder is made. More than one is taken for a mistyped path.
     pub fn claim(path: impl Into<PathBuf>, inputs: &[impl AsRef<Path>]) -> Result<Self> {
         let output = Self { path: path.into() };
         let mut inputs = inputs.iter().map(AsRef::as_ref).filter(|input| input.is_file());
         let is_output = |input: &&Path| same_file::is_same_file(input, &output.path).unwrap_or(false);
         // The folder comes first, since `new/../study.toml` leads nowhere until `new` exists.
-        fs::create_dir_all(folder_of(&output.path)).map_err(unwritable(&output.path))?;
+        if !folder_of(&output.path).exists() {
+            fs::create_dir(folder_of(&output.path)).map_err(unwritable(&output.path))?;
+        }
         if output.path.is_file()
             && let Some(input) = inputs.find(is_output)
         {

@@ -1,5 +1,6 @@
 //! A unit, read from its symbols: `kN/m`, `N/mm²`, `kip*in`, `cm/sec/sec`, `m.s-2`.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -86,12 +87,15 @@ impl Unit {
     }
 
     fn readings(text: &str) -> impl Iterator<Item = Self> {
-        (0..2).filter_map(move |meaning| Self::read(text.trim(), meaning))
+        let mut text = Cow::from(text.trim());
+        if text.contains([' ', '*']) {
+            text = text.replace("**", "^").replace("° ", "°").replace("deg ", "deg").replace(" per ", "/").into();
+        }
+        (0..2).map_while(move |meaning| Self::read(&text, meaning))
     }
 
     /// Reads with the first or the second meaning of the symbols that have two.
     fn read(text: &str, meaning: usize) -> Option<Self> {
-        let text = text.replace("**", "^").replace("° ", "°").replace("deg ", "deg").replace(" per ", "/");
         if text == "-" {
             return Some(Self::ONE);
         }

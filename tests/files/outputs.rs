@@ -26,7 +26,7 @@ fn a_bad_path_is_found_when_claimed_and_nothing_is_left_behind() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     fs::write(at("file"), "").unwrap();
-    for name in ["", "missing/", "file/out.csv", &"x".repeat(300)] {
+    for name in ["", "missing/", "no/such/out.csv", "file/out.csv", &"x".repeat(300)] {
         assert!(Output::claim(at(name), NO_INPUTS).unwrap_err().is_bad_input(), "{name}");
     }
     assert_refused(OutputFolder::claim(at("file"), NO_INPUTS), &["a folder is needed"]);

@@ -187,6 +187,7 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
 
     let formatted = table("Time,Strain (%),Stress\n", |t, e, s| format!("{t},{},{s}", e / 100.0));
     assert_refused(read(formatted), &["4000 GPa", "--strain-unit \"fraction\""]);
+    assert_refused(read("strain,stress\n0.02,420\n0.03,440\n0.04,460\n"), &["per cent or a fraction"]);
     assert_refused(read(csv("Time,Strain (x1000),Stress\n")), &["unknown unit `x1000`"]);
     assert_refused(read(csv("")), &["no headings", "--strain-column"]);
     assert_loop(read_with(csv(""), &wire("time_column = 1\nstrain_column = 2\nstress_column = 3")), "");
@@ -202,7 +203,8 @@ fn faulty_cells_are_refused_and_rows_that_are_left_out_are_told() {
     assert_eq!((history.rows, history.stress.unwrap().len()), (12, 11));
     assert!(history.notes.iter().any(|note| note.contains("empty cell (line 5)")));
 
-    let untidy = text.replace("\n3,", "\nUnloading\n\nTime,Strain,Stress\n3,") + "Total,19.75,2940\n";
+    let untidy =
+        text.replace("\n3,", "\nData acquisition,,,Time:,2.9,s\n\nTime,Strain,Stress\n3,") + "Total,19.75,2940\n";
     assert!(assert_loop(read(untidy), "").notes[0].contains("3 rows of text or totals, from line 8"));
     assert_refused(read(text + &csv("Time,Extension,Load\n")), &["another table"]);
 }

@@ -131,7 +131,7 @@ impl Grid {
         self.stored(row).iter().map(|&cell| self.view(cell))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         self.stored(row).get(column).map_or(Cell::Empty, |&cell| self.view(cell))
     }

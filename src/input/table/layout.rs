@@ -71,7 +71,9 @@ impl Layout {
         };
         let last = (middle..bottom).rev().find(|&row| !is_footer(row)).unwrap_or(middle);
 
-        let is_remark = |row: usize| dense.len() > 1 && grid.row(row).filter(|cell| *cell != Cell::Empty).count() == 1;
+        let is_remark = |row: usize| {
+            dense.len() > 1 && dense.iter().filter(|&&column| grid.cell(row, column) != Cell::Empty).count() == 1
+        };
         let (mut body, mut skipped) = (Vec::with_capacity(last + 1 - first), Vec::new());
         for (row, kind) in kinds.iter().enumerate().take(bottom).skip(first) {
             match kind {

@@ -1,7 +1,7 @@
 //! What testing machines and archives call their columns, in many languages.
 //!
-//! A word is matched anywhere in a name, or as a whole word if it starts with `=`. A `?` stands for any one letter,
-//! so that an accent may be missing or undecodable.
+//! Spaces part the words of a list. A word is matched anywhere in a name, or as a whole word if it starts with `=`.
+//! A `?` stands for any one letter, so that an accent may be missing or undecodable.
 
 use crate::units::Dimension;
 
@@ -69,192 +69,57 @@ impl Role {
 }
 
 /// The first role with a matching word is taken.
-const NAMES: [(Role, &[&str]); 8] = [
-    (
-        Role::Acceleration,
-        &["=acc", "accel", "acc?l", "aceler", "=ag", "beschl", "przysp", "ivme", "ускор", "加速度", "가속도"],
-    ),
-    (
-        Role::Time,
-        &[
-            "time", "zeit", "=temps", "=tempo", "tiempo", "czas", "godzina", "tijd", "=tid", "zaman", "=?as", "врем",
-            "时间", "時間", "시간",
-        ],
-    ),
-    (Role::Temperature, &["temp", "teplota", "темп", "温度", "溫度", "온도"]),
+const NAMES: [(Role, &str); 8] = [
+    (Role::Acceleration, "=acc accel acc?l aceler =ag beschl przysp ivme ускор 加速度 가속도"),
+    (Role::Time, "time zeit =temps =tempo tiempo czas godzina tijd =tid zaman =?as врем 时间 時間 시간"),
+    (Role::Temperature, "temp teplota темп 温度 溫度 온도"),
     (
         Role::Stress,
-        &[
-            "stres",
-            "spannung",
-            "spanning",
-            "contrainte",
-            "=tensión",
-            "=tensi\u{fffd}n",
-            "tensione",
-            "=tens?o",
-            "esfuerzo",
-            "sforzo",
-            "napr",
-            "gerilme",
-            "=sigma",
-            "=sig",
-            "=σ",
-            "напряж",
-            "应力",
-            "応力",
-            "應力",
-            "응력",
-        ],
+        "stres spannung spanning contrainte =tensión =tensi\u{fffd}n tensione =tens?o esfuerzo sforzo \
+         napr gerilme =sigma =sig =σ напряж 应力 応力 應力 응력",
     ),
-    (
-        Role::Strain,
-        &[
-            "strain",
-            "dehnung",
-            "d?form",
-            "odkszta",
-            "=rek",
-            "epsilon",
-            "=eps",
-            "=ε",
-            "деформ",
-            "应变",
-            "應變",
-            "ひずみ",
-            "歪",
-            "변형",
-        ],
-    ),
+    (Role::Strain, "strain dehnung d?form odkszta =rek epsilon =eps =ε деформ 应变 應變 ひずみ 歪 변형"),
     (
         Role::Force,
-        &[
-            "force",
-            "load",
-            "kraft",
-            "kracht",
-            "charge",
-            "fuerza",
-            "carga",
-            "forza",
-            "carico",
-            "=for?a",
-            "obci",
-            "=si?a",
-            "kuvvet",
-            "=tension",
-            "=last",
-            "=f",
-            "нагруз",
-            "сила",
-            "усилие",
-            "力",
-            "载荷",
-            "负荷",
-            "荷重",
-            "하중",
-        ],
+        "force load kraft kracht charge fuerza carga forza carico =for?a obci =si?a kuvvet =tension =last \
+         =f нагруз сила усилие 力 载荷 负荷 荷重 하중",
     ),
     (
         Role::Elongation,
-        &[
-            "elong",
-            "extens",
-            "=disp",
-            "displ",
-            "stroke",
-            "travel",
-            "position",
-            "crosshead",
-            "=ch",
-            "laser",
-            "lvdt",
-            "weg",
-            "verl?ngerung",
-            "l?ngen?nderung",
-            "traverse",
-            "d?placement",
-            "allongement",
-            "desplaz",
-            "alargam",
-            "desloc",
-            "alongam",
-            "spostam",
-            "allungam",
-            "przemieszcz",
-            "wyd?u",
-            "verplaats",
-            "=dl",
-            "=δl",
-            "удлин",
-            "перемещ",
-            "位移",
-            "变形",
-            "伸",
-            "変位",
-            "ストローク",
-            "변위",
-        ],
+        "elong extens =disp displ stroke travel position crosshead =ch laser lvdt weg verl?ngerung \
+         l?ngen?nderung traverse d?placement allongement desplaz alargam desloc alongam spostam allungam \
+         przemieszcz wyd?u verplaats =dl =δl удлин перемещ 位移 变形 伸 変位 ストローク 변위",
     ),
-    (Role::Velocity, &["=vel", "veloc", "vitesse", "geschw", "speed", "скорость", "速度"]),
+    (Role::Velocity, "=vel veloc vitesse geschw speed скорость 速度"),
 ];
 
 /// A column so named is worked out from a measurement, or is a demand on the machine.
-pub const DERIVED: &[&str] = &[
-    "=rate",
-    "=ratio",
-    "=dot",
-    "command",
-    "=cmd",
-    "setpoint",
-    "target",
-    "=soll",
-    "error",
-    "modul",
-    "energy",
-    "=max",
-    "maxim",
-    "=min",
-    "minim",
-    "=peak",
-    "lateral",
-    "transvers",
-    "=quer",
-    "plastic",
-    "residual",
-    "=cycle",
-    "=cycles",
-    "=count",
-    "=index",
-    "humid",
-];
+pub const DERIVED: &str = "=rate =ratio =dot command =cmd setpoint target =soll error modul energy =max maxim =min minim \
+    =peak lateral transvers =quer plastic residual =cycle =cycles =count =index humid";
 
 /// A column so named serves only where there is no other of its kind.
-pub const SECOND_BEST: &[&str] = &["crosshead", "=ch", "traverse", "position", "=date", "stamp"];
+pub const SECOND_BEST: &str = "crosshead =ch traverse position =date stamp";
 
 /// A stress or a strain so named is referred to the stretched specimen.
-pub const TRUE: &[&str] = &["=true", "=wahre", "=vraie", "logarithm"];
+pub const TRUE: &str = "=true =wahre =vraie logarithm";
 
 /// A length so named is measured on the specimen itself.
-pub const ON_SPECIMEN: &[&str] = &["extensom", "laser", "lvdt", "video"];
+pub const ON_SPECIMEN: &str = "extensom laser lvdt video";
 
-pub const DIAMETER: &[&str] =
-    &["di?met", "diam?tre", "=dia", "durchmesser", "?rednica", "=d0", "=ø", "диаметр", "直径"];
-pub const AREA: &[&str] = &["=?rea", "querschnitt", "section", "=s0", "=a0", "площадь", "面积", "断面積"];
-pub const GAUGE_LENGTH: &[&str] =
-    &["length", "l?nge", "longueur", "longitud", "lunghezza", "d?ugo", "=l0", "=lo", "длина", "标距"];
-pub const WIDTH: &[&str] = &["width", "breite", "largeur", "ancho", "larghezza", "szeroko"];
-pub const THICKNESS: &[&str] = &["thickness", "dicke", "?paisseur", "espesor", "spessore", "grubo"];
+pub const DIAMETER: &str = "di?met diam?tre =dia durchmesser ?rednica =d0 =ø диаметр 直径";
+pub const AREA: &str = "=?rea querschnitt section =s0 =a0 площадь 面积 断面積";
+pub const GAUGE_LENGTH: &str = "length l?nge longueur longitud lunghezza d?ugo =l0 =lo длина 标距";
+pub const WIDTH: &str = "width breite largeur ancho larghezza szeroko";
+pub const THICKNESS: &str = "thickness dicke ?paisseur espesor spessore grubo";
 
 /// A size so named is not that of the specimen before the test.
-pub const OTHER_SIZE: &[&str] = &[
-    "final", "=after", "break", "fracture", "bruch", "grip", "einspann", "total", "overall", "reduc", "=under",
-    "extensom",
-];
+pub const OTHER_SIZE: &str = "final =after break fracture bruch grip einspann total overall reduc =under extensom";
+
+/// A temperature so named is a property of the alloy or of its making, not that of the test.
+pub const OTHER_TEMPERATURE: &str = "=af =as =ms =mf transf anneal treat finish start";
 
 /// The label of a row that sums up those above it.
-pub const SUMMARY: &[&str] =
-    &["=total", "=totals", "=sum", "=summe", "=mean", "=average", "mittelwert", "=max", "maximum", "=min", "minimum"];
+pub const SUMMARY: &str = "=total =totals =sum =summe =mean =average mittelwert =max maximum =min minimum";
 
 /// A name in lower case, split into words.
 pub struct Name(Vec<Vec<char>>);
@@ -269,11 +134,11 @@ impl Name {
     }
 
     /// Whether any of `patterns` is in the name.
-    pub fn has(&self, patterns: &[&str]) -> bool {
+    pub fn has(&self, patterns: &str) -> bool {
         let fits =
             |letters: &[char], pattern: &str| letters.iter().zip(pattern.chars()).all(|(&c, p)| c == p || p == '?');
-        patterns.iter().any(|pattern| {
-            let (whole, pattern) = pattern.strip_prefix('=').map_or((false, *pattern), |rest| (true, rest));
+        patterns.split(' ').any(|pattern| {
+            let (whole, pattern) = pattern.strip_prefix('=').map_or((false, pattern), |rest| (true, rest));
             let length = pattern.chars().count();
             let mut words = self.0.iter().filter(|word| !whole || word.len() == length);
             words.any(|word| word.windows(length).any(|letters| fits(letters, pattern)))

@@ -35,7 +35,8 @@ pub fn strain_unit(strain: &[f64], modulus: Option<f64>, by_size: bool) -> Optio
     let size = size(strain);
     match modulus {
         Some(modulus) if MODULUS.contains(&modulus) && size <= 1.0 => Some("fraction"),
-        Some(modulus) if MODULUS.contains(&(100.0 * modulus)) && size <= 100.0 => Some("%"),
+        // The slope of a plateau is a hundredth of a modulus too, but no loop is as small as 0.2 %.
+        Some(modulus) if MODULUS.contains(&(100.0 * modulus)) && (0.2..=100.0).contains(&size) => Some("%"),
         _ if !by_size => None,
         _ if size <= 0.3 => Some("fraction"),
         _ => (size > 1.0 && size <= 30.0).then_some("%"),

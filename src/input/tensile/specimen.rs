@@ -6,7 +6,9 @@ use itertools::Itertools;
 
 use super::TestOptions;
 use crate::input::table::Table;
-use crate::input::table::vocabulary::{AREA, DIAMETER, GAUGE_LENGTH, Name, OTHER_SIZE, Role, THICKNESS, WIDTH};
+use crate::input::table::vocabulary::{
+    AREA, DIAMETER, GAUGE_LENGTH, Name, OTHER_SIZE, OTHER_TEMPERATURE, Role, THICKNESS, WIDTH,
+};
 use crate::law::Specimen;
 use crate::units::{Dimension, Length};
 
@@ -20,18 +22,14 @@ pub struct Facts {
 impl Facts {
     pub fn gather(table: &Table, options: &TestOptions) -> Self {
         let (lengths, areas) = (table.facts(Dimension::LENGTH), table.facts(Dimension::AREA));
-        let size = |facts: &[(Name, f64)], words: &[&str]| only(facts, |name| name.has(words) && !name.has(OTHER_SIZE));
+        let size = |facts: &[(Name, f64)], words: &str| only(facts, |name| name.has(words) && !name.has(OTHER_SIZE));
         let diameter = options.diameter.or_else(|| size(&lengths, DIAMETER).map(Length));
         let length = options.length.or_else(|| size(&lengths, GAUGE_LENGTH).map(Length));
         let area = diameter
             .map(|Length(diameter)| FRAC_PI_4 * diameter * diameter)
             .or_else(|| size(&areas, AREA))
             .or_else(|| Some(size(&lengths, WIDTH)? * size(&lengths, THICKNESS)?));
-        // A data sheet's `Af temperature` is no test temperature.
-        let is_test_temperature = |name: &Name| {
-            name.role() == Some(Role::Temperature)
-                && !name.has(&["=af", "=as", "=ms", "=mf", "transf", "anneal", "treat", "finish", "start"])
-        };
+        let is_test_temperature = |name: &Name| name.role() == Some(Role::Temperature) && !name.has(OTHER_TEMPERATURE);
         let temperature = only(&table.facts(Dimension::TEMPERATURE), is_test_temperature);
         Self { specimen: Specimen { diameter, length }, area, temperature }
     }
