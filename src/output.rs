@@ -83,7 +83,7 @@ impl Output {
         let output = Self { path: path.into() };
         let mut inputs = inputs.iter().map(AsRef::as_ref).filter(|input| input.is_file());
         let is_output = |input: &&Path| same_file::is_same_file(input, &output.path).unwrap_or(false);
-        // The folder comes first, since `new/../study.toml` leads nowhere until `new` exists.
+
         if !folder_of(&output.path).exists() {
             fs::create_dir(folder_of(&output.path)).map_err(unwritable(&output.path))?;
         }

@@ -107,10 +107,7 @@ impl Document {
         let is_exact = error.span().and_then(|span| self.text.get(span)).is_some_and(|text| Some(text) == culprit);
         let span =
             blamed.zip(culprit).filter(|_| !is_exact).and_then(|(value, culprit)| locate(value, culprit, is_key));
-        let located = self.error_in(
-            span.or(error.span()),
-            message.replacen("field `", "key `", 1).replacen("unknown variant", "unknown choice", 1),
-        );
+        let located = self.error_in(span.or(error.span()), in_plain_words(message));
 
         let Some(culprit) = culprit.filter(|_| message.starts_with("unknown")).map(str::to_lowercase) else {
             return located;
@@ -139,6 +136,24 @@ impl Document {
         let shown = quoted(self.line_at(before.len()).trim());
         InputError::new(&self.path, format!("{cause}\n  in: {shown}")).at(format!("line {line}, column {column}"))
     }
+}
+
+/// Serde's message without the words of Rust.
+fn in_plain_words(message: &str) -> String {
+    const WHOLE: &str = "expected a whole number, not negative";
+    const WORDS: [(&str, &str); 7] = [
+        ("field `", "key `"),
+        ("unknown variant", "unknown choice"),
+        ("expected a sequence", "expected a list in square brackets"),
+        ("expected f64", "expected a number"),
+        ("expected usize", WHOLE),
+        ("expected u32", WHOLE),
+        ("expected u64", WHOLE),
+    ];
+    let message = WORDS.iter().fold(message.to_string(), |message, (rust, plain)| message.replacen(rust, plain, 1));
+    message
+        .split_once("expected struct ")
+        .map_or_else(|| message.clone(), |(start, _)| format!("{start}expected a table"))
 }
 
 fn children<'a, 'i>(value: &'a Value<'i>) -> Vec<&'a Value<'i>> {

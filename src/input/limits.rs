@@ -17,7 +17,9 @@ pub const DATA_BYTES: Limit = Limit { most: 200_000_000, of: "bytes in a data fi
 /// A workbook once unpacked.
 pub const WORKBOOK_BYTES: Limit = Limit { most: 500_000_000, of: "unpacked bytes in a workbook" };
 /// A study or a model on disk.
-pub const DOCUMENT_BYTES: Limit = Limit { most: 4_000_000, of: "bytes in a study or a model" };
+pub const DOCUMENT_BYTES: Limit = Limit { most: 1_000_000, of: "bytes in a study or a model" };
+/// A line of text.
+pub const LINE_BYTES: Limit = Limit { most: 1_000_000, of: "bytes in a line" };
 /// The lines of a text file, the rows of a workbook, or the samples of a record.
 pub const ROWS: Limit = Limit { most: 5_000_000, of: "rows or samples" };
 /// The columns of a table.

@@ -55,6 +55,9 @@ impl Source {
         if pairs.fold(false, |found, &[this, next]| found | (this == b'\r') & (next != b'\n')) {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
+        if text.len() > limits::LINE_BYTES.most {
+            limits::LINE_BYTES.check(text.lines().map(str::len).max().unwrap_or(0), &self.path)?;
+        }
         // Old archives pad their files with the end-of-file mark of DOS.
         let content = text.trim_end_matches(|c: char| c.is_whitespace() || c == '\x1a' || c == '\0');
         if content.is_empty() {

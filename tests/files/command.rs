@@ -52,6 +52,8 @@ fn a_file_past_a_limit_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::File::create(folder.path().join("huge.csv")).unwrap().set_len(200_000_001).unwrap();
     assert!(failure(folder.path(), &["inspect", "huge.csv"], 2).contains("limit of 200 million bytes"));
+    fs::write(folder.path().join("long.csv"), "acc g ".repeat(200_000)).unwrap();
+    assert!(failure(folder.path(), &["inspect", "long.csv"], 2).contains("limit of 1 million bytes in a line"));
     fs::write(folder.path().join("wide.csv"), "1,".repeat(1001)).unwrap();
     assert!(failure(folder.path(), &["inspect", "wide.csv"], 2).contains("limit of 1000 columns"));
 }

@@ -35,7 +35,7 @@ fn a_mistake_is_reported_at_its_line_even_inside_the_law() {
         ("\"425 MPa\"", "425 MPa", &["line 10", "quotes"]),
         ("\"425 MPa\"", "“425 MPa”", &["line 10", "straight quotes"]),
         ("\"1.8 GPa\"", "\"1,8 GPa\"", &["line 9", "decimal point"]),
-        ("0.6", "\"high\"", &["line 11"]),
+        ("0.6", "\"high\"", &["line 11", "expected a number"]),
         ("0.6", "nan", &["line 11", "law.beta"]),
         ("0.6", "-0.6", &["line 11", "law.beta"]),
         ("beta = 0.6", "", &["line 6", "missing key `beta`"]),
@@ -48,6 +48,6 @@ fn a_mistake_is_reported_at_its_line_even_inside_the_law() {
 
 #[test]
 fn a_huge_or_deeply_nested_document_is_refused() {
-    assert_refused(read(" ".repeat(4_000_001)), &["limit of 4 million bytes"]);
+    assert_refused(read(" ".repeat(1_000_001)), &["limit of 1 million bytes"]);
     assert_refused(read(format!("format = {}", "[".repeat(100_000))), &["wire.toml"]);
 }

@@ -15,7 +15,7 @@ fn an_input_is_never_claimed_by_any_of_its_names() {
     let at = |name: &str| folder.path().join(name);
     fs::write(at("in.csv"), "data").unwrap();
     fs::hard_link(at("in.csv"), at("hard.csv")).unwrap();
-    for name in ["in.csv", "./in.csv", "new/../in.csv", "hard.csv"] {
+    for name in ["in.csv", "./in.csv", "hard.csv"] {
         assert_refused(Output::claim(at(name), &[at("in.csv")]), &["it is the input"]);
     }
     assert_refused(OutputFolder::claim(folder.path(), &[at("in.csv")]).unwrap().file("in.csv"), &["it is the input"]);

@@ -14,10 +14,6 @@ pub fn split(source: &Source, text: &str, most_rows: usize) -> Result<Grid, Inpu
         Some(b'\t') => Parting::Tabs,
         Some(_) => Parting::Exact,
     };
-    // A row's cells are held before their count is checked.
-    if let Some(delimiter) = delimiter.filter(|_| text.len() > limits::CELLS.most) {
-        limits::CELLS.check(text.bytes().filter(|&byte| byte == delimiter).count(), &source.path)?;
-    }
     let mut rows = Rows { source, grid: &mut grid, most: most_rows };
     match delimiter {
         None => rows.split_at_spaces(text)?,
@@ -46,6 +42,10 @@ impl Rows<'_> {
     }
 
     fn split_quoted(&mut self, text: &str, delimiter: u8) -> Result<(), InputError> {
+        // Quotes can join any number of lines into a row, whose cells are held before they are counted.
+        if text.len() > limits::CELLS.most {
+            limits::CELLS.check(text.bytes().filter(|&byte| byte == delimiter).count(), &self.source.path)?;
+        }
         let mut reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -55,7 +55,7 @@ impl Rows<'_> {
         while self.grid.height() < self.most
             && reader.read_record(&mut record).map_err(|error| self.source.error(error))?
         {
-            record.iter().for_each(|cell| self.grid.push(cell));
+            record.iter().take(limits::LINE_BYTES.most).for_each(|cell| self.grid.push(cell));
             let position = reader.position();
             let is_on_next_line = text.as_bytes()[..position.byte() as usize].ends_with(b"\n");
             self.grid.end_row(position.line() as usize - usize::from(is_on_next_line), &self.source.path)?;

@@ -6,6 +6,9 @@ use super::number::{self, Mark};
 use crate::InputError;
 use crate::input::limits;
 
+/// Longer text is no number, unit or heading, so the rest of it is not kept.
+const LONGEST_TEXT: usize = 300;
+
 /// What a cell holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cell<'a> {
@@ -84,7 +87,7 @@ impl Grid {
             return Stored::Number(number, mark);
         }
         let start = self.text.len() as u32;
-        self.text.push_str(text);
+        self.text.push_str(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
         let end = self.text.len() as u32;
         if number::is_figure(text) { Stored::Figure(start, end) } else { Stored::Words(start, end) }
     }
