@@ -15,6 +15,10 @@ impl Console {
         Self { json }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints a command's one result: `value` under `--json`, and otherwise `text`.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let printed = if self.json { serde_json::to_string(value).map_err(io::Error::from) } else { Ok(text()) };

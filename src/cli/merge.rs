@@ -1,14 +1,28 @@
 //! `sma merge`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
+
+use sma_cosim::output::Output;
+use sma_cosim::{Result, place};
 
 use super::console::Console;
+use super::place::present;
 
+/// Put the shards of a search together
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma merge shard-*-of-8.json")]
+pub struct Arguments {
+    /// The file of each shard, from `sma place --shard K/N`
+    #[arg(required = true)]
+    shards: Vec<PathBuf>,
+    /// Write the result as JSON
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`merge` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let output = self.output.map(|path| Output::claim(path, &self.shards)).transpose()?;
+        present(&place::merge(&self.shards)?, output, console)
     }
 }

@@ -12,6 +12,7 @@ mod merge;
 mod modes;
 mod new;
 mod place;
+mod progress;
 mod record_options;
 mod run;
 mod spectrum;

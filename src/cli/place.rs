@@ -1,14 +1,178 @@
 //! `sma place`.
 
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use sma_cosim::input::study::Study;
+use sma_cosim::output::Output;
+use sma_cosim::place::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
+use sma_cosim::report::search as report;
+use sma_cosim::units::{Acceleration, Ratio};
 use sma_cosim::{Error, Result};
 
-use super::console::Console;
+use super::console::{Console, tell, warn};
+use super::progress::Bar;
+use super::study_options::StudyArguments;
+
+/// Find the best positions for the wires
+///
+/// Each option below replaces the key of the same name in the study's [place] table.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sma place study.toml --wires 2,4,6 --drift-limit \"1.5 %\"")]
+pub struct Arguments {
+    #[command(flatten)]
+    study: StudyArguments,
+    #[command(flatten)]
+    keys: Keys,
+    /// Do only this part of the search, for `sma merge`
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Write the result as JSON [default for a shard without --json: shard-K-of-N.json]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Where a long search keeps its checkpoint until it ends
+    #[arg(long, default_value = ".", value_name = "FOLDER")]
+    checkpoints: PathBuf,
+}
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+struct Keys {
+    /// How many positions to fill: 4, or 2,4,6, or 2..24:2 [default: the fewest that meet the drift limit]
+    #[arg(long, value_name = "COUNTS")]
+    wires: Option<Counts>,
+    /// How to search [default: auto]
+    #[arg(long)]
+    method: Option<Method>,
+    /// What to make least [default: drift-sum]
+    #[arg(long)]
+    objective: Option<Objective>,
+    /// How the records' figures become one [default: mean]
+    #[arg(long)]
+    suite: Option<Suite>,
+    /// The largest drift ratio wanted, such as "1.5 %"
+    #[arg(long, value_name = "RATIO")]
+    drift_limit: Option<Ratio>,
+    /// The largest wire strain allowed, such as "6 %"
+    #[arg(long, value_name = "RATIO")]
+    strain_limit: Option<Ratio>,
+    /// The largest floor acceleration allowed, such as "0.8 g"
+    #[arg(long, value_name = "ACCELERATION")]
+    acceleration_limit: Option<Acceleration>,
+    /// The positions to choose from [default: all but the diagonals across the shaking]
+    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
+    allowed: Option<Vec<usize>>,
+    /// Positions that stay empty
+    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
+    forbidden: Option<Vec<usize>>,
+    /// Positions that are always filled
+    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
+    fixed: Option<Vec<usize>>,
+    /// Give a bay both its diagonals or neither
+    #[arg(long)]
+    pairs: bool,
+    /// Give each brace its mirror image on the other side of the plan
+    #[arg(long)]
+    symmetric: bool,
+    /// The seed of every random choice [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run the genetic algorithm with no polish
+    #[arg(long)]
+    as_published: bool,
+    /// How many generations the genetic algorithm breeds [default: 50]
+    #[arg(long, value_name = "N")]
+    generations: Option<usize>,
+    /// The most layouts that a search without proof may try for one count
+    #[arg(long, value_name = "N")]
+    analyses: Option<NonZeroUsize>,
+    /// A factor on the work that a search may do [default: 1]
+    #[arg(long, value_name = "FACTOR")]
+    effort: Option<f64>,
+    /// Run every layout in full
+    #[arg(long)]
+    no_screen: bool,
+}
+
+impl Keys {
+    /// Puts those that were given in `options`, and names them.
+    fn apply(self, options: &mut Options) -> Vec<&'static str> {
+        let mut given = Vec::new();
+        macro_rules! replace {
+            ($($key:ident),*; $($switch:ident),*) => {
+                $(if let Some(value) = self.$key {
+                    options.$key = value.into();
+                    given.push(stringify!($key));
+                })*
+                $(if self.$switch {
+                    options.$switch = true;
+                    given.push(stringify!($switch));
+                })*
+            };
+        }
+        replace!(
+            wires, method, objective, suite, drift_limit, strain_limit, acceleration_limit, allowed, forbidden, fixed,
+            seed, generations, analyses, effort; pairs, symmetric, as_published
+        );
+        options.screen &= !self.no_screen;
+        given
+    }
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`place` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let study = self.study.open()?;
+        let mut options = Options { shard: self.shard, ..study.search.clone() };
+        let given = self.keys.apply(&mut options);
+        let named = |shard: Shard| format!("shard-{}-of-{}.json", shard.index(), shard.count()).into();
+        let path = self.output.or(self.shard.filter(|_| !console.is_json()).map(named));
+        let output = path.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
+        let blame = |error: Error| match &error {
+            Error::Refused(cause) => match cause.downcast_ref::<place::OptionError>() {
+                Some(mistake) if given.contains(&mistake.key) => {
+                    Error::Refused(format!("`--{}`: {mistake}", mistake.key.replace('_', "-")).into())
+                }
+                _ => study.locate(error),
+            },
+            _ => error,
+        };
+        let placement = search(&study, &options, &self.checkpoints).map_err(blame)?;
+        present(&placement, output, console)
     }
+}
+
+/// Set by the first Ctrl-C or request to end.
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// Searches with progress shown, and gives the best so far on Ctrl-C. A second one ends the process.
+pub fn search(study: &Study, options: &Options, checkpoints: &Path) -> Result<Placement> {
+    // Where no handler can be set, a signal is a kill, which the checkpoint outlives.
+    let _ = ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    });
+    let bar = Bar::new();
+    let show = |Progress { wires, stage, share, best }: Progress<'_>| {
+        let best = best.map(|best| format!("best {}", report::quantity(options.objective, best)));
+        bar.show(&format!("{wires} wires, {stage}"), share, &best.unwrap_or_default());
+    };
+    let control = Control { progress: Some(&show), stop: Some(&STOP), checkpoints: Some(checkpoints) };
+    let placement = place::search(&study.problem, &study.validation, options, &control)?;
+    drop(bar);
+    if placement.resumed {
+        tell("note", "resumed from the checkpoint of an earlier run");
+    }
+    Ok(placement)
+}
+
+/// Writes and prints a result. One shard of many cannot tell whether the whole has failed.
+pub fn present(placement: &Placement, output: Option<Output>, console: &Console) -> Result<()> {
+    if let Some(output) = output {
+        output.write(serde_json::to_string_pretty(placement).map_err(|error| Error::Failed(error.into()))? + "\n")?;
+        tell("wrote", output.path().display());
+    }
+    warn(&report::warnings(placement));
+    console.print(placement, || report::text(placement))?;
+    if placement.shard.is_some() { Ok(()) } else { placement.success() }
 }

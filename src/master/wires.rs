@@ -83,7 +83,7 @@ impl Wires {
     }
 
     /// `bundles` times `count` wires in a brace whose length is `chord`.
-    pub(super) fn install(&self, position: usize, chord: f64, bundles: usize) -> Installed {
+    pub(crate) fn install(&self, position: usize, chord: f64, bundles: usize) -> Installed {
         let length = self.length.unwrap_or(chord);
         let (count, prestrain) = (self.count * bundles as f64, self.prestrain - self.slack / length);
         let wire = Wire { diameter: self.diameter, length, count, prestrain };

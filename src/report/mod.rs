@@ -4,6 +4,7 @@ pub mod fit;
 mod histories;
 mod inspection;
 pub mod response;
+pub mod search;
 mod table;
 
 pub use histories::histories_csv;

@@ -175,6 +175,9 @@ impl Study {
     /// Names the place in the study that is behind an analysis's refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
         let Error::Refused(cause) = &error else { return error };
+        if let Some(place::OptionError { key, cause }) = cause.downcast_ref() {
+            return self.document.error(&format!("place.{key}"), cause).into();
+        }
         let key = match cause.downcast_ref() {
             Some(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
             Some(AnalysisError::NoWires) => "wires",

@@ -1,0 +1,58 @@
+//! Progress with the time left: a bar on a terminal, and elsewhere a plain line now and then.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::console::tell;
+
+const LENGTH: u64 = 1000;
+
+/// The wait for the first plain line. It doubles up to the longest.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+/// It clears itself when dropped.
+pub struct Bar {
+    bar: ProgressBar,
+    state: Mutex<State>,
+}
+
+struct State {
+    stage: String,
+    /// When the stage was first seen, and how far it had come by then.
+    start: (Instant, f64),
+    told_at: Instant,
+    pause: Duration,
+}
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{prefix} {bar:24} {percent:>3} %  {wide_msg}");
+        let bar = ProgressBar::new(LENGTH).with_style(style.expect("the template is sound"));
+        let now = Instant::now();
+        let state = State { stage: String::new(), start: (now, 0.0), told_at: now, pause: FIRST_PAUSE };
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), state: Mutex::new(state) }
+    }
+
+    /// Shows the `share` of `stage` that is done, from 0 to 1, and a `remark` that may be empty.
+    pub fn show(&self, stage: &str, share: f64, remark: &str) {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if state.stage != stage || share < state.start.1 {
+            (state.stage, state.start) = (stage.into(), (Instant::now(), share));
+            self.bar.set_prefix(state.stage.clone());
+        }
+        let (since, first) = state.start;
+        let left = Duration::try_from_secs_f64(since.elapsed().as_secs_f64() * (1.0 - share) / (share - first));
+        let message = left.map_or_else(|_| remark.into(), |left| format!("{:#} left  {remark}", HumanDuration(left)));
+        if stderr().is_terminal() {
+            self.bar.set_position((share * LENGTH as f64) as u64);
+            self.bar.set_message(message);
+        } else if state.told_at.elapsed() > state.pause {
+            tell(stage, format!("{:.0} %  {message}", 100.0 * share).trim_end());
+            (state.told_at, state.pause) = (Instant::now(), (2 * state.pause).min(LONGEST_PAUSE));
+        }
+    }
+}

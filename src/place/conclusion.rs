@@ -1,0 +1,89 @@
+//! The last word on a wire count, which goes to the same analysis as a single run.
+
+use itertools::chain;
+
+use super::goal::Score;
+use super::search::Search;
+use super::shaker::Bar;
+use super::space::Layout;
+use super::trial::{Fidelity, Trial};
+use super::{Choice, Demand, Method, Validation};
+use crate::Result;
+use crate::master::{Analysis, Keep, Problem};
+
+/// The most near ties that are analysed after a proof, and the most fallbacks otherwise.
+const MOST_TIES: usize = 32;
+const MOST_FALLBACKS: usize = 4;
+
+struct Verdict {
+    analysis: Analysis,
+    demand: Demand,
+    score: Score,
+}
+
+impl Search<'_> {
+    /// There is none for a layout that collapses or does not converge.
+    fn analyse(&self, problem: &Problem, positions: &[usize]) -> Result<Option<Verdict>> {
+        let analysis = match problem.analyse(positions, Keep::Peaks) {
+            Ok(analysis) => analysis,
+            Err(error) => return if error.is_bad_input() { Err(error) } else { Ok(None) },
+        };
+        Ok(self.goal.demand(&analysis).map(|demand| Verdict { analysis, demand, score: self.goal.score(&demand) }))
+    }
+
+    pub(super) fn validate(&self, problem: &Problem, positions: &[usize]) -> Result<Validation> {
+        let verdict = self.analyse(problem, positions)?;
+        Ok(Validation {
+            objective_m: verdict.as_ref().map(|verdict| verdict.analysis.mean.objective_m),
+            figures: verdict.as_ref().map(|verdict| verdict.demand),
+            meets_limits: verdict.is_some_and(|verdict| verdict.score.meets_limits()),
+        })
+    }
+}
+
+impl Trial<'_> {
+    /// Gives `choice` its layout. A search that was stopped at once has only its `guess`.
+    pub fn conclude(&self, choice: Choice, guess: &Layout, unseen: Option<&Problem>) -> Result<Choice> {
+        let search = self.search;
+        let Some(Verdict { analysis, demand, .. }) = self.winner(choice.method == Method::Exhaustive, guess)? else {
+            let nearest = self.leaders(Fidelity::Full).next().map(|(_, outcome)| outcome.demand);
+            let nearest = nearest.filter(|demand| !search.goal.score(demand).may_win());
+            let fault = search.goal.fault(&nearest.unwrap_or(Demand { failures: 1, ..Demand::default() }));
+            let warnings = vec![format!("no layout tried is within the limits: the nearest {fault}")];
+            return Ok(Choice { warnings, ..choice });
+        };
+        let validation = unseen.map(|unseen| search.validate(unseen, &analysis.positions)).transpose()?;
+        let is_overfitted = validation.is_some_and(|unseen| !unseen.meets_limits) && search.goal.is_met_by(&demand);
+        let overfitted =
+            is_overfitted.then(|| "it passes a limit under the records that the search did not see".into());
+        Ok(Choice {
+            positions: analysis.positions,
+            objective_m: Some(analysis.mean.objective_m),
+            figures: Some(demand),
+            validation,
+            warnings: chain(analysis.warnings, overfitted).collect(),
+            ..choice
+        })
+    }
+
+    /// A proof analyses all that are too near to call. Otherwise the first that holds up wins.
+    fn winner(&self, is_proof: bool, guess: &Layout) -> Result<Option<Verdict>> {
+        let (search, margins) = (self.search, self.search.slack());
+        let unconfirmed = self.leaders(Fidelity::Screened).next();
+        let unconfirmed = unconfirmed.filter(|(layout, _)| self.outcome(layout, Fidelity::Full).is_none());
+        let leaders =
+            chain(unconfirmed, self.leaders(Fidelity::Full)).map(|(layout, outcome)| (layout, outcome.demand));
+        let untried = self.best.is_none().then_some((guess, Demand::default()));
+        let mut best: Option<Verdict> = None;
+        for (layout, expected) in chain(leaders, untried).take(if is_proof { MOST_TIES } else { MOST_FALLBACKS }) {
+            let score = best.as_ref().map_or(Score::PASS, |best| best.score);
+            let holds_up = best.is_some() && (score.meets_limits() || !search.goal.is_met_by(&expected));
+            if (Bar { score, margins }).beats(&search.goal, &expected) || (holds_up && !is_proof) {
+                continue;
+            }
+            let verdict = search.analyse(search.problem(), &search.space.positions(layout))?;
+            best = verdict.filter(|verdict| verdict.score < score).or(best);
+        }
+        Ok(best)
+    }
+}

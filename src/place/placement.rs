@@ -1,0 +1,151 @@
+//! What a search has found.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::goal::Score;
+use super::{Demand, Goal, Method, Shard};
+use crate::{Error, Result};
+
+/// The best layout for each wire count. As JSON it is also a shard's file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    /// The version of this format.
+    pub format: u32,
+    /// A hash of the study and the options.
+    pub fingerprint: String,
+    /// The part of the work that this is.
+    pub shard: Option<Shard>,
+    /// What was sought.
+    pub goal: Goal,
+    /// By wire count, rising.
+    pub results: Vec<Choice>,
+    /// The structure with no wires, unless it collapses.
+    pub bare: Option<Demand>,
+    /// The same under the records that the search did not see.
+    pub bare_validation: Option<Validation>,
+    /// The count past which more wires gain little: the furthest below the chord of the curve.
+    pub knee: Option<usize>,
+    /// The fewest wires found to meet the drift limit.
+    pub fewest: Option<usize>,
+    /// Whether the search was stopped before its end.
+    pub interrupted: bool,
+    /// Whether it went on from a checkpoint.
+    #[serde(skip)]
+    pub resumed: bool,
+    /// What the user should know of the search as a whole.
+    pub warnings: Vec<String>,
+}
+
+/// The best layout of one wire count.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// How many positions are filled.
+    pub wires: usize,
+    /// Which. Empty if no layout may win.
+    pub positions: Vec<usize>,
+    /// Its mean J, as a run of these positions gives it, whatever the objective.
+    pub objective_m: Option<f64>,
+    /// How many different layouts were run, in full or on the screen.
+    pub evaluations: usize,
+    /// Whether no other layout is better.
+    pub proven: bool,
+    /// The method that ran.
+    pub method: Method,
+    /// How many layouts the rules allow.
+    pub layouts: f64,
+    /// How many were run in full through every record.
+    pub full_runs: usize,
+    /// The share by which the screen's objective was allowed to be too large, where there was a screen.
+    pub screen_margin: Option<f64>,
+    /// Its figures over the suite.
+    pub figures: Option<Demand>,
+    /// The same under the records that the search did not see.
+    pub validation: Option<Validation>,
+    /// The course of the genetic algorithm, where that ran.
+    pub generations: Vec<Generation>,
+    /// What the user should know of this layout, or why there is none.
+    pub warnings: Vec<String>,
+}
+
+/// A layout under records that the search did not see.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    /// Its mean J, unless it collapses or does not converge.
+    pub objective_m: Option<f64>,
+    /// Its figures, likewise.
+    pub figures: Option<Demand>,
+    /// Whether it stays within every limit.
+    pub meets_limits: bool,
+}
+
+/// The objective in one generation, in SI, over the layouts within the limits.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Generation {
+    /// The least so far.
+    pub best: Option<f64>,
+    /// The mean.
+    pub mean: Option<f64>,
+}
+
+impl Placement {
+    /// The version of the format that this release writes.
+    pub const FORMAT: u32 = 1;
+
+    /// The layout to build: the fewest wires that meet the drift limit, or else the knee, or else the best of all.
+    pub fn chosen(&self) -> Option<&Choice> {
+        let wanted = if self.goal.drift_limit.is_some() { self.fewest } else { self.knee };
+        let best = || self.scored().min_by(|a, b| a.1.order(&b.1)).map(|(choice, _)| choice);
+        self.results.iter().find(|choice| Some(choice.wires) == wanted).or_else(best)
+    }
+
+    /// An error, unless some layout is within every limit.
+    pub fn success(&self) -> Result<()> {
+        let cause = match self.goal.drift_limit {
+            _ if self.scored().any(|(_, score)| score.meets_limits()) => return Ok(()),
+            Some(limit) if self.chosen().is_some() => {
+                format!("no layout found holds the drift under {:.2} %: try more or thicker wires", 100.0 * limit)
+            }
+            _ => "no layout found is within the limits".into(),
+        };
+        Err(Error::Failed(cause.into()))
+    }
+
+    /// The objective against the wire count, from the bare structure.
+    pub fn curve(&self) -> Vec<(usize, f64)> {
+        let bare = self.bare.map(|bare| (0, self.goal.value(&bare)));
+        let braced = self.scored().map(|(choice, score)| (choice.wires, score.value));
+        bare.into_iter().chain(braced).dedup_by(|a, b| a.0 == b.0).collect()
+    }
+
+    /// Finds the knee and the fewest.
+    pub(super) fn summarise(&mut self) {
+        self.results.sort_by_key(|choice| choice.wires);
+        let fewest = self.scored().find(|(_, score)| score.meets_limits()).map(|(choice, _)| choice.wires);
+        self.fewest = self.goal.drift_limit.and(fewest);
+        self.knee = knee(&self.curve());
+    }
+
+    fn scored(&self) -> impl Iterator<Item = (&Choice, Score)> {
+        self.results.iter().filter_map(|choice| Some((choice, self.goal.score(choice.figures.as_ref()?))))
+    }
+}
+
+/// The point furthest below the line from the first to the last, if any is below it.
+fn knee(curve: &[(usize, f64)]) -> Option<usize> {
+    let [(x0, y0), inner @ .., (x1, y1)] = curve else { return None };
+    let depth = |&(x, y): &(usize, f64)| (x, y0 + (y1 - y0) * (x - x0) as f64 / (x1 - x0) as f64 - y);
+    inner.iter().map(depth).filter(|&(_, depth)| depth > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(x, _)| x)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::knee;
+
+    #[test]
+    fn only_a_curve_that_sags_has_a_knee() {
+        assert_eq!(knee(&[(0, 10.0), (2, 6.0), (4, 3.0), (8, 2.5), (16, 2.0)]), Some(4));
+        assert_eq!(knee(&[(0, 10.0), (2, 9.0), (4, 3.0)]), None);
+        assert_eq!(knee(&[(0, 10.0), (2, 6.0)]), None);
+    }
+}

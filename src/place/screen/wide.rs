@@ -1,0 +1,91 @@
+//! One number for each layout of a group, with the arithmetic of one.
+
+use std::ops::{Add, Mul, Sub};
+
+use pulp::Simd;
+
+use super::WIDTH;
+
+#[derive(Clone, Copy)]
+pub(super) struct Wide<S: Simd>(S, S::f32s);
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: f32) -> Self {
+        Self(simd, simd.splat_f32s(value))
+    }
+
+    #[inline(always)]
+    pub fn from_fn(simd: S, value: impl Fn(usize) -> f64) -> Self {
+        let mut lanes = [0.0; WIDTH];
+        lanes.iter_mut().take(S::F32_LANES).enumerate().for_each(|(index, lane)| *lane = value(index) as f32);
+        Self(simd, bytemuck::pod_read_unaligned(bytemuck::cast_slice(&lanes[..S::F32_LANES])))
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, index: usize) -> f64 {
+        bytemuck::cast_slice::<_, f32>(std::slice::from_ref(&self.1))[index].into()
+    }
+
+    /// The same `value` for every layout.
+    #[inline(always)]
+    pub fn all(self, value: f32) -> Self {
+        Self::splat(self.0, value)
+    }
+
+    /// `self + a b`.
+    #[inline(always)]
+    pub fn plus(self, a: Self, b: Self) -> Self {
+        Self(self.0, self.0.mul_add_e_f32s(a.1, b.1, self.1))
+    }
+
+    /// `self + factor a`.
+    #[inline(always)]
+    pub fn plus_scaled(self, factor: f32, a: Self) -> Self {
+        self.plus(self.all(factor), a)
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0, self.0.max_f32s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, low: Self, high: Self) -> Self {
+        Self(self.0, self.0.min_f32s(self.max(low).1, high.1))
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(self.0, self.0.abs_f32s(self.1))
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $instruction:ident),*) => {$(
+        impl<S: Simd> $trait for Wide<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0, self.0.$instruction(self.1, other.1))
+            }
+        }
+    )*};
+}
+
+operators!(Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s);
+
+/// `start + Σ a b`, in two sums that do not wait for one another.
+#[inline(always)]
+pub(super) fn dot<S: Simd>(start: Wide<S>, a: &[Wide<S>], b: &[Wide<S>]) -> Wide<S> {
+    let (mut even, mut odd) = (start, start.all(0.0));
+    let ((a_pairs, a_last), (b_pairs, b_last)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
+    for (a, b) in a_pairs.iter().zip(b_pairs) {
+        (even, odd) = (even.plus(a[0], b[0]), odd.plus(a[1], b[1]));
+    }
+    if let ([a], [b]) = (a_last, b_last) {
+        even = even.plus(*a, *b);
+    }
+    even + odd
+}

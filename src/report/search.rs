@@ -1,0 +1,146 @@
+//! Tables and charts of a search for layouts.
+
+use itertools::{Itertools, chain};
+
+use super::Table;
+use super::response::figure;
+use crate::chart::{Chart, Pen};
+use crate::place::{Choice, Demand, Generation, Objective, Placement, Suite, Validation};
+
+const FIGURES: [&str; 6] = ["J (mm)", "cut (%)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)"];
+
+/// An objective's name, its unit, and the factor from SI to that.
+fn scale(objective: Objective) -> (&'static str, &'static str, f64) {
+    match objective {
+        Objective::DriftSum => ("J", "mm", 1e3),
+        Objective::DriftRatio => ("largest drift", "%", 100.0),
+        Objective::Acceleration => ("floor acceleration", "m/s^2", 1.0),
+        Objective::ResidualDrift => ("residual drift", "%", 100.0),
+    }
+}
+
+/// A value of `objective`, with its unit.
+pub fn quantity(objective: Objective, value: f64) -> String {
+    let (_, unit, factor) = scale(objective);
+    format!("{:.3} {unit}", factor * value)
+}
+
+/// The cells under [`FIGURES`]. The cut is that of J from the `bare` structure's.
+fn cells(demand: Option<Demand>, bare: Option<Demand>) -> [String; 6] {
+    let Some(demand) = demand else { return FIGURES.map(|_| "-".into()) };
+    [
+        figure(1e3 * demand.drift_sum_m, 3),
+        figure(bare.map_or(f64::NAN, |bare| 100.0 * (1.0 - demand.drift_sum_m / bare.drift_sum_m)), 1),
+        figure(100.0 * demand.drift_ratio, 3),
+        figure(100.0 * demand.residual_drift_ratio, 3),
+        figure(demand.acceleration_m_s2, 3),
+        figure(100.0 * demand.wire_strain, 2),
+    ]
+}
+
+fn yes(is_so: bool) -> String {
+    if is_so { "yes" } else { "no" }.into()
+}
+
+/// The figures of the bare structure, and of the best layout of each count.
+pub fn counts(placement: &Placement) -> Table {
+    let mut table = Table::new(chain!(["wires"], FIGURES, ["tried", "proven"]));
+    table.row(chain(["bare".into()], cells(placement.bare, None)));
+    for choice in &placement.results {
+        let search = [choice.evaluations.to_string(), yes(choice.proven)];
+        table.row(chain!([choice.wires.to_string()], cells(choice.figures, placement.bare), search));
+    }
+    table
+}
+
+/// The same under the records that the search did not see, if there are any.
+pub fn validation(placement: &Placement) -> Option<Table> {
+    let bare = placement.bare_validation?;
+    let mut table = Table::new(chain!(["unseen records"], FIGURES, ["within limits"]));
+    let mut row = |name: String, unseen: Validation, bare: Option<Demand>| {
+        table.row(chain!([name], cells(unseen.figures, bare), [yes(unseen.meets_limits)]));
+    };
+    row("bare".into(), bare, None);
+    for choice in &placement.results {
+        choice.validation.into_iter().for_each(|unseen| row(wires(choice.wires), unseen, bare.figures));
+    }
+    Some(table)
+}
+
+fn wires(count: usize) -> String {
+    format!("{count} wire{}", if count == 1 { "" } else { "s" })
+}
+
+/// What was sought, the knee, and the fewest wires that meet the drift limit.
+pub fn verdict(placement: &Placement) -> String {
+    let goal = placement.goal;
+    let suite = if goal.suite == Suite::Worst { "worst" } else { "mean" };
+    let sought = format!("The objective is the {suite} {} over the records.", scale(goal.objective).0);
+    let knee = placement.knee.filter(|_| placement.results.len() > 2 || placement.fewest.is_none());
+    let knee = knee.map(|knee| format!("The knee of the curve is at {}.", wires(knee)));
+    let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
+        format!("The fewest found to hold the drift under {:.2} %: {}.", 100.0 * limit, wires(fewest))
+    });
+    let shard = placement.shard.map(|shard| format!("This is shard {shard}: `sma merge` gives the whole."));
+    chain!([sought], knee, fewest, shard).join(" ")
+}
+
+/// The genetic algorithm's best and mean, at about a dozen of its generations.
+pub fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
+    let (last, (_, unit, factor)) = (choice.generations.len().checked_sub(1)?, scale(placement.goal.objective));
+    let title = format!("{}: generation", wires(choice.wires));
+    let mut table = Table::new([title, format!("best ({unit})"), format!("mean ({unit})")]);
+    for index in (0..last).step_by(last.div_ceil(10).max(1)).chain([last]) {
+        let Generation { best, mean } = choice.generations[index];
+        table.row(chain([index.to_string()], [best, mean].map(|cost| figure(factor * cost.unwrap_or(f64::NAN), 3))));
+    }
+    Some(table)
+}
+
+/// The whole result, for a terminal.
+pub fn text(placement: &Placement) -> String {
+    let bred = placement.results.iter().filter_map(|choice| generations(placement, choice));
+    let tables = chain!(bred, [counts(placement)], validation(placement)).join("\n");
+    let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
+    let layouts = braced.map(|choice| format!("{}: {}\n", wires(choice.wires), choice.positions.iter().join(",")));
+    format!("{tables}\n{}\n{}", layouts.format(""), verdict(placement))
+}
+
+/// What the user should know of the search, and of each layout.
+pub fn warnings(placement: &Placement) -> Vec<String> {
+    let stopped = "the search was stopped, and this is the best so far: run it again to resume";
+    let each = placement
+        .results
+        .iter()
+        .flat_map(|choice| choice.warnings.iter().map(|warning| format!("{}: {warning}", wires(choice.wires))));
+    chain!(each, placement.warnings.clone(), placement.interrupted.then(|| stopped.into())).collect()
+}
+
+/// The objective against the wire count, where several counts were searched.
+pub fn curve_chart(placement: &Placement) -> Option<Chart> {
+    let (curve, (name, unit, factor)) = (placement.curve(), scale(placement.goal.objective));
+    let point = |&(wires, value): &(usize, f64)| (wires as f64, factor * value);
+    let title = format!("The best {name} for each wire count");
+    let mut chart =
+        Chart::new(title, "wires", format!("{name} ({unit})")).with("", Pen::Dots(0), curve.iter().map(point));
+    let marks = [("knee", placement.knee), ("fewest within the drift limit", placement.fewest)];
+    for (colour, (label, wires)) in (1..).zip(marks) {
+        if let Some(marked) = curve.iter().find(|point| Some(point.0) == wires) {
+            chart = chart.with(label, Pen::Dots(colour), [point(marked)]);
+        }
+    }
+    (placement.results.len() > 1).then_some(chart)
+}
+
+/// The genetic algorithm's best and mean by generation, where it ran.
+pub fn generations_chart(placement: &Placement, choice: &Choice) -> Option<Chart> {
+    let (name, unit, factor) = scale(placement.goal.objective);
+    let line = |cost: fn(&Generation) -> Option<f64>| {
+        (0..).map(f64::from).zip(choice.generations.iter().map(move |each| factor * cost(each).unwrap_or(f64::NAN)))
+    };
+    (!choice.generations.is_empty()).then(|| {
+        Chart::new(format!("Genetic search for {}", wires(choice.wires)), "generation", format!("{name} ({unit})"))
+            .with("mean", Pen::Reference, line(|generation| generation.mean))
+            .with("best", Pen::Line(0), line(|generation| generation.best))
+    })
+}
