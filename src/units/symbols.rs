@@ -31,6 +31,7 @@ const SYMBOLS: &[(Dimension, &[Symbol])] = &[
         &[
             (&["s", "sec", "secs", "second", "seconds", "sek", "seg", "с", "сек", "秒"], 1.0),
             (&["ms", "msec"], 1e-3),
+            (&["us", "µs", "μs"], 1e-6),
             (&["min", "mins", "minute", "minutes", "мин"], 60.0),
             (&["h", "hr", "hour", "hours"], 3600.0),
         ],
@@ -49,7 +50,10 @@ const SYMBOLS: &[(Dimension, &[Symbol])] = &[
             (&["ksf"], 1e3 * PSI / 144.0),
         ],
     ),
-    (Dimension::ACCELERATION, &[(&["g"], GRAVITY), (&["mg"], 1e-3 * GRAVITY), (&["gal", "gals"], 0.01)]),
+    (
+        Dimension::ACCELERATION,
+        &[(&["g"], GRAVITY), (&["%g"], 1e-2 * GRAVITY), (&["mg"], 1e-3 * GRAVITY), (&["gal", "gals"], 0.01)],
+    ),
     (
         Dimension::FORCE,
         &[

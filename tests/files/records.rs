@@ -120,6 +120,7 @@ fn a_missing_unit_or_step_is_asked_for_and_a_contrary_one_refused() {
     assert_refused(read(&sample("bare.txt")), &["--step", "`step = ", "--unit", "`unit = "]);
     assert_motion(read_with(&sample("bare.txt"), &in_g_at_20_ms()), "");
     assert_refused(read(&csv("")), &["--unit"]);
+    assert_refused(read(&csv("t,acc (0.01 g)\n")), &["--unit"]);
     assert_refused(read(&csv("Peak acceleration (g): 0.1\n")), &["--unit"]);
     assert_eq!(read_with(&csv(""), &RecordOptions { scaled: true, ..RecordOptions::default() }).unwrap().unit, None);
     assert_refused(read(&columns("n,acc (g)\n", |t, a| format!("{},{a}", (t * 50.0).round()))), &["--step"]);
@@ -214,4 +215,23 @@ fn a_lost_sample_in_one_column_is_refused() {
     let mut lines: Vec<String> = sample("bare.txt").lines().map(String::from).collect();
     lines[4].clear();
     assert_refused(read_with(&lines.join("\n"), &in_g_at_20_ms()), &["line 5", "empty"]);
+}
+
+#[test]
+fn bare_numbers_above_a_record_are_no_samples() {
+    let values = |row: i32| f64::from((row * 37) % 19 - 9) / 10.0;
+    let one: String = (0..40).map(|row| format!("{}\n", values(row))).collect();
+    let two: String = (0..40).map(|row| format!("{} {}\n", f64::from(row) / 50.0, values(row))).collect();
+    let expected: Vec<f64> = (0..40).map(|row| values(row) * GRAVITY).collect();
+    let texts = [
+        format!("40\n{one}"),
+        format!("0.02\n{one}"),
+        format!("El Centro\n1940\n{one}"),
+        format!("40 0.02\n{two}"),
+        one.replace('\n', " "),
+        format!("acc\n{}", one.replace('.', ",")),
+    ];
+    for text in texts {
+        assert_close(&read_with(&text, &in_g_at_20_ms()).unwrap().record.acceleration, &expected, &text);
+    }
 }

@@ -95,6 +95,7 @@ fn headings_are_known_by_name_and_unit() {
         "time_s,strain_%,stress_MPa\ns,-,-\n",
         "Time,Strain,Stres\n",
         "t,eps,sigma\n",
+        "Time,Cycle strain (eng),Cycle stress (eng)\n",
         "Prüfzeit [s],Dehnung [%],Spannung [N/mm²]\n",
         "Temps (s),Déformation (%),Contrainte (MPa)\n",
         "Tiempo,Deformación,Tensión\n",
@@ -142,6 +143,7 @@ fn numbers_are_read_as_locales_and_spreadsheets_write_them() {
             format!("{t},{e},{},{s},{}", 0.9 * e, s / 1e3)
         }),
         table("Time,Strain,Stress\n", |t, e, s| format!("{t},{},{}", e / 100.0, s * 1e6)),
+        table("Time,Strain,Stress\n", |t, e, s| format!("{t},{e},{s},1,2,3,4")),
         table("Time,True strain,True stress\n", |t, e, s| {
             format!("{t},{},{}", (e / 100.0).ln_1p(), s * (1.0 + e / 100.0))
         }),

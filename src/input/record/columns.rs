@@ -8,13 +8,18 @@ use crate::InputError;
 use crate::input::Choice;
 use crate::input::choice::how_to_give;
 use crate::input::table::{Label, Role, Stated, Table};
-use crate::units::{Dimension, Unit, split_number};
+use crate::units::{Dimension, Time, Unit, split_number};
 
 /// The name of the one channel of a file that has several samples on a line.
 const ALONG_ROWS: &str = "rows";
 
-pub fn read(table: &Table, options: &RecordOptions) -> Result<Vec<Channel>, InputError> {
+pub fn read(mut table: Table, options: &RecordOptions) -> Result<Vec<Channel>, InputError> {
     let mut notes = table.notes()?;
+    if let Some(meaning) = meaning_of_first_row(&table, options) {
+        notes.push(format!("took {} as {meaning}, not as a sample", table.place(0)));
+        table.drop_first_row();
+    }
+    let table = &table;
     // With no column of time, a lost sample would shift all that follow it.
     if table.dense().len() == 1
         && let Some(error) = table.empty_line()
@@ -33,12 +38,6 @@ pub fn read(table: &Table, options: &RecordOptions) -> Result<Vec<Channel>, Inpu
         channel.step = step.or_else(|| step_in(&titles));
         channel.unit = channel.unit.take().or_else(|| unit_in(&titles));
         channel.notes.clone_from(&notes);
-        if table.dense().len() == 1
-            && channel.values.len() > 20
-            && channel.values[0] == (channel.values.len() - 1) as f64
-        {
-            channel.notes.push(format!("took the first number, {}, as the count of samples", channel.values.remove(0)));
-        }
         if let Some(count) = count_in(&titles).filter(|count| *count != channel.values.len() as f64) {
             return Err(
                 table.error_in(0, format!("the title gives {count} samples, but {} follow", channel.values.len()))
@@ -46,6 +45,27 @@ pub fn read(table: &Table, options: &RecordOptions) -> Result<Vec<Channel>, Inpu
         }
     }
     Ok(channels)
+}
+
+/// Some programs head a record with bare numbers.
+fn meaning_of_first_row(table: &Table, options: &RecordOptions) -> Option<&'static str> {
+    let column = table.dense()[0];
+    let first = table.number(0, column).filter(|_| table.len() > 20 && table.dense().len() <= 2)?;
+    let towers = || {
+        (1..table.len())
+            .filter_map(|row| table.number(row, column))
+            .map(f64::abs)
+            .reduce(f64::max)
+            .is_some_and(|peak| peak > 0.0 && first > 3.0 * peak)
+    };
+    match table.dense().len() {
+        _ if first == (table.len() - 1) as f64 && table.number(1, column).is_some_and(|next| next < first) => {
+            Some("the count of samples")
+        }
+        1 if options.step == Some(Time(first)) && table.number(1, column) != Some(first) => Some("the time step"),
+        1 if first >= 1000.0 && first.fract() == 0.0 && towers() => Some("a title"),
+        _ => None,
+    }
 }
 
 /// Whether the samples run along the lines, as a short last line shows or the user says.
@@ -56,7 +76,7 @@ fn is_wrapped(table: &Table, options: &RecordOptions) -> bool {
     match &options.channel {
         Some(Choice::Name(name)) => name == ALONG_ROWS,
         Some(Choice::Number(_)) => false,
-        None => ends_short && !table.has(Role::Time) && !is_rising(),
+        None => table.len() == 1 && table.dense().len() > 2 || ends_short && !table.has(Role::Time) && !is_rising(),
     }
 }
 

@@ -129,12 +129,12 @@ impl Source {
 
     fn channels(&self, options: &RecordOptions) -> Result<(&'static str, Vec<Channel>), InputError> {
         if self.is_archive() {
-            return Ok(("xlsx", columns::read(&Table::read(self, None, usize::MAX)?, options)?));
+            return Ok(("xlsx", columns::read(Table::read(self, None, usize::MAX)?, options)?));
         }
         let text = self.text()?;
         match format_of(&text) {
             Some(format) => Ok((format.name, (format.read)(self, &text)?)),
-            None => Ok(("text", columns::read(&Table::from_text(self, &text, usize::MAX)?, options)?)),
+            None => Ok(("text", columns::read(Table::from_text(self, &text, usize::MAX)?, options)?)),
         }
     }
 }

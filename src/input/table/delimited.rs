@@ -104,17 +104,29 @@ fn delimiter(text: &str) -> Option<u8> {
         sample = text.lines().rev().filter(has_digit).take(8).map(str::trim).collect();
     }
     let in_most = |mark: char| 2 * sample.iter().filter(|line| line.contains(mark)).count() > sample.len();
-    let commas_are_decimal = || {
-        let is_number = |cell: &str| !cell.ends_with(',') && cell.matches(',').count() <= 1 && number::is_figure(cell);
-        let shows_it =
-            |line: &&str| line.contains(' ') || line.split_once(",0").is_some_and(|(_, rest)| starts_with_number(rest));
-        sample.iter().all(|line| !line.contains(['.', ':']) && line.split_whitespace().all(is_number))
-            && sample.iter().any(shows_it)
-    };
     let padded_by_tabs = || in_most(',') && sample.iter().any(|line| line.contains(",\t"));
     match [';', '\t', '|', ','].into_iter().find(|&mark| in_most(mark))? {
         '\t' if padded_by_tabs() => Some(b','),
-        ',' if commas_are_decimal() => None,
+        ',' if commas_are_decimal(text, &sample) => None,
         mark => Some(mark as u8),
     }
+}
+
+/// Whether the commas in a `sample` of the lines of `text` are within numbers, and not between whole numbers.
+fn commas_are_decimal(text: &str, sample: &[&str]) -> bool {
+    let is_number = |cell: &str| !cell.ends_with(',') && cell.matches(',').count() <= 1 && number::is_figure(cell);
+    if !sample.iter().all(|line| !line.contains(['.', ':']) && line.split_whitespace().all(is_number)) {
+        return false;
+    }
+    let has_leading_zero = |line: &&str| line.split_once(",0").is_some_and(|(_, rest)| starts_with_number(rest));
+    // Two columns would have two headings, or else start with a time.
+    let is_one_column = || {
+        let heading = numbered_lines(text).map(|(_, line)| line).take_while(|line| !starts_with_number(line)).last();
+        let whole_parts = sample.iter().filter_map(|line| line.split(',').next()?.parse::<i64>().ok());
+        let is_time = whole_parts.clone().is_sorted_by(|a, b| a < b) || whole_parts.is_sorted_by(|a, b| a > b);
+        !is_time
+            && heading.is_none_or(|heading| !heading.contains(','))
+            && !sample.iter().any(|line| line.contains(",-"))
+    };
+    sample.iter().any(|line| line.contains(' ') || has_leading_zero(line)) || is_one_column()
 }

@@ -25,7 +25,9 @@ pub fn labels(grid: &Grid, layout: &Layout) -> (Vec<Label>, usize) {
     let covers = |cells: &[String]| {
         2 * layout.dense.iter().filter(|&&column| !cell(cells, column).is_empty()).count() > layout.dense.len()
     };
-    if !covers(&names) {
+    // Columns that a user has added to a machine's often have no headings.
+    let known = names.iter().filter(|name| Label::new(name, "").role.is_some());
+    if !covers(&names) && known.count() < 2 {
         return (vec![Label::default(); grid.width()], layout.body[0]);
     }
     let label = |column: usize| {

@@ -1,6 +1,6 @@
 //! A column's heading: its name, its unit, and what it measures.
 
-use super::vocabulary::{DERIVED, Name, ON_SPECIMEN, Role, SECOND_BEST, TRUE};
+use super::vocabulary::{DERIVED, Name, ON_SPECIMEN, QUALIFIERS, Role, SECOND_BEST, TRUE};
 use crate::units::{Dimension, Unit};
 
 /// The unit that a heading states.
@@ -120,7 +120,9 @@ fn split_unit(text: &str) -> (&str, Stated) {
         let inside = text[open + 1..].split([')', ']', '}', '>']).next().unwrap_or_default();
         match stated(inside) {
             // `Strain (x1000)` must not pass for a plain strain, while `Strain (axial)` is one.
-            Stated::Unknown(_) if inside.chars().all(char::is_alphabetic) && inside.len() > 4 => {}
+            Stated::Unknown(_)
+                if inside.chars().all(char::is_alphabetic) && inside.len() > 4 || Name::new(inside).has(QUALIFIERS) => {
+            }
             Stated::Known(spelling, unit) => return (name_before(open), Stated::Known(spelling, unit)),
             other => unknown = other,
         }
@@ -132,6 +134,10 @@ fn split_unit(text: &str) -> (&str, Stated) {
         let Some((spelling, unit)) = unit(&spelling).filter(|(spelling, _)| spelling != "1" && spelling != "-") else {
             continue;
         };
+        // The `g` of `acc (0.01 g)` is only part of a unit.
+        if suffix.ends_with([')', ']']) {
+            continue;
+        }
         // Unbracketed, `acc_N` is a direction and `Load in N` no moment: the unit must suit the name.
         let suits = |role: Role| [role, role.twin()].iter().any(|role| role.dimension() == unit.dimension);
         let is_measured = Role::ALL.into_iter().any(suits) || unit.dimension == Dimension::AREA;

@@ -87,6 +87,11 @@ impl Table {
         self.layout.body.len()
     }
 
+    /// Takes the first row out of the data, unless it is the only one.
+    pub fn drop_first_row(&mut self) {
+        self.layout.body.drain(..usize::from(self.len() > 1));
+    }
+
     /// The columns that hold numbers in many rows.
     pub fn dense(&self) -> &[usize] {
         &self.layout.dense

@@ -20,6 +20,14 @@ impl Table {
         }
     }
 
+    /// The plain number in a cell.
+    pub fn number(&self, row: usize, column: usize) -> Option<f64> {
+        match self.cell(row, column) {
+            Cell::Number(number, _) => Some(number),
+            _ => None,
+        }
+    }
+
     /// The numbers of a column as written, with NaN for an empty cell.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, InputError> {
         let mark = self.decimal_mark(column);

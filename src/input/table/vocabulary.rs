@@ -95,13 +95,16 @@ const NAMES: [(Role, &str); 8] = [
 
 /// A column so named is worked out from a measurement, or is a demand on the machine.
 pub const DERIVED: &str = "=rate =ratio =dot command =cmd setpoint target =soll error modul energy =max maxim =min minim \
-    =peak lateral transvers =quer plastic residual =cycle =cycles =count =index humid";
+    =peak lateral transvers =quer plastic residual =count =index humid";
 
 /// A column so named serves only where there is no other of its kind.
 pub const SECOND_BEST: &str = "crosshead =ch traverse position =date stamp";
 
 /// A stress or a strain so named is referred to the stretched specimen.
 pub const TRUE: &str = "=true =wahre =vraie logarithm";
+
+/// Short words that stand in brackets and are no units.
+pub const QUALIFIERS: &str = "=eng =true =nom =avg =mean =raw =corr";
 
 /// A length so named is measured on the specimen itself.
 pub const ON_SPECIMEN: &str = "extensom laser lvdt video";
