@@ -58,7 +58,7 @@ fn steps(folder: &Path) {
         show(&format!("set, step and get: {law}"), set_step_get(&Fmu::of(law)), Some(("the law alone", native)));
     }
     if project("target/tools/fmi").exists() {
-        let peer = set_step_get(&Fmu::load(&fs::read(modelica_fmu("Ode", "", folder)).unwrap()));
+        let peer = set_step_get(&Fmu::load(&fs::read(modelica_fmu("Ode", &[], "", folder)).unwrap()));
         show("set, step and get: ode", set_step_get(&Fmu::of("ode")), Some(("OpenModelica's FMU", peer)));
     } else {
         println!("  OpenModelica's FMU is not timed: run .ci/install-fmi");
@@ -102,9 +102,7 @@ fn commands(folder: &Path) {
 }
 
 fn studies(folder: &Path) {
-    // The law that the reference studies give.
-    let flag = fs::read_to_string(model_path("flag")).unwrap();
-    fs::write(folder.join("flag.toml"), flag.split("stress_temperature_slope").next().unwrap()).unwrap();
+    fs::write(folder.join("flag.toml"), plain_flag()).unwrap();
     json(folder, &["export", "flag.toml", "-o", "flag.fmu"]);
     for (name, repeats) in [("lab-frame", 101), ("lab-loaded", 101), ("office", 5)] {
         let study = shared(&format!("studies/{name}.toml"));

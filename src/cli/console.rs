@@ -1,18 +1,21 @@
 //! Results on standard output; progress and warnings on standard error.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
-use sma_cosim::{Error, Result};
+use sma_cosim::{Error, Result, fmu};
 
 pub struct Console {
     json: bool,
+    /// Standard output, where it is kept from an FMU's own printing.
+    guarded: Option<File>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json }
+        Self { json, guarded: json.then(fmu::divert_stdout).flatten() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -22,7 +25,11 @@ impl Console {
     /// Prints a command's one result: `value` under `--json`, and otherwise `text`.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let printed = if self.json { serde_json::to_string(value).map_err(io::Error::from) } else { Ok(text()) };
-        match printed.and_then(|text| writeln!(io::stdout(), "{}", text.trim_end())) {
+        let write = |text: String| match self.guarded.as_ref() {
+            Some(mut file) => writeln!(file, "{text}"),
+            None => writeln!(io::stdout(), "{}", text.trim_end()),
+        };
+        match printed.and_then(write) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::Failed(format!("cannot write to standard output: {error}").into()))
             }

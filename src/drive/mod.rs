@@ -128,7 +128,9 @@ pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Resul
         spring.commit()?;
         answers.push(answer / answered);
     }
-    Ok(loading.curve(answers, fmu.model(), settings))
+    let mut curve = loading.curve(answers, fmu.model(), settings);
+    curve.warnings.extend(fmu.remarks(false, settings.rate.is_some(), held.is_some()));
+    Ok(curve)
 }
 
 /// The least input, from zero up, whose output reaches `target`. That input is left as the last trial.

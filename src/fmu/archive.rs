@@ -91,6 +91,10 @@ impl Archive {
         Ok(Self { path: path.into(), zip, files })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// A mistake in this FMU.
     pub fn error(&self, cause: impl Display) -> InputError {
         InputError::new(&self.path, cause)

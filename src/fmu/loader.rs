@@ -57,6 +57,23 @@ functions!(StateFunctions {
     free = "fmi2FreeFMUstate": unsafe extern "C" fn(Opaque, &mut Opaque) -> Status,
 });
 
+/// Sends whatever is written to standard output from now on to standard error, and returns the real standard output.
+///
+/// Some FMUs, OpenModelica's among them, print their messages there. This is done on Unix only.
+pub fn divert_stdout() -> Option<std::fs::File> {
+    #[cfg(unix)]
+    {
+        unsafe extern "C" {
+            fn dup2(from: c_int, to: c_int) -> c_int;
+        }
+        let real = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned().ok()?;
+        // SAFETY: descriptor 1 stays open, and only leads elsewhere.
+        (unsafe { dup2(2, 1) } != -1).then(|| real.into())
+    }
+    #[cfg(not(unix))]
+    None
+}
+
 /// A library that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {

@@ -27,7 +27,7 @@ mod variables;
 pub use content::{Bracing, Structure};
 pub use variables::Drive;
 
-use crate::law::{Model, Wire};
+use crate::law::{Specimen, Wire};
 
 #[cfg(feature = "tool")]
 mod archive;
@@ -39,6 +39,8 @@ mod describe;
 mod export;
 #[cfg(feature = "tool")]
 mod import;
+#[cfg(feature = "tool")]
+mod loaded;
 #[cfg(feature = "tool")]
 mod loader;
 #[cfg(feature = "tool")]
@@ -55,7 +57,9 @@ pub use {
     archive::UNPACKED_LIMIT,
     describe::{Description, VariableDescription, describe},
     export::{ExportError, ExportOptions, Library, export_structure, export_wire},
-    import::{RunError, WireFmu},
+    import::WireFmu,
+    loaded::RunError,
+    loader::divert_stdout,
     mapping::{Mapping, Parameter, Target},
     spring::FmuWire,
 };
@@ -67,11 +71,11 @@ pub const PLATFORM: &str = env!("FMI_PLATFORM");
 pub(crate) const LIBRARY_MARK: &str =
     concat!("sma-cosim FMU library ", env!("CARGO_PKG_VERSION"), " ", env!("FMI_PLATFORM"), "\n");
 
-/// The wire that a model's FMU starts as: the specimen, and 1 mm by 100 mm where that is not known.
-pub fn specimen(model: &Model) -> Wire {
+/// The wire that an FMU starts as: the specimen, and 1 mm by 100 mm where that is not known.
+fn starting_wire(specimen: &Specimen) -> Wire {
     Wire {
-        diameter: model.specimen.diameter.map_or(1e-3, |diameter| diameter.0),
-        length: model.specimen.length.map_or(0.1, |length| length.0),
+        diameter: specimen.diameter.map_or(1e-3, |diameter| diameter.0),
+        length: specimen.length.map_or(0.1, |length| length.0),
         count: 1.0,
         prestrain: 0.0,
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Drive;
 use super::binding::Port;
-use super::import::Loaded;
+use super::loaded::Loaded;
 use super::loader::{CallError, Component};
-use crate::Result;
 use crate::law::{Reaction, Spring, Wire};
+use crate::{Error, Result};
 
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
 pub struct FmuWire {
@@ -22,6 +22,7 @@ pub struct FmuWire {
     /// The last trial, or the committed point before any.
     tried: Point,
     in_step: bool,
+    rolls_back: bool,
     secant: f64,
     /// The first step, for an FMU that takes no other.
     only_step: Option<f64>,
@@ -38,9 +39,9 @@ impl FmuWire {
     /// Initialises an instance at the input `first`, and otherwise unstretched, whatever start value it declares.
     pub(super) fn new(
         fmu: Arc<Loaded>,
+        rolls_back: bool,
         wire: &Wire,
-        rate: Option<f64>,
-        temperature: Option<f64>,
+        [rate, temperature]: [Option<f64>; 2],
         first: Option<f64>,
     ) -> Result<Self> {
         let binding = &fmu.binding;
@@ -68,7 +69,10 @@ impl FmuWire {
         let settings: Vec<_> = settings.into_iter().filter_map(|(port, value)| Some(port?.setting(value?))).collect();
         let mut component = fmu.start(&settings)?;
         let [answer] = component.get_reals([output.reference]).map_err(|error| fmu.failure(0.0, error))?;
-        let tried = Point { time: 0.0, input: first, output: fmu.finite(0.0, output.to_si(answer))? };
+        if !answer.is_finite() {
+            return Err(fmu.failure(0.0, "its first output is not a finite number"));
+        }
+        let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
         let (component, committed) = (Some(component), tried);
         Ok(Self {
             component,
@@ -79,6 +83,7 @@ impl FmuWire {
             committed,
             tried,
             in_step: false,
+            rolls_back,
             secant: 0.0,
             only_step: None,
         })
@@ -89,10 +94,13 @@ impl FmuWire {
         self.tried.output
     }
 
-    /// Sets the temperature for the steps to come, between two steps.
+    /// Sets the temperature for the steps to come, between two steps, if the FMU has one.
     pub(crate) fn set_temperature(&mut self, temperature: f64) -> Result<()> {
-        let port = self.fmu.binding.temperature.filter(|port| port.is_input);
-        let port = port.ok_or_else(|| self.fmu.mistake("it has no input for a temperature that changes"))?;
+        let Some(port) = self.fmu.binding.temperature else { return Ok(()) };
+        if !port.is_input {
+            let error = self.fmu.mistake("its temperature is a parameter, and the history's changes");
+            return Err(error.help("give one with `--temperature`").into());
+        }
         let set = self.component().set_real(port.reference, port.to_own(temperature));
         set.map_err(|error| self.fmu.failure(self.committed.time, error))
     }
@@ -104,8 +112,14 @@ impl FmuWire {
             self.insist_on_even_steps(dt)?;
         }
         let time = self.committed.time + dt;
+        if !input.is_finite() {
+            return Err(self.diverged(time));
+        }
         let (output, stiffness) = self.step(input, dt).map_err(|error| self.fmu.failure(time, error))?;
-        self.tried = Point { time, input, output: self.fmu.finite(time, output)? };
+        if !output.is_finite() {
+            return Err(self.diverged(time));
+        }
+        self.tried = Point { time, input, output };
         Ok((output, stiffness.filter(|stiffness| stiffness.is_finite())))
     }
 
@@ -114,8 +128,13 @@ impl FmuWire {
         let (from, velocity) = (self.committed, self.fmu.binding.velocity);
         let (to, answer, stiffness) = (self.input, self.output, self.stiffness);
         let again = std::mem::replace(&mut self.in_step, true);
+        let saves = self.rolls_back;
         let component = self.component();
-        if again { component.restore() } else { component.save() }?;
+        match (again, saves) {
+            (true, _) => component.restore()?,
+            (false, true) => component.save()?,
+            (false, false) => {}
+        }
         component.set_real(to.reference, to.to_own(input))?;
         if let Some(port) = velocity {
             component.set_real(port.reference, port.to_own((input - from.input) / dt))?;
@@ -128,6 +147,12 @@ impl FmuWire {
             }
             None => (answer.to_si(component.get_reals([answer.reference])?[0]), None),
         })
+    }
+
+    #[cold]
+    fn diverged(&self, time: f64) -> Error {
+        let why = if self.rolls_back { "" } else { ": it cannot roll back, and its force lags too much at this step" };
+        self.fmu.failure(time, format!("its input or its output is no longer a finite number{why}"))
     }
 
     fn insist_on_even_steps(&mut self, dt: f64) -> Result<()> {

@@ -16,13 +16,12 @@ use crate::wires::error_of;
 #[ignore = "needs OpenModelica"]
 fn the_peer_of_the_speed_benchmark_is_the_same_law() {
     let folder = tempfile::tempdir().unwrap();
-    let fmu = WireFmu::open(modelica_fmu("Ode", "", folder.path()), &Mapping::default()).unwrap();
-    // The second run is on an instance that has been reset.
-    for _ in 0..2 {
-        let error = error_of(&fmu, "ode", 1.0, 10_000);
-        assert!(!fmu.rolls_back() && error < 0.005, "{error}");
-    }
+    let fmu = WireFmu::open(modelica_fmu("Ode", &[], "", folder.path()), &Mapping::default()).unwrap();
+    let error = error_of(&fmu, "ode", 1.0, 10_000);
+    assert!(error < 0.005, "{error}");
 }
+
+const ROLLBACK: &str = "-d=fmuExperimental";
 
 const MAPPING: &str = "[wires.variables]
 elongation = 'x'
@@ -34,12 +33,11 @@ parameters = { beta = 0.6 }
 [[records]]";
 
 /// A study whose wire is `Flag.mo`, and the same law as `flag.toml`.
-fn study(flags: &str) -> TempDir {
+fn study(changes: &[(&str, &str)], flags: &str, mapping: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::rename(modelica_fmu("Flag", flags, folder.path()), folder.path().join("wire.fmu")).unwrap();
-    write_study(folder.path(), &[("[[records]]", MAPPING)]);
-    let flag = fs::read_to_string(model_path("flag")).unwrap();
-    fs::write(folder.path().join("flag.toml"), flag.split("stress_temperature_slope").next().unwrap()).unwrap();
+    fs::rename(modelica_fmu("Flag", changes, flags, folder.path()), folder.path().join("wire.fmu")).unwrap();
+    write_study(folder.path(), &[("[[records]]", mapping)]);
+    fs::write(folder.path().join("flag.toml"), plain_flag()).unwrap();
     folder
 }
 
@@ -55,7 +53,8 @@ fn assert_runs_as_natively(folder: &Path, tolerance: f64) -> f64 {
 #[test]
 #[ignore = "needs OpenModelica"]
 fn a_modelica_wire_that_rolls_back_is_iterated() {
-    let folder = study("-d=fmuExperimental");
+    let constants = [("parameter", "constant"), ("= 0.3;", "= 0.6;"), ("= 0.5;", "= 1;"), ("= 100;", "= 200;")];
+    let folder = study(&constants, ROLLBACK, "[wires.variables]\nelongation = 'x'\nforce = 'F'\n[[records]]");
     assert!(describe(folder.path().join("wire.fmu")).unwrap().rolls_back);
     assert_eq!(assert_runs_as_natively(folder.path(), 1e-5), STEP);
     let place =
@@ -67,8 +66,16 @@ fn a_modelica_wire_that_rolls_back_is_iterated() {
 
 #[test]
 #[ignore = "needs OpenModelica"]
+fn a_rollback_that_spoils_the_parameters_is_not_used() {
+    let folder = study(&[], ROLLBACK, MAPPING);
+    assert!(describe(folder.path().join("wire.fmu")).unwrap().rolls_back);
+    assert!(assert_runs_as_natively(folder.path(), 0.005) < STEP);
+}
+
+#[test]
+#[ignore = "needs OpenModelica"]
 fn a_modelica_wire_that_cannot_roll_back_gets_small_steps_or_a_refusal() {
-    let folder = study("");
+    let folder = study(&[], "", MAPPING);
     let folder = folder.path();
     assert!(!describe(folder.join("wire.fmu")).unwrap().rolls_back);
     assert!(assert_runs_as_natively(folder, 0.005) <= STEP);

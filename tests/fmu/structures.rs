@@ -9,7 +9,7 @@ use sma_cosim::fmu::Drive;
 use tempfile::TempDir;
 
 use crate::archives::assert_description_is_current;
-use crate::common::{failure, json, numbers, project, python, stdout};
+use crate::common::{failure, json, numbers, project, python, sma, stdout};
 use crate::raw::*;
 use crate::support::*;
 
@@ -44,6 +44,15 @@ fn a_run_through_an_fmu_is_the_native_run() {
     }
     let folder = study("ode-published", &[]);
     assert!(failure(folder.path(), &["run", "study.toml"], 2).contains("as published"));
+}
+
+#[test]
+fn a_setting_that_an_fmu_cannot_take_is_remarked() {
+    let folder = study("flag", &[]);
+    let foreign = redescribed(&fmu_bytes("flag", Drive::Elongation), &[("\"diameter\"", "\"d\"")]);
+    fs::write(folder.path().join("wire.fmu"), foreign).unwrap();
+    let said = String::from_utf8(sma(folder.path(), &["run", "study.toml"]).stderr).unwrap();
+    assert!(said.contains("no variable for the wire's diameter") && !said.contains("wire's length"), "{said}");
 }
 
 /// The master's own histories of the study in `folder`: the ground's acceleration, and each output by its FMU name.

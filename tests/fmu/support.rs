@@ -33,6 +33,11 @@ pub fn fmu_bytes(law: &str, drive: Drive) -> Vec<u8> {
     export_wire(&model(law), &ExportOptions { drive, ..ExportOptions::default() }).unwrap()
 }
 
+/// The flag law of the reference studies: that of `flag.toml`, without its temperature and its hardening.
+pub fn plain_flag() -> String {
+    std::fs::read_to_string(model_path("flag")).unwrap().split("stress_temperature_slope").next().unwrap().into()
+}
+
 /// A new folder with `bytes` as `wire.fmu`, and that file's path.
 pub fn folder_with(bytes: &[u8]) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -124,11 +129,12 @@ pub fn tool(name: &str, folder: &Path) -> Command {
     command
 }
 
-/// Has OpenModelica export a model of `tests/fmu/modelica` into `folder`.
-pub fn modelica_fmu(name: &str, flags: &str, folder: &Path) -> PathBuf {
-    let source = project(&format!("tests/fmu/modelica/{name}.mo"));
+/// Has OpenModelica export a model of `tests/fmu/modelica`, with `changes`, into `folder`.
+pub fn modelica_fmu(name: &str, changes: &[(&str, &str)], flags: &str, folder: &Path) -> PathBuf {
+    let source = std::fs::read_to_string(project(&format!("tests/fmu/modelica/{name}.mo"))).unwrap();
+    std::fs::write(folder.join("model.mo"), replaced(&source, changes)).unwrap();
     let script = format!(
-        "setCommandLineOptions({flags:?}); loadFile({source:?});
+        "setCommandLineOptions({flags:?}); loadFile(\"model.mo\");
          buildModelFMU({name}, version = \"2.0\", fmuType = \"cs\"); getErrorString();"
     );
     std::fs::write(folder.join("export.mos"), script).unwrap();

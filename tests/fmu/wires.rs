@@ -98,7 +98,7 @@ fn what_an_fmu_cannot_do_is_not_asked_of_it() {
     second.trial(0.0, 0.01).and_then(|_| second.commit()).unwrap();
     assert!(second.trial(0.0, 0.02).unwrap_err().to_string().contains("steps of one length only"));
     #[cfg(target_os = "linux")]
-    assert!(std::fs::read_to_string("/proc/self/maps").unwrap().contains("copy-3.so"));
+    assert!(std::fs::read_to_string("/proc/self/maps").unwrap().contains("copy-2.so"));
 }
 
 #[test]

@@ -6,6 +6,9 @@
 use super::device::Events;
 use super::{Call, Clock, Fault, Instance, Mode, Outputs, Parts};
 
+/// The share of a step by which a solver may stop short of a time event.
+const EARLY: f64 = 1e-3;
+
 impl Instance {
     /// `fmi2SetTime`.
     pub fn set_time(&mut self, time: f64) -> Result<(), Fault> {
@@ -32,7 +35,9 @@ impl Instance {
     pub fn complete_step(&mut self) -> Result<bool, Fault> {
         self.allow(Call::CompletedStep)?;
         self.refresh()?;
-        if self.state.outputs == Outputs::Tried && self.state.clock.now > self.state.clock.kept {
+        // A device with steps of its own keeps to them, so that its answer does not depend on the solver's.
+        let shortest = if let Events::Every(step) = self.device.events() { (1.0 - EARLY) * step } else { 0.0 };
+        if self.state.outputs == Outputs::Tried && self.state.clock.now - self.state.clock.kept > shortest {
             Parts::of(&mut self.state.numbers, self.knowns, self.trial.len()).accepted.copy_from_slice(&self.trial);
             self.state.clock.accepted = self.state.clock.now;
         }
@@ -52,8 +57,7 @@ impl Instance {
         let Clock { start, now, .. } = self.state.clock;
         match self.device.events() {
             Events::Travel { .. } => self.drop_anchor().map(|()| None),
-            // A solver may stop a hair before an event's time.
-            Events::Every(step) => Ok(Some(start + step * ((now - start) / step + 1.001).floor())),
+            Events::Every(step) => Ok(Some(start + step * ((now - start) / step + 1.0 + EARLY).floor())),
         }
     }
 

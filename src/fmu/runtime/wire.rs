@@ -171,7 +171,7 @@ impl Device for WireDevice {
             Drive::Force => (force(Input(0.0)), elongation(Output)),
         };
         let Conditions { rate, temperature } = self.model.conditions(None, None);
-        let Wire { diameter, length, count, prestrain } = crate::fmu::specimen(&self.model);
+        let Wire { diameter, length, count, prestrain } = crate::fmu::starting_wire(&self.model.specimen);
         let resolution = "Change of strain that raises an event, under model exchange";
         vec![
             driven,

@@ -155,6 +155,9 @@ impl Study {
         if wires.exact_chord && self.problem.structure.grid.is_none() {
             return Err(self.document.error("wires.exact_chord", "needs nodes, which matrices do not have").into());
         }
+        if let WireModel::Fmu(fmu) = &wires.model {
+            self.sources.notes.extend(fmu.remarks(true, wires.rate.is_some(), wires.temperature.is_some()));
+        }
         self.problem.wires = Some(wires);
         Ok(self
             .problem

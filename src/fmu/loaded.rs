@@ -1,0 +1,143 @@
+//! An FMU that is unpacked and loaded, and the making and freeing of its instances.
+
+use std::ffi::CString;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use tempfile::TempDir;
+
+use super::PLATFORM;
+use super::archive::Archive;
+use super::binding::{Binding, Value};
+use super::loader::{Binary, CallError, Component};
+use super::xml::Capabilities;
+use crate::error::Cause;
+use crate::law::Model;
+use crate::{Error, InputError, Result};
+
+/// An FMU that failed while it ran.
+#[derive(Debug, thiserror::Error)]
+#[error("{}, at {time:.6} s: {cause}", path.display())]
+pub struct RunError {
+    path: PathBuf,
+    time: f64,
+    cause: Cause,
+}
+
+/// The fields drop in order: the instances, then their library, then its file.
+pub(super) struct Loaded {
+    /// Locked while an instance is made or freed, as many FMUs touch global data then.
+    pool: Mutex<Pool>,
+    library: PathBuf,
+    _folder: TempDir,
+    guid: CString,
+    resources: CString,
+    pub path: PathBuf,
+    pub capabilities: Capabilities,
+    pub binding: Binding,
+    pub model: Option<Model>,
+}
+
+struct Pool {
+    /// Used instances of this package's FMUs. No other FMU is reset: OpenModelica's can crash in `fmi2Reset`.
+    idle: Vec<Component>,
+    /// The library, and where it allows one instance only, its copies.
+    binaries: Vec<Arc<Binary>>,
+}
+
+impl Loaded {
+    /// Unpacks `archive` into a temporary folder, and loads the entry `library`.
+    pub fn new(
+        mut archive: Archive,
+        library: &str,
+        guid: &str,
+        capabilities: Capabilities,
+        binding: Binding,
+        model: Option<Model>,
+    ) -> Result<Self> {
+        let guid = CString::new(guid).map_err(|error| archive.error(error))?;
+        let no_folder = |error| Error::Failed(format!("cannot make a folder to unpack an FMU in: {error}").into());
+        let folder = TempDir::with_prefix("sma-fmu-").map_err(no_folder)?;
+        archive.unpack(PLATFORM, folder.path())?;
+        let library: PathBuf = folder.path().join(library).components().collect();
+        let binary = Binary::load(&library, capabilities.rolls_back).map_err(|error| archive.error(error))?;
+        let pool = Mutex::new(Pool { idle: Vec::new(), binaries: vec![Arc::new(binary)] });
+        let (resources, path) = (file_uri(&folder.path().join("resources")), archive.path().into());
+        Ok(Self { pool, library, _folder: folder, guid, resources, path, capabilities, binding, model })
+    }
+
+    /// A mistake in how the FMU is used.
+    pub fn mistake(&self, cause: impl Display) -> InputError {
+        InputError::new(&self.path, cause)
+    }
+
+    #[cold]
+    pub fn failure(&self, time: f64, cause: impl Into<Cause>) -> Error {
+        Error::Failed(Box::new(RunError { path: self.path.clone(), time, cause: cause.into() }))
+    }
+
+    /// An initialised instance, given `settings` and then the mapping's own parameters.
+    pub fn start(&self, settings: &[(u32, Value)]) -> Result<Component> {
+        let mut pool = self.pool();
+        let mut component = self.take(&mut pool)?;
+        let mut initialise = || -> Result<(), Box<CallError>> {
+            for (reference, value) in settings.iter().chain(&self.binding.parameters) {
+                match value {
+                    Value::Real(value) => component.set_real(*reference, *value),
+                    Value::Integer(value) => component.set_integer(*reference, *value),
+                    Value::Boolean(value) => component.set_boolean(*reference, *value),
+                    Value::String(value) => component.set_string(*reference, value),
+                }?;
+            }
+            component.enter_initialisation()?;
+            component.exit_initialisation()
+        };
+        initialise().map_err(|error| self.mistake(format_args!("it does not start with these values: {error}")))?;
+        Ok(component)
+    }
+
+    /// Frees a used instance, or keeps it for the next wire.
+    pub fn put_back(&self, component: Component) {
+        let mut pool = self.pool();
+        if self.model.is_some() && component.is_sound() { pool.idle.push(component) } else { drop(component) }
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An instance in its first state.
+    fn take(&self, pool: &mut Pool) -> Result<Component> {
+        if let Some(mut component) = pool.idle.pop()
+            && component.reset().is_ok()
+        {
+            return Ok(component);
+        }
+        let is_free = |binary: &&Arc<Binary>| !self.capabilities.only_once || Arc::strong_count(binary) == 1;
+        let binary = match pool.binaries.iter().find(is_free) {
+            Some(binary) => binary.clone(),
+            None => {
+                let copy = Arc::new(self.load_copy(pool.binaries.len())?);
+                pool.binaries.push_mut(copy).clone()
+            }
+        };
+        Ok(Component::new(binary, &self.guid, &self.resources).map_err(|error| self.mistake(error))?)
+    }
+
+    /// A library that allows one instance keeps its state in globals, and a copy of the file has its own.
+    fn load_copy(&self, number: usize) -> Result<Binary> {
+        let copy = self.library.with_file_name(format!("copy-{number}.{}", std::env::consts::DLL_EXTENSION));
+        std::fs::copy(&self.library, &copy).map_err(|error| self.failure(0.0, error))?;
+        Ok(Binary::load(&copy, self.capabilities.rolls_back).map_err(|error| self.mistake(error))?)
+    }
+}
+
+fn file_uri(folder: &Path) -> CString {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'-').remove(b'_').remove(b'.');
+    let portable = |&byte: &u8| if std::path::is_separator(byte.into()) { b'/' } else { byte };
+    let path: Vec<u8> = folder.as_os_str().as_encoded_bytes().iter().map(portable).collect();
+    let path = percent_encode(path.strip_prefix(b"/").unwrap_or(&path), ESCAPED);
+    CString::new(format!("file:///{path}")).unwrap_or_default()
+}
