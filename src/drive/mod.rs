@@ -15,15 +15,16 @@
 
 mod curve;
 mod loading;
+mod through_fmu;
 
 use itertools::Itertools;
 
 pub use curve::Curve;
 use loading::Row;
 pub use loading::{Control, Loading};
+pub use through_fmu::drive_fmu;
 
-use crate::fmu::{Drive, FmuWire, WireFmu};
-use crate::law::{Model, Specimen, Spring, State};
+use crate::law::{Model, Specimen, State};
 use crate::{Error, Result};
 
 /// What a history leaves open, in SI.
@@ -55,6 +56,16 @@ pub enum DriveError {
     /// The history jumps, and a foreign FMU takes no step of no length.
     #[error("the history has two rows at {0} s, and an FMU's step must take time")]
     Instant(f64),
+    /// A foreign FMU's answer depends on its step, however short.
+    #[error(
+        "the FMU's answer still changes by {percent:.2} % of its peak at {divisions} steps a row, so it is refused"
+    )]
+    Unsettled {
+        /// What the last halving changed.
+        percent: f64,
+        /// The steps from one row to the next.
+        divisions: usize,
+    },
     /// The wire cannot get there.
     #[error("the wire has no answer to the history at {0} s")]
     NoAnswer(f64),
@@ -87,65 +98,4 @@ pub fn drive_model(model: &Model, loading: &Loading, settings: &Settings) -> Res
         answer.filter(|answer| answer.is_finite()).ok_or(DriveError::NoAnswer(time))
     });
     Ok(loading.curve(answers.try_collect()?, Some(model), settings))
-}
-
-/// Drives an FMU along `loading`, a communication step for each row.
-///
-/// An FMU that takes the other of elongation and force is iterated, if it can roll back.
-pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Result<Curve> {
-    let loading = loading.checked(settings)?;
-    let wire = fmu.test_wire(&settings.specimen)?;
-    // From the history's quantity, and from the answer's, to the FMU's.
-    let (direct, given, answered, other) = match loading.control {
-        Control::Strain => (fmu.drive() == Drive::Elongation, wire.length, wire.area(), "stress"),
-        Control::Stress => (fmu.drive() == Drive::Force, wire.area(), wire.length, "strain"),
-    };
-    if !direct && (!fmu.rolls_back() || fmu.model().is_some_and(|model| !model.law.is_safe())) {
-        return Err(DriveError::OtherInput(other).into());
-    }
-    let mut held = settings.temperature.or(loading.temperature.map(|temperatures| temperatures[0]));
-    let first = if direct { loading.values[0] * given } else { 0.0 };
-    let mut spring = fmu.load(&wire, loading.rate(fmu.model(), settings), held, first)?;
-    let mut answers = Vec::with_capacity(loading.values.len());
-    for (index, Row { time, dt, value, temperature }) in loading.rows().enumerate() {
-        if let Some(changed) = temperature.filter(|_| temperature != held) {
-            spring.set_temperature(changed)?;
-            held = temperature;
-        }
-        if index > 0 && dt == 0.0 && fmu.model().is_none() {
-            return Err(DriveError::Instant(time).into());
-        }
-        let answer = match (direct, index) {
-            (true, 0) => spring.output(),
-            (true, _) => spring.exchange(value * given, dt)?.0,
-            (false, _) => {
-                // The first row has no step of its own, and borrows the second's.
-                let dt = if index == 0 { loading.rows().nth(1).map_or(1.0, |row| row.dt) } else { dt };
-                let scale = answered * if loading.control == Control::Stress { 1e-2 } else { 1e8 };
-                invert(&mut spring, value * given, dt, scale)?.ok_or(DriveError::NoAnswer(time))?
-            }
-        };
-        spring.commit()?;
-        answers.push(answer / answered);
-    }
-    let mut curve = loading.curve(answers, fmu.model(), settings);
-    curve.warnings.extend(fmu.remarks(false, settings.rate.is_some(), held.is_some()));
-    Ok(curve)
-}
-
-/// The least input, from zero up, whose output reaches `target`. That input is left as the last trial.
-fn invert(spring: &mut FmuWire, target: f64, dt: f64, scale: f64) -> Result<Option<f64>> {
-    let mut reaches = |input: f64| spring.exchange(input, dt).map(|(output, _)| output >= target);
-    let (mut low, mut high) = (0.0, 0.0);
-    while !reaches(high)? {
-        (low, high) = (high, scale.max(2.0 * high));
-        if high > 128.0 * scale {
-            return Ok(None);
-        }
-    }
-    while high - low > 1e-12 * scale {
-        let middle = 0.5 * (low + high);
-        *(if reaches(middle)? { &mut high } else { &mut low }) = middle;
-    }
-    reaches(high).map(|_| Some(high))
 }

@@ -138,29 +138,47 @@ impl Archive {
             Error::Failed(format!("cannot unpack {fmu} into {folder}: {error}").into())
         };
         for (path, index) in self.files.iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
-            let bytes = inflate(&mut self.zip, *index, UNPACKED_LIMIT);
-            let bytes = bytes.map_err(|cause| InputError::new(&self.path, cause).at(path.display()))?;
             let target = folder.join(path);
             fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(cannot_write)?;
-            fs::write(target, bytes).map_err(cannot_write)?;
+            let mut file = File::create(target).map_err(cannot_write)?;
+            let damaged = |cause| InputError::new(&self.path, cause).at(path.display()).into();
+            inflate(&mut self.zip, *index, UNPACKED_LIMIT, damaged, |piece| {
+                file.write_all(piece).map_err(cannot_write)
+            })?;
         }
         Ok(())
     }
 
     fn read(&mut self, name: &Path) -> Result<Option<Vec<u8>>, InputError> {
         let Some(&(_, index)) = self.files.iter().find(|(path, _)| path == name) else { return Ok(None) };
-        inflate(&mut self.zip, index, TEXT_LIMIT).map(Some).map_err(|cause| self.error(cause).at(name.display()))
+        let (mut bytes, damaged) = (Vec::new(), |cause| InputError::new(&self.path, cause).at(name.display()));
+        let keep = |piece: &[u8]| {
+            bytes.extend_from_slice(piece);
+            Ok(())
+        };
+        inflate(&mut self.zip, index, TEXT_LIMIT, damaged, keep).map(|()| Some(bytes))
     }
 }
 
-/// An entry's bytes, of which there are no more than its header declares.
-fn inflate(zip: &mut ZipArchive<BufReader<File>>, index: usize, limit: u64) -> io::Result<Vec<u8>> {
-    let entry = zip.by_index(index)?;
-    let size = entry.size();
-    if size > limit {
-        return Err(io::Error::other(format!("it unpacks to {size} bytes, and the limit is {limit}")));
+/// Gives `keep` an entry's bytes piece by piece, and never more of them than its header declares.
+fn inflate<E>(
+    zip: &mut ZipArchive<BufReader<File>>,
+    index: usize,
+    limit: u64,
+    damaged: impl Fn(String) -> E,
+    mut keep: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut entry = zip.by_index(index).map_err(|error| damaged(error.to_string()))?;
+    let (mut left, mut buffer) = (entry.size(), [0; 1 << 16]);
+    if left > limit {
+        return Err(damaged(format!("it unpacks to {left} bytes, and the limit is {limit}")));
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    entry.take(size + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > size { Err(io::Error::other("it unpacks to more than it declares")) } else { Ok(bytes) }
+    loop {
+        let length = entry.read(&mut buffer).map_err(|error| damaged(error.to_string()))?;
+        if length == 0 {
+            return Ok(());
+        }
+        left = left.checked_sub(length as u64).ok_or_else(|| damaged("it unpacks to more than it declares".into()))?;
+        keep(&buffer[..length])?;
+    }
 }

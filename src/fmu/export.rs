@@ -1,6 +1,8 @@
 //! Writing FMUs.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -15,6 +17,9 @@ use crate::{Error, InputError, Result};
 
 /// This package as a C library, from `build.rs`.
 static OWN_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library"));
+
+/// Many times the size of any real one, in bytes.
+const LIBRARY_LIMIT: u64 = 64 << 20;
 
 const TOOL: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"));
 
@@ -39,10 +44,13 @@ pub struct Library {
 impl Library {
     /// Reads a library, which must be of this release. It names its own platform.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| InputError::new(path, error))?;
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(LIBRARY_LIMIT).read_to_end(&mut bytes));
+        let whole = (read.map_err(|error| InputError::new(path, error))? as u64) < LIBRARY_LIMIT;
         let refuse = |cause: String| InputError::new(path, cause).help("build it with scripts/cross-build");
-        let (version, platform) =
-            mark(&bytes).ok_or_else(|| refuse(format!("it is not an FMU library of {}", env!("CARGO_PKG_NAME"))))?;
+        let (version, platform) = mark(&bytes)
+            .filter(|_| whole)
+            .ok_or_else(|| refuse(format!("it is not an FMU library of {}", env!("CARGO_PKG_NAME"))))?;
         if version != env!("CARGO_PKG_VERSION") {
             return Err(refuse(format!("it is the library of release {version}, and this is {TOOL}")).into());
         }

@@ -55,6 +55,11 @@ impl WireFmu {
         answer(2.0).and_then(|_| answer(1.0)).is_ok_and(|again| (again - first).abs() <= 1e-3 * first.abs())
     }
 
+    /// The file that it came from.
+    pub fn path(&self) -> &Path {
+        &self.loaded.path
+    }
+
     /// Whether a step can be tried more than once, as the FMU declares and a test bears out.
     /// If not, each [`trial`](crate::law::Spring::trial) must be committed.
     pub fn rolls_back(&self) -> bool {
@@ -91,6 +96,11 @@ impl WireFmu {
             return Err(error.help("export it with `--drive elongation`").into());
         }
         FmuWire::new(self.loaded.clone(), self.rolls_back, wire, [rate, temperature], None)
+    }
+
+    /// Whether its steps may differ in length.
+    pub fn takes_any_step(&self) -> bool {
+        self.loaded.capabilities.variable_steps
     }
 
     /// Which of elongation and force is the FMU's input.

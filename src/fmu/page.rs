@@ -86,12 +86,17 @@ fn variable_table(variables: &[Variable]) -> Markup {
                     td { code { (variable.name) } }
                     td { (variable.role.causality()) }
                     td { (variable.unit.name) }
-                    td { @if let Some(start) = variable.start() { (start as f32) } }
+                    td { @if let Some(start) = variable.start() { (rounded(start)) } }
                     td { (variable.description) }
                 }
             }
         }
     }
+}
+
+/// To six figures.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.5e}").parse().unwrap_or(value)
 }
 
 fn law_in_words(law: &Law) -> &'static str {

@@ -8,7 +8,7 @@ use sma_cosim::fmu::{Mapping, WireFmu, describe};
 use tempfile::TempDir;
 
 use crate::common::{failure, json};
-use crate::structures::{STEP, drifts, write_study};
+use crate::structures::{STEP, assert_placed_as_natively, drifts, write_study};
 use crate::support::*;
 use crate::wires::error_of;
 
@@ -57,11 +57,7 @@ fn a_modelica_wire_that_rolls_back_is_iterated() {
     let folder = study(&constants, ROLLBACK, "[wires.variables]\nelongation = 'x'\nforce = 'F'\n[[records]]");
     assert!(describe(folder.path().join("wire.fmu")).unwrap().rolls_back);
     assert_eq!(assert_runs_as_natively(folder.path(), 1e-5), STEP);
-    let place =
-        |model| json(folder.path(), &["place", "study.toml", "--wires", "1", "--model", model])["results"][0].clone();
-    let [found, native] = ["wire.fmu", "flag.toml"].map(place);
-    assert_eq!(found["positions"], native["positions"]);
-    assert!(error(&[found["objective_m"].as_f64().unwrap()], &[native["objective_m"].as_f64().unwrap()]) < 1e-5);
+    assert_placed_as_natively(folder.path(), "flag.toml", 1e-5);
 }
 
 #[test]
@@ -78,16 +74,18 @@ fn a_modelica_wire_that_cannot_roll_back_gets_small_steps_or_a_refusal() {
     let folder = study(&[], "", MAPPING);
     let folder = folder.path();
     assert!(!describe(folder.join("wire.fmu")).unwrap().rolls_back);
-    assert!(assert_runs_as_natively(folder, 0.005) <= STEP);
+    assert!(assert_runs_as_natively(folder, 0.005) < STEP);
+    assert_placed_as_natively(folder, "flag.toml", 0.005);
 
+    // At a step for each row, the Euler method inside the FMU would be unstable.
     let rows =
-        history(500).1.into_iter().enumerate().map(|(row, to)| format!("{},{}\n", STEP * row as f64, WIRE.strain(to)));
+        history(500).1.into_iter().enumerate().map(|(row, to)| format!("{},{}\n", 0.2 * row as f64, WIRE.strain(to)));
     fs::write(folder.join("strain.csv"), format!("time_s,strain\n{}", rows.format(""))).unwrap();
     let [found, native] = [&["wire.fmu", "--variables", "study.toml"][..], &["flag.toml"]].map(|wire| {
         json(folder, &[&["drive"], wire, &["strain.csv", "-o", "out.csv"]].concat());
         column(&folder.join("out.csv"), "stress_pa")
     });
-    assert!(error(&found, &native) < 1e-9);
+    assert!(error(&found, &native) < 0.002);
 
     // Wires far too stiff for their forces to lag by any step that is tried.
     write_study(

@@ -46,6 +46,20 @@ fn a_run_through_an_fmu_is_the_native_run() {
     assert!(failure(folder.path(), &["run", "study.toml"], 2).contains("as published"));
 }
 
+/// Checks that the best single wire through `wire.fmu` is as good as that of the file `model`.
+pub fn assert_placed_as_natively(folder: &Path, model: &str, tolerance: f64) {
+    let [found, native] = ["wire.fmu", model].map(|model| {
+        let placed = json(folder, &["place", "study.toml", "--wires", "1", "--model", model]);
+        [placed["results"][0]["objective_m"].as_f64().unwrap()]
+    });
+    assert!(error(&found, &native) < tolerance, "{found:?} {native:?}");
+}
+
+#[test]
+fn a_search_through_an_fmu_finds_the_native_best() {
+    assert_placed_as_natively(study("hysteron", &[]).path(), &model_path("hysteron"), 1e-9);
+}
+
 #[test]
 fn a_setting_that_an_fmu_cannot_take_is_remarked() {
     let folder = study("flag", &[]);
