@@ -33,6 +33,7 @@ pub struct Cycles {
 
 /// Well past the 8 to 10 % that these alloys recover.
 const LARGEST_STRAIN: f64 = 0.3;
+const STAYS_LONG: &str = "the specimen does not spring back when it is unloaded";
 
 impl TensileTest {
     /// Splits the test at each unloading, or says why it is no test of a superelastic wire.
@@ -55,6 +56,10 @@ impl TensileTest {
         if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > LARGEST_STRAIN) {
             let cause = format!("its strain reaches {:.0} %", 100.0 * cycle.trace.peak_strain);
             return Err(self.not_superelastic(&cause).help("check the strain's unit, or the specimen's `--length`"));
+        }
+        // A grip that is driven back to zero hides a wire that stayed long.
+        if cycles.iter().all(|cycle| cycle.trace.curve().slack_strain() > 0.5 * cycle.trace.peak_strain) {
+            return Err(self.not_superelastic(STAYS_LONG));
         }
         Ok(Cycles { cycles, notes })
     }
@@ -132,7 +137,7 @@ impl TensileTest {
         };
         match turns[1..].iter().tuples().any(recovers) {
             true => Ok(()),
-            false => Err(self.not_superelastic("the specimen does not spring back when it is unloaded")),
+            false => Err(self.not_superelastic(STAYS_LONG)),
         }
     }
 
@@ -149,7 +154,12 @@ impl TensileTest {
         // The elastic line runs through the rows from a fifth to three fifths of the way to the knee.
         let high = reaching(0.6, knee).unwrap_or(0).max(1);
         let below = rise.stress[..high].iter().rposition(|&stress| stress < base + 0.2 * (knee - base)).unwrap_or(0);
-        let line = if high - below > 2 { below + 1..high } else { high - 1..high + 1 };
+        // Sparse rows may straddle the knee, or the end of the slack: the steepest step is then the best there is.
+        let slope = |row: &usize| {
+            (rise.stress[row + 1] - rise.stress[*row]) / (rise.strain[row + 1] - rise.strain[*row]).max(1e-9)
+        };
+        let steepest = (below.saturating_sub(1)..high).max_by(|a, b| slope(a).total_cmp(&slope(b))).unwrap_or(0);
+        let line = if high - below > 2 { below + 1..high } else { steepest..steepest + 2 };
         let (strain, stress) = (&rise.strain[line.clone()], &rise.stress[line]);
         let compliance = (covariation(strain, stress) / covariation(stress, stress)).max(0.0);
 

@@ -79,9 +79,14 @@ impl Data {
         self.traces.chunk_by(|a, b| a.conditions() == b.conditions())
     }
 
+    /// One for each point, and one for each trace's energy.
+    pub fn residual_count(&self) -> usize {
+        self.traces.iter().map(|trace| trace.strain.len() + 1).sum()
+    }
+
     /// The residuals of a safe law on all the traces.
     pub fn misfit(&self, law: &Law) -> Vec<f64> {
-        let mut residuals = Vec::with_capacity(self.traces.iter().map(|trace| trace.strain.len() + 1).sum());
+        let mut residuals = Vec::with_capacity(self.residual_count());
         for traces in self.stations() {
             let kernel = law.kernel(traces[0].conditions());
             traces.iter().for_each(|trace| trace.misfit(&kernel, &mut residuals));

@@ -60,7 +60,10 @@ impl Curve<'_> {
         let (peak, last) = (summit(self.strain), self.strain.len() - 1);
         let upper = self.knee(0, peak, 1.0).unwrap_or(peak);
         let lower = self.knee(peak, last, -1.0).unwrap_or(peak);
-        [upper, self.knee(upper, peak, -1.0).unwrap_or(peak), lower, self.knee(lower, last, 1.0).unwrap_or(last)]
+        // The stress may dip as the transformation starts, which is not the plateau's end.
+        let settled = 0.75 * self.strain[upper] + 0.25 * self.strain[peak];
+        let past_dip = (upper..peak).rfind(|&point| self.strain[point] <= settled).unwrap_or(upper);
+        [upper, self.knee(past_dip, peak, -1.0).unwrap_or(peak), lower, self.knee(lower, last, 1.0).unwrap_or(last)]
     }
 
     /// The point between `first` and `last` that lies farthest above their chord, or below it for a negative `side`.
@@ -68,9 +71,22 @@ impl Curve<'_> {
         let run = self.strain[last] - self.strain[first];
         let slope = (self.stress[last] - self.stress[first]) / run;
         let chord = |point: usize| self.stress[first] + slope * (self.strain[point] - self.strain[first]);
-        let bends = (first..last).map(|point| (point, side * (self.stress[point] - chord(point))));
+        let mut reached = f64::NEG_INFINITY;
+        // Only points that break new ground count, which leaves out inner loops.
+        let outer = (first..last).filter(|&point| {
+            reached = reached.max(run * self.strain[point]);
+            reached == run * self.strain[point]
+        });
+        let bends = outer.map(|point| (point, side * (self.stress[point] - chord(point))));
         let (point, bend) = bends.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (run != 0.0 && bend > LEAST_BEND * highest(self.stress)).then_some(point)
+    }
+
+    /// The strain at which the last unloading leaves the wire slack, or zero where it never does.
+    pub fn slack_strain(self) -> f64 {
+        let level = 0.01 * highest(self.stress);
+        let taut = self.stress.iter().rposition(|&stress| stress > level);
+        taut.and_then(|point| self.strain.get(point + 1)).copied().unwrap_or(0.0)
     }
 
     /// The gap between the branches just above the stress at which the cycle starts and ends.

@@ -5,7 +5,6 @@
 //! comes back as one, and what the tests do not show stays like a flag.
 
 use itertools::{Itertools, iproduct};
-use nalgebra::DMatrix;
 
 use super::data::Data;
 use super::least_squares::Descent;
@@ -50,11 +49,7 @@ pub(super) fn fit(data: &Data, most_loops: usize) -> Hysteron {
     let mut sums = stations.iter().zip(&flags).map(|(data, flag)| from_flag(data, flag, kind)).collect_vec();
 
     let dictionary = dictionary();
-    let candidates = sums.iter().map(|sum| {
-        let entries = dictionary.iter().map(|(kind, shape)| sum.column(*kind, shape)).collect_vec().concat();
-        DMatrix::from_vec(entries.len() / dictionary.len(), dictionary.len(), entries)
-    });
-    let candidates = candidates.collect_vec();
+    let candidates = sums.iter().map(|sum| sum.candidates(&dictionary)).collect_vec();
 
     let mut cost = polish(&mut sums, ROUGHLY);
     let mut refused = Vec::new();
@@ -86,7 +81,8 @@ fn from_flag<'a>(data: &'a Data, flag: &Flag, kind: Kind) -> Sum<'a> {
     let lower = (1.0 - flag.beta) * upper;
     let hardening = flag.hardening_strain.map_or(1.0, |strain| strain.0 / data.reach);
     let softening = flag.modulus.0 - flag.plateau_modulus.0;
-    let mut sum = Sum { data, kinds: Vec::new(), shapes: Vec::new(), ties: Vec::new() };
+    let narrowest = (upper / 4.0).min(1.0 / 64.0);
+    let mut sum = Sum { data, kinds: Vec::new(), shapes: Vec::new(), narrowest, ties: Vec::new() };
     for (kind, onset, end, modulus) in [
         (Kind::Ramp, 0.0, hardening, flag.plateau_modulus.0),
         (Kind::Ramp, 0.0, lower, softening),

@@ -12,7 +12,7 @@ use crate::law::{Lagged, Law, Model};
 
 /// At most 1000 epochs to a mean squared error of 1e-5 on the scaled stress, as published.
 const PUBLISHED: Descent = Descent { epochs: 1000, goal: 1e-5, tolerance: 0.0, factor: 10.0 };
-const MOST_SAMPLES: usize = 4000;
+const MOST_SAMPLES: usize = 2000;
 
 /// The inputs at each row of a cycle, with the measured stresses fed back. Before it the wire was at rest.
 fn inputs<'a>(cycle: &'a Cycle, stress: &'a [f64], rate: f64) -> impl Iterator<Item = [f64; 6]> + 'a {

@@ -3,7 +3,9 @@
 //! It solves the normal equations, `(J'J + mu I) step = -J'r`, as the published training does. One matrix product
 //! an epoch is many times faster than a QR factorisation, and the damping keeps the system well posed.
 
-use nalgebra::{DMatrix, DVector};
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::linalg::solvers::Solve;
+use faer::{Accum, Col, ColRef, Mat, MatRef, Par, Side};
 
 /// The lowest and the highest value of a parameter.
 pub(super) type Bounds = [f64; 2];
@@ -14,14 +16,16 @@ pub(super) const FREE: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 pub(super) trait Problem {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64>;
 
-    /// A row for each residual. Forward differences, unless the problem knows better.
-    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> DMatrix<f64> {
-        let mut entries = Vec::with_capacity(residuals.len() * parameters.len());
-        for index in 0..parameters.len() {
-            entries.extend(difference(parameters, index, residuals, |moved| self.residuals(moved)));
-        }
-        DMatrix::from_vec(residuals.len(), parameters.len(), entries)
+    /// A column for each parameter, end to end. Forward differences, unless the problem knows better.
+    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> Vec<f64> {
+        let column = |index| difference(parameters, index, residuals, |moved| self.residuals(moved));
+        (0..parameters.len()).map(column).collect::<Vec<_>>().concat()
     }
+}
+
+/// Columns of `rows` entries, end to end, as a matrix.
+pub(super) fn matrix(entries: &[f64], rows: usize) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(entries, rows, entries.len() / rows)
 }
 
 impl<F: Fn(&[f64]) -> Vec<f64>> Problem for F {
@@ -71,7 +75,7 @@ impl Descent {
             if cost <= self.goal || stalls == 3 {
                 break;
             }
-            let system = System::new(&problem.jacobian(parameters, &residuals), &residuals, parameters, bounds);
+            let system = System::new(problem.jacobian(parameters, &residuals), &residuals, parameters, bounds);
             let (trial, trial_residuals) = loop {
                 let trial = system.step(parameters, bounds, damping).map(|trial| (problem.residuals(&trial), trial));
                 match trial {
@@ -93,28 +97,35 @@ impl Descent {
 /// The normal equations of the parameters that are free to move.
 struct System {
     free: Vec<usize>,
-    curvature: DMatrix<f64>,
-    gradient: DVector<f64>,
+    /// Only its lower half is filled.
+    curvature: Mat<f64>,
+    gradient: Col<f64>,
 }
 
 impl System {
-    fn new(jacobian: &DMatrix<f64>, residuals: &[f64], parameters: &[f64], bounds: &[Bounds]) -> Self {
-        let gradient = jacobian.tr_mul(&DVector::from_column_slice(residuals));
+    fn new(mut jacobian: Vec<f64>, residuals: &[f64], parameters: &[f64], bounds: &[Bounds]) -> Self {
+        let rows = residuals.len();
+        let gradient = matrix(&jacobian, rows).transpose() * ColRef::from_slice(residuals);
         let is_free = |&index: &usize| {
             let ([low, high], value, slope) = (bounds[index], parameters[index], gradient[index]);
             (slope > 0.0 && value > low) || (slope < 0.0 && value < high)
         };
         let free: Vec<usize> = (0..parameters.len()).filter(is_free).collect();
-        let jacobian = jacobian.select_columns(&free);
-        Self { curvature: jacobian.transpose() * jacobian, gradient: gradient.select_rows(&free), free }
+        for (column, &index) in free.iter().enumerate().filter(|(column, index)| column != *index) {
+            jacobian.copy_within(index * rows..(index + 1) * rows, column * rows);
+        }
+        let (jacobian, whole) = (matrix(&jacobian[..free.len() * rows], rows), BlockStructure::Rectangular);
+        let (mut curvature, lower) = (Mat::zeros(free.len(), free.len()), BlockStructure::TriangularLower);
+        matmul(&mut curvature, lower, Accum::Replace, jacobian.transpose(), whole, jacobian, whole, 1.0, Par::Seq);
+        Self { curvature, gradient: free.iter().map(|&index| gradient[index]).collect(), free }
     }
 
     fn step(&self, parameters: &[f64], bounds: &[Bounds], damping: f64) -> Option<Vec<f64>> {
         let mut damped = self.curvature.clone();
-        damped.set_diagonal(&self.curvature.diagonal().add_scalar(damping));
-        let step = damped.cholesky()?.solve(&self.gradient);
+        (0..self.free.len()).for_each(|index| damped[(index, index)] += damping);
+        let step = damped.llt(Side::Lower).ok()?.solve(&self.gradient);
         let mut trial = parameters.to_vec();
-        self.free.iter().zip(&step).for_each(|(&index, step)| trial[index] -= step);
+        self.free.iter().zip(step.iter()).for_each(|(&index, step)| trial[index] -= step);
         confine(&mut trial, bounds);
         Some(trial)
     }

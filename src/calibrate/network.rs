@@ -4,7 +4,7 @@
 //! inputs and an output that are scaled to the range from -1 to 1.
 
 use itertools::{Itertools, izip};
-use nalgebra::DMatrix;
+
 use rand::{RngExt, SeedableRng};
 
 use super::Start;
@@ -179,7 +179,7 @@ impl Problem for Training {
     }
 
     /// By back-propagation.
-    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> DMatrix<f64> {
+    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> Vec<f64> {
         let mut entries = Vec::with_capacity(residuals.len() * parameters.len());
         let mut activations = vec![0.0; residuals.len()];
         for (weights, bias, output) in self.split(parameters).0 {
@@ -193,7 +193,7 @@ impl Problem for Training {
             entries.extend(weighted().map(|(on, weight)| weight * on));
         }
         entries.extend(&self.weights);
-        DMatrix::from_vec(residuals.len(), parameters.len(), entries)
+        entries
     }
 }
 
@@ -243,7 +243,7 @@ mod tests {
         let (parameters, _) = training.start(Start::Random, 3);
         let residuals = training.residuals(&parameters);
         let numerical = (|x: &[f64]| training.residuals(x)).jacobian(&parameters, &residuals);
-        assert_abs_diff_eq!(training.jacobian(&parameters, &residuals), numerical, epsilon = 1e-6);
+        assert_abs_diff_eq!(training.jacobian(&parameters, &residuals)[..], numerical[..], epsilon = 1e-6);
     }
 
     #[test]

@@ -1,15 +1,12 @@
 //! A sum of ramps and hysterons being fitted to the traces of one station.
 
+use faer::ColRef;
 use itertools::Itertools;
-use nalgebra::{DMatrix, DVector};
 
 use super::data::Data;
-use super::least_squares::{Bounds, Descent, Problem, difference};
+use super::least_squares::{Bounds, Descent, Problem, difference, matrix, sum_of_squares};
 use crate::law::{Hysteron, Law, Station, Term};
 use crate::units::{Rate, Temperature};
-
-/// As a share of the tested strain. Anything narrower would fit noise with a spike of stiffness.
-pub(super) const NARROWEST: f64 = 1.0 / 64.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -25,13 +22,14 @@ pub(super) type Shape = [f64; 4];
 
 pub(super) const FINISH: usize = 2;
 pub(super) const HEIGHT: usize = 3;
-const BOUNDS: [Bounds; 4] = [[0.0, 1.0 - NARROWEST], [NARROWEST, 1.0], [NARROWEST, 1.0], [0.0, 10.0]];
 
 #[derive(Clone)]
 pub(super) struct Sum<'a> {
     pub data: &'a Data,
     pub kinds: Vec<Kind>,
     pub shapes: Vec<Shape>,
+    /// The least width. Anything narrower would fit noise with a spike of stiffness.
+    pub narrowest: f64,
     /// What each parameter is drawn towards, and how hard. Empty for none.
     pub ties: Vec<(f64, f64)>,
 }
@@ -50,7 +48,7 @@ impl Sum<'_> {
 
     /// One term's part of the misfit.
     pub fn column(&self, kind: Kind, shape: &[f64]) -> Vec<f64> {
-        let (term, mut column) = (self.term(kind, shape), Vec::new());
+        let (term, mut column) = (self.term(kind, shape), Vec::with_capacity(self.data.residual_count()));
         for trace in &self.data.traces {
             let (strains, mut transformed) = (trace.strain.iter(), 0.0);
             if kind == Kind::Ramp {
@@ -78,26 +76,40 @@ impl Sum<'_> {
 
     /// Moves every term to its best place, and returns the squared error.
     pub fn polish(&mut self, descent: Descent) -> f64 {
+        let bounds: [Bounds; 4] =
+            [[0.0, 1.0 - self.narrowest], [self.narrowest, 1.0], [self.narrowest, 1.0], [0.0, 10.0]];
         let mut shapes = self.shapes.clone();
-        let cost = descent.minimise(self, shapes.as_flattened_mut(), &BOUNDS.repeat(self.kinds.len()));
+        let cost = descent.minimise(self, shapes.as_flattened_mut(), &bounds.repeat(self.kinds.len()));
         self.shapes = shapes;
         cost
     }
 
-    /// How much squared error each of the `candidates` columns would remove, were the heights free to adjust.
-    pub fn gains(&self, candidates: &DMatrix<f64>) -> Vec<f64> {
-        let misfit = DVector::from_vec(self.misfit(&self.shapes));
+    /// How much squared error each of the `candidates` would remove, were the heights free to adjust.
+    pub fn gains(&self, candidates: &Candidates) -> Vec<f64> {
+        let misfit = self.misfit(&self.shapes);
         let standing = self.kinds.iter().zip(&self.shapes).filter(|(_, shape)| shape[HEIGHT] > 0.0);
-        let columns = standing.map(|(&kind, shape)| self.column(kind, shape)).collect_vec();
-        let basis = DMatrix::from_vec(misfit.len(), columns.len(), columns.concat()).qr().q();
-        let (shared, pulls) = (basis.transpose() * candidates, candidates.tr_mul(&misfit));
-        let gain = |index: usize| {
+        let present = standing.map(|(&kind, shape)| self.column(kind, shape)).collect_vec().concat();
+        let basis = matrix(&present, misfit.len()).qr().compute_thin_Q();
+        let columns = matrix(&candidates.columns, misfit.len());
+        let (shared, pulls) = (basis.transpose() * columns, columns.transpose() * ColRef::from_slice(&misfit));
+        let gain = |(index, size): (usize, &f64)| {
             // The small ridge keeps out terms that the present ones all but span.
-            let novelty = 1.001 * candidates.column(index).norm_squared() - shared.column(index).norm_squared();
+            let novelty = 1.001 * size - sum_of_squares(shared.col_as_slice(index));
             pulls[index].min(0.0).powi(2) / (novelty + 1e-12)
         };
-        (0..candidates.ncols()).map(gain).collect()
+        candidates.sizes.iter().enumerate().map(gain).collect()
     }
+
+    pub fn candidates(&self, terms: &[(Kind, Shape)]) -> Candidates {
+        let columns = terms.iter().map(|(kind, shape)| self.column(*kind, shape)).collect_vec();
+        Candidates { sizes: columns.iter().map(|column| sum_of_squares(column)).collect(), columns: columns.concat() }
+    }
+}
+
+/// Terms that could join a sum: their columns end to end, and each one's squared length.
+pub(super) struct Candidates {
+    columns: Vec<f64>,
+    sizes: Vec<f64>,
 }
 
 impl Problem for Sum<'_> {
@@ -108,13 +120,13 @@ impl Problem for Sum<'_> {
     }
 
     /// The stress is a sum, so each column needs only its own term run again.
-    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> DMatrix<f64> {
-        let mut jacobian = DMatrix::zeros(residuals.len(), parameters.len());
+    fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> Vec<f64> {
+        let mut jacobian = vec![0.0; residuals.len() * parameters.len()];
         let rows = residuals.len() - self.ties.len();
         for (term, (&kind, shape)) in self.kinds.iter().zip(parameters.chunks(4)).enumerate() {
             let column = |shape: &[f64]| self.column(kind, &[shape[0], shape[1], shape[FINISH], 1.0]);
             let mut set = |index: usize, slopes: &[f64], factor: f64| {
-                let entries = &mut jacobian.as_mut_slice()[(4 * term + index) * residuals.len()..];
+                let entries = &mut jacobian[(4 * term + index) * residuals.len()..];
                 entries.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = factor * slope);
             };
             let unit = column(shape);
@@ -123,7 +135,34 @@ impl Problem for Sum<'_> {
                 set(index, &difference(shape, index, &unit, column), shape[HEIGHT]);
             }
         }
-        self.ties.iter().enumerate().for_each(|(index, tie)| jacobian[(rows + index, index)] = tie.1);
+        self.ties.iter().enumerate().for_each(|(index, tie)| jacobian[index * residuals.len() + rows + index] = tie.1);
         jacobian
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+    use crate::calibrate::trace::Trace;
+
+    #[test]
+    fn the_jacobian_by_terms_matches_differences_of_the_whole_law() {
+        let strain = (0..60).map(|point| 0.02 * (1.0 - (0.15 * f64::from(point)).cos())).collect_vec();
+        let stress = strain.iter().map(|strain| 2e9 * strain.sqrt()).collect();
+        let data = Data::new(vec![Trace::through(strain, stress, 2, None, None)]);
+        let shapes = vec![[0.03, 0.4, 1.0, 0.3], [0.1, 0.21, 1.0, 0.5], [0.05, 0.13, 0.7, 0.2]];
+        let sum = Sum {
+            data: &data,
+            kinds: vec![Kind::Ramp, Kind::Open, Kind::Closed],
+            shapes,
+            narrowest: 0.01,
+            ties: vec![(0.2, 0.1); 12],
+        };
+        let (parameters, whole) = (sum.shapes.as_flattened(), |x: &[f64]| sum.residuals(x));
+        let residuals = whole(parameters);
+        let numerical = whole.jacobian(parameters, &residuals);
+        assert_abs_diff_eq!(sum.jacobian(parameters, &residuals)[..], numerical[..], epsilon = 1e-7);
     }
 }

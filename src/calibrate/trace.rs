@@ -74,7 +74,7 @@ impl Trace {
         weight[summit(&strain)] = weight[summit(&strain)].max(PEAK_WEIGHT / peak_stress);
 
         // The energy of a loop with next to none is judged against that of a thin one.
-        let area = Curve { strain: &strain, stress: &stress }.area().max(0.05 * peak_stress * travel).max(1e-30);
+        let area = Curve { strain: &strain, stress: &stress }.area().max(0.1 * peak_stress * travel).max(1e-30);
         let width = |point: usize| 0.5 * (strain[(point + 1) % count] - strain[(point + count - 1) % count]);
         let energy_weight = (0..count).map(|point| ENERGY_WEIGHT * width(point) / area).collect();
         Self {
@@ -116,16 +116,20 @@ impl Trace {
     /// What a safe law gives along the path, from a virgin wire.
     pub fn run<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = f64> + 'a {
         let mut state = State::default();
-        self.strain.iter().map(move |&strain| kernel.advance(&mut state, strain, 0.0).stress)
+        self.strain.iter().map(
+            #[inline(always)]
+            move |&strain| kernel.advance(&mut state, strain, 0.0).stress,
+        )
     }
 
     /// Appends the weighted `values`, one for each point, then their weighted sum for the energy.
     pub fn weigh(&self, values: impl Iterator<Item = f64>, residuals: &mut Vec<f64>) {
-        let mut energy = 0.0;
-        residuals.extend(izip!(values, &self.weight, &self.energy_weight).map(|(value, weight, energy_weight)| {
+        let (start, mut energy) = (residuals.len(), 0.0);
+        residuals.extend_from_slice(&self.weight);
+        for ((residual, energy_weight), value) in residuals[start..].iter_mut().zip(&self.energy_weight).zip(values) {
             energy += value * energy_weight;
-            value * weight
-        }));
+            *residual *= value;
+        }
         residuals.push(energy);
     }
 

@@ -18,7 +18,7 @@ use super::{Fitted, Options, Stage};
 use crate::law::{Law, Net, Viscous};
 use crate::{Error, InputError, Result};
 
-const MOST_POINTS: usize = 300;
+const MOST_POINTS: usize = 200;
 const MOST_HISTORIES: usize = 24;
 /// Nelder-Mead stalls as its simplex flattens, so it is started afresh from its best.
 const RESTARTS: usize = 3;

@@ -71,79 +71,83 @@ impl Gabp {
     pub(super) fn kernel(&self, conditions: Conditions) -> GabpKernel {
         let conditions = self.domain.nearest(conditions);
         let (blend, at_rest) = (self.memory.blend(conditions), Self::inputs(0.0, [0.0; LANES], conditions));
-        let mut groups = [Group::default(); Gabp::MOST_UNITS / WIDE];
-        for (group, units) in groups.iter_mut().zip(self.net.units.chunks(WIDE)) {
-            for (lane, unit) in units.iter().enumerate() {
-                group.weights.iter_mut().zip(&unit.weights).for_each(|(lanes, weight)| lanes[lane] = *weight);
-                group.bias[lane] = unit.argument(&at_rest);
-                group.at_rest[lane] = logistic(group.bias[lane]);
-                group.output[lane] = unit.output;
-            }
-        }
-        GabpKernel {
-            groups,
-            filled: self.net.units.len().div_ceil(WIDE),
+        let mut kernel = GabpKernel {
+            weights: [[0.0; Self::MOST_UNITS]; Self::RISING_INPUTS],
+            bias: [0.0; Self::MOST_UNITS],
+            at_rest: [0.0; Self::MOST_UNITS],
+            output: [0.0; Self::MOST_UNITS],
+            units: self.net.units.len().next_multiple_of(WIDE),
             hysterons: Block::of(blend.loops()),
-
             domain: self.domain.clone(),
             processor: pulp::Arch::new(),
+        };
+        for (index, unit) in self.net.units.iter().enumerate().take(Self::MOST_UNITS) {
+            kernel.weights.iter_mut().zip(&unit.weights).for_each(|(row, weight)| row[index] = *weight);
+            kernel.bias[index] = unit.argument(&at_rest);
+            kernel.at_rest[index] = logistic(kernel.bias[index]);
+            kernel.output[index] = unit.output;
         }
+        kernel
     }
 }
 
-/// Hidden units side by side, with the conditions folded into their biases.
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(align(64))]
-struct Group {
-    weights: [[f64; WIDE]; Gabp::RISING_INPUTS],
-    bias: [f64; WIDE],
-    at_rest: [f64; WIDE],
-    output: [f64; WIDE],
-}
+/// A value for each hidden unit.
+type Row = [f64; Gabp::MOST_UNITS];
+type Rising = [f64; Gabp::RISING_INPUTS];
 
+/// The hidden units side by side, with the conditions folded into their biases.
 #[derive(Debug, Clone)]
+#[repr(C, align(64))]
 pub(super) struct GabpKernel {
-    groups: [Group; Gabp::MOST_UNITS / WIDE],
-    filled: usize,
+    weights: [Row; Gabp::RISING_INPUTS],
+    bias: Row,
+    at_rest: Row,
+    output: Row,
+    /// Made up to whole vectors with units that add nothing.
+    units: usize,
     hysterons: Block,
-
     domain: Domain,
     processor: pulp::Arch,
 }
 
 impl GabpKernel {
-    /// Runs on the widest vectors that the processor has. The order of operations, and so the result, is the same.
     #[inline(never)]
     pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        self.processor.dispatch(
-            #[inline(always)]
-            || self.step_inline(from, strain, to),
-        )
-    }
-
-    #[inline(always)]
-    fn step_inline(&self, from: &State, strain: f64, to: &mut State) -> Response {
         let mut lanes = Lanes::default();
-        let transformed = array::from_fn(|lane| from.memory[lane]);
-        to.memory[..LANES].copy_from_slice(&self.hysterons.add_loops(transformed, strain, &mut lanes));
+        let transformed = self.hysterons.add_loops(array::from_fn(|lane| from.memory[lane]), strain, &mut lanes);
+        to.memory[..LANES].copy_from_slice(&transformed);
         let ([a, b, c, d], [da, db, dc, dd]) = lanes;
         let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];
         let slopes = [when(strain <= self.domain.strain, 1.0), da, db, dc, dd];
-
-        let (mut stress, mut tangent) = ([0.0; WIDE], [0.0; WIDE]);
-        for group in self.groups.iter().take(self.filled) {
-            for lane in 0..WIDE {
-                let (mut argument, mut slope) = (group.bias[lane], 0.0);
-                for input in 0..Gabp::RISING_INPUTS {
-                    argument += group.weights[input][lane] * inputs[input];
-                    slope += group.weights[input][lane] * slopes[input];
-                }
-                let on = logistic(argument);
-                stress[lane] += group.output[lane] * (on - group.at_rest[lane]);
-                tangent[lane] += group.output[lane] * slope * (on * (1.0 - on));
-            }
-        }
-        let sum = |[a, b, c, d, e, f, g, h]: [f64; WIDE]| ((a + e) + (c + g)) + ((b + f) + (d + h));
-        self.domain.extend(strain, Response { stress: sum(stress), tangent: sum(tangent) })
+        // On the widest vectors that the processor has. The order of operations, and so the result, is the same.
+        let response = self.processor.dispatch(
+            #[inline(always)]
+            || self.respond(inputs, slopes),
+        );
+        self.domain.extend(strain, response)
     }
+
+    /// The net's rise from rest, given its inputs and their `slopes` by strain.
+    #[inline(always)]
+    fn respond(&self, inputs: Rising, slopes: Rising) -> Response {
+        let (mut stress, mut tangent): (Row, Row) = ([0.0; _], [0.0; _]);
+        let units = self.units.min(Gabp::MOST_UNITS);
+        for unit in 0..units {
+            let (mut argument, mut slope) = (self.bias[unit], 0.0);
+            for input in 0..Gabp::RISING_INPUTS {
+                argument += self.weights[input][unit] * inputs[input];
+                slope += self.weights[input][unit] * slopes[input];
+            }
+            let on = logistic(argument);
+            stress[unit] = self.output[unit] * (on - self.at_rest[unit]);
+            tangent[unit] = self.output[unit] * slope * (on * (1.0 - on));
+        }
+        Response { stress: total(&stress[..units]), tangent: total(&tangent[..units]) }
+    }
+}
+
+#[inline(always)]
+fn total(values: &[f64]) -> f64 {
+    let pairwise = |[a, b, c, d, e, f, g, h]: &[f64; WIDE]| ((a + e) + (c + g)) + ((b + f) + (d + h));
+    values.as_chunks().0.iter().map(pairwise).sum()
 }

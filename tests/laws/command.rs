@@ -4,7 +4,7 @@ use std::fs;
 
 use itertools::Itertools;
 
-use crate::common::{failure, json, sma};
+use crate::common::{failure, json, python, shared, sma, stdout};
 use crate::wires::rebuilt_path;
 
 #[test]
@@ -60,5 +60,36 @@ fn a_request_that_cannot_be_met_writes_nothing() {
         let message = failure(folder.path(), &[&["calibrate", &test, "-o", "w.toml"], options].concat(), 2);
         assert!(message.contains(cause), "{message}");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data and FMPy"]
+fn a_real_test_braces_a_frame_alike_natively_and_as_an_fmu() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, test) = (folder.path(), shared("data/wire-tests/tamu/pseudoelastic_40C.xlsx"));
+    for law in ["hysteron", "ode", "gabp"] {
+        json(folder, &["calibrate", &test, "--law", law, "-o", "wire.toml"]);
+        json(folder, &["export", "wire.toml", "-o", "wire.fmu"]);
+        let verdict = stdout(python().current_dir(folder).args(["-m", "fmpy", "validate", "wire.fmu"]));
+        assert!(verdict.contains("No problems found"), "{verdict}");
+        for study in ["lab-shear", "lab-loaded"].map(|name| shared(&format!("studies/{name}.toml"))) {
+            let run = |model| json(folder, &["run", &study, "--model", model])["objective_m"].as_f64().unwrap();
+            approx::assert_relative_eq!(run("wire.toml"), run("wire.fmu"), max_relative = 1e-5);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn a_law_as_published_exports_but_does_not_run() {
+    let (folder, study) = (tempfile::tempdir().unwrap(), shared("studies/lab-shear.toml"));
+    for law in ["ode", "gabp"] {
+        json(folder.path(), &["calibrate", &rebuilt_path(3, 10), "--law", law, "--as-published", "-o", "wire.toml"]);
+        json(folder.path(), &["export", "wire.toml", "-o", "wire.fmu"]);
+        for model in ["wire.toml", "wire.fmu"] {
+            let message = failure(folder.path(), &["run", &study, "--model", model], 2);
+            assert!(message.contains(&format!("sma calibrate --law {law}")), "{message}");
+        }
     }
 }

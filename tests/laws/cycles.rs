@@ -57,7 +57,8 @@ fn a_cut_off_cycle_is_left_out_and_a_larger_earlier_one_is_kept() {
 fn inner_loops_belong_to_their_cycle() {
     for turns in [&[0.05, 0.02, 0.04, 0.01, 0.06, 0.0][..], &[0.05, 0.02, 0.05, 0.02]] {
         let calibration = fit(&[WIRE.test(&path(turns, 100))], LawKind::Hysteron);
-        assert_eq!(calibration.scores[0].cycles.len(), 1);
+        let cycle = calibration.scores[0].cycles.iter().exactly_one().unwrap();
+        assert!((cycle.measured.corner_stresses[0] - 450e6).abs() < 10e6 && cycle.measured.corner_stresses[1] > 520e6);
         assert!(error_on(&calibration.model, &plain()) < 0.01);
     }
 }
@@ -79,6 +80,12 @@ fn slack_holds_and_warm_up_change_nothing() {
     assert_relative_eq!(cycle.temperature.unwrap(), 317.0, max_relative = 1e-9);
     assert!(error_on(&calibration.model, &plain()) < 0.01);
     assert!(calibration.notes().join("").contains("becomes taut at 0.4"));
+}
+
+#[test]
+fn sparse_rows_keep_their_zero() {
+    let strains = (0..=24).map(|row| 0.03 * (1.0 - (f64::from(row) * std::f64::consts::PI / 6.0).cos())).collect_vec();
+    assert!(WIRE.test(&strains).cycles().unwrap().cycles.iter().map(|cycle| cycle.strain_offset).eq([0.0; 2]));
 }
 
 #[test]
@@ -119,6 +126,13 @@ fn what_is_no_superelastic_loop_is_refused() {
     for (test, cause) in [
         (WIRE.test(&path(&[0.05], 100)), "never unloaded"),
         (steel(&[0.02, 0.018]), "does not spring back"),
+        (
+            TensileTest {
+                stress: steel(&[0.02, 0.0]).stress.iter().map(|stress| stress.max(0.0)).collect(),
+                ..steel(&[0.02, 0.0])
+            },
+            "does not spring back",
+        ),
         (WIRE.test(&path(&[0.008, 0.0], 100)), "along the line that it loaded on"),
         (backwards, "more on unloading"),
         (in_per_cent, "reaches 500 %"),
