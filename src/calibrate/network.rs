@@ -256,11 +256,12 @@ mod tests {
     }
 
     #[test]
-    fn the_published_net_has_161_genes_and_evolution_improves_them() {
+    fn evolving_the_161_genes_beats_as_many_random_tries() {
         let six = |sample: Sample| Sample { inputs: sample.inputs.repeat(2), ..sample };
-        let (genes, history) =
-            Training::new(&samples().into_iter().map(six).collect_vec(), 20, 0).start(Start::Genetic, 1);
+        let training = Training::new(&samples().into_iter().map(six).collect_vec(), 20, 0);
+        let (genes, _) = training.start(Start::Genetic, 1);
         assert_eq!(genes.len(), 161);
-        assert!(history[50].best < 0.5 * history[0].best);
+        let mut tries = (0..40 + 50 * 36).map(|seed| training.rmse(&training.start(Start::Random, seed).0));
+        assert!(tries.all(|rmse| training.rmse(&genes) < rmse));
     }
 }
