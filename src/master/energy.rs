@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::solver::{Readings, Stepper};
+use crate::solver::Stepper;
 
 /// Where the energy that the ground has put in has gone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -58,8 +58,8 @@ pub(super) struct Ledger {
 impl Ledger {
     /// Call at time zero and after each step.
     #[inline]
-    pub fn update(&mut self, stepper: &Stepper, readings: &Readings) {
-        let ground = stepper.ground().iter().zip(&readings.mass_moments);
+    pub fn update(&mut self, stepper: &Stepper) {
+        let ground = stepper.ground().iter().zip(stepper.mass_moments());
         let ground = ground.map(|(acceleration, &displacement)| Work { force: -acceleration, displacement });
         if self.ground.is_empty() {
             (self.ground, self.ports) = (ground.collect(), port_works(stepper).collect());

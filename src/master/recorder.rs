@@ -103,7 +103,7 @@ impl Recorder {
     #[inline]
     fn watch(&mut self, stepper: &Stepper) -> ControlFlow<()> {
         stepper.read(&mut self.readings);
-        self.ledger.update(stepper, &self.readings);
+        self.ledger.update(stepper);
         self.watch_accelerations(stepper);
         self.watch_drifts(stepper);
         if let Some((history, stride)) = &mut self.history

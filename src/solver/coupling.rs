@@ -22,7 +22,7 @@ const STALE: f64 = 1e-3;
 const SMALLEST_PIVOT: f64 = 1e-9;
 
 /// Newton's method can cycle between the branches of a law. After this many steps, each must lessen the imbalance.
-const FREE_STEPS: usize = 4;
+const FREE_STEPS: usize = 6;
 
 const MOST_BISECTIONS: usize = 40;
 
@@ -97,7 +97,12 @@ impl Coupling {
     #[cold]
     fn search(&mut self, elements: &mut Elements, dt: f64) -> Result<bool> {
         let simd = pulp::Scalar::new();
-        for _ in FREE_STEPS..elements.iterations {
+        for iteration in FREE_STEPS..elements.iterations {
+            // With very stiff wires, rounding errors grow at each mending of the inverse.
+            if iteration.is_multiple_of(FREE_STEPS) {
+                self.forget_tangents();
+                self.review(simd);
+            }
             let before = self.imbalance();
             self.aim(simd);
             let (mut length, mut change) = (0.0, 1.0_f64);
@@ -122,7 +127,9 @@ impl Coupling {
     fn extrapolate<S: Simd>(&mut self, simd: S, free: &Vector) {
         for (lane, &free) in free.lanes::<S>().iter().enumerate() {
             let moved = simd.sub_f64s(free, self.deformation.lanes::<S>()[lane]);
-            let left = simd.sub_f64s(self.resisting.lanes::<S>()[lane], self.applied.lanes::<S>()[lane]);
+            let (applied, scale) = (self.applied.lanes::<S>()[lane], &mut self.scale.lanes_mut::<S>()[lane]);
+            *scale = simd.max_f64s(*scale, simd.abs_f64s(applied));
+            let left = simd.sub_f64s(self.resisting.lanes::<S>()[lane], applied);
             self.unbalanced.lanes_mut::<S>()[lane] = simd.mul_add_e_f64s(self.tangent.lanes::<S>()[lane], moved, left);
             self.deformation.lanes_mut::<S>()[lane] = free;
             self.change.lanes_mut::<S>()[lane] = simd.splat_f64s(0.0);
@@ -143,9 +150,15 @@ impl Coupling {
     /// Applies a `share` of the correction, and asks the laws for their forces there.
     #[inline(always)]
     fn try_step<S: Simd>(&mut self, simd: S, share: f64, elements: &mut Elements, dt: f64) -> Result<()> {
-        self.deformation.add_rows(simd, -share, &self.flexibility, &self.correction);
-        self.applied.add(simd, share, self.correction.lanes::<S>());
-        self.change.add(simd, share, self.correction.lanes::<S>());
+        let ports = self.flexibility.count();
+        let (applied, change) = (&mut self.applied[..ports], &mut self.change[..ports]);
+        for (port, &correction) in self.correction[..ports].iter().enumerate() {
+            if correction != 0.0 {
+                applied[port] += share * correction;
+                change[port] += share * correction;
+                self.deformation.add(simd, -share * correction, self.flexibility.lanes::<S>(port));
+            }
+        }
         elements.react(&self.deformation, dt, &mut self.resisting, &mut self.stiffness)
     }
 
@@ -156,14 +169,11 @@ impl Coupling {
         for port in 0..self.flexibility.count() {
             let unbalanced = self.resisting[port] - self.applied[port];
             self.unbalanced[port] = unbalanced;
-            balanced &= unbalanced.abs() <= TOLERANCE * self.scale[port].max(self.applied[port].abs());
+            balanced &= unbalanced.abs() <= TOLERANCE * (self.scale[port] + self.applied[port].abs());
             let rise = self.stiffness[port] - self.tangent[port];
             if rise.abs() > STALE * self.tangent[port].abs() {
                 self.retangent(simd, port, rise);
             }
-        }
-        if balanced {
-            self.scale.iter_mut().zip(self.applied.iter()).for_each(|(scale, force)| *scale = scale.max(force.abs()));
         }
         balanced
     }

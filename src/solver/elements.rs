@@ -42,6 +42,7 @@ pub struct WireState {
     pub peak_force: f64,
     /// The work done on it since the start, J.
     pub work: f64,
+    peak_elongation: f64,
 }
 
 /// A native law as a spring. A commit swaps the two states rather than copy one.
@@ -111,8 +112,13 @@ impl Bundle {
         if state.peak_strain > self.installed.rupture_strain {
             return Ok(());
         }
-        state.peak_strain = state.peak_strain.max(self.installed.wire.strain(elongation));
-        state.peak_force = state.peak_force.max(force);
+        if elongation > state.peak_elongation {
+            state.peak_elongation = elongation;
+            state.peak_strain = self.installed.wire.strain(elongation).max(0.0);
+        }
+        if force > state.peak_force {
+            state.peak_force = force;
+        }
         match &mut self.source {
             Source::Native(spring) => spring.commit(),
             Source::Foreign(spring) => spring.commit(),
@@ -156,7 +162,8 @@ impl Elements {
                     Source::Foreign(spring)
                 }
             };
-            Ok(Bundle { installed, source, trial: (0.0, 0.0), state: WireState::default() })
+            let state = WireState { peak_strain: wire.prestrain.max(0.0), ..WireState::default() };
+            Ok(Bundle { installed, source, trial: (0.0, 0.0), state })
         };
         let wires = plant.wires.iter().map(bundle).collect::<Result<_>>()?;
         Ok(Self { wires, plastic: vec![0.0; plant.hinges.len()], yielded: 0.0, iterations, plant })
@@ -208,7 +215,7 @@ impl Elements {
         visit(&mut self.plastic);
         visit(std::slice::from_mut(&mut self.yielded));
         for bundle in &mut self.wires {
-            visit(cast_mut::<_, [f64; 5]>(&mut bundle.state));
+            visit(cast_mut::<_, [f64; 6]>(&mut bundle.state));
             if let Source::Native(spring) = &mut bundle.source {
                 visit(cast_slice_mut(std::slice::from_mut(&mut spring.states[usize::from(spring.swapped)])));
             }

@@ -22,15 +22,31 @@ pub(super) struct Modal {
     damping: Vector,
     /// 1 / (1 + γ dt c + β dt² k).
     mobility: Vector,
-    newmark: Newmark,
-    step: f64,
+    scheme: Scheme,
 }
 
-/// The state at a step's end.
-struct End<S: Simd> {
-    displacement: S::f64s,
-    velocity: S::f64s,
-    acceleration: S::f64s,
+#[derive(Debug, Clone, Copy)]
+struct Scheme {
+    newmark: Newmark,
+    dt: f64,
+}
+
+impl Scheme {
+    /// Displacement, velocity and acceleration one step on, for modes of stiffness `k` and damping `c`.
+    #[inline(always)]
+    fn advance<S: Simd>(
+        self,
+        simd: S,
+        [x, v, a]: [S::f64s; 3],
+        [k, c, mobility]: [S::f64s; 3],
+        load: S::f64s,
+    ) -> [S::f64s; 3] {
+        let Self { newmark: Newmark { beta, gamma }, dt } = self;
+        let x = scale_add(simd, (0.5 - beta) * dt * dt, a, scale_add(simd, dt, v, x));
+        let v = scale_add(simd, (1.0 - gamma) * dt, a, v);
+        let a = simd.mul_f64s(simd.sub_f64s(load, simd.mul_add_e_f64s(k, x, simd.mul_f64s(c, v))), mobility);
+        [scale_add(simd, beta * dt * dt, a, x), scale_add(simd, gamma * dt, a, v), a]
+    }
 }
 
 impl Modal {
@@ -48,14 +64,13 @@ impl Modal {
             stiffness: plant.stiffness.clone().into(),
             damping: plant.damping.clone(),
             mobility: zeros,
-            newmark: plant.newmark,
-            step: 0.0,
+            scheme: Scheme { newmark: plant.newmark, dt: 0.0 },
         }
     }
 
     pub fn set_step(&mut self, dt: f64) {
-        let Newmark { beta, gamma } = self.newmark;
-        self.step = dt;
+        let Newmark { beta, gamma } = self.scheme.newmark;
+        self.scheme.dt = dt;
         for mode in 0..self.mobility.len() {
             let mobility = (1.0 + gamma * dt * self.damping[mode] + beta * dt * dt * self.stiffness[mode]).recip();
             self.mobility[mode] = mobility;
@@ -79,41 +94,31 @@ impl Modal {
 
     #[inline(always)]
     pub fn predict<S: Simd>(&mut self, simd: S) {
-        for lane in 0..self.load.lanes::<S>().len() {
-            self.predicted.lanes_mut::<S>()[lane] = self.end(simd, lane).displacement;
+        let (scheme, predicted) = (self.scheme, self.predicted.lanes_mut::<S>());
+        let lanes = predicted.len();
+        let [x, v, a] =
+            [cut::<S>(&self.displacement, lanes), cut::<S>(&self.velocity, lanes), cut::<S>(&self.acceleration, lanes)];
+        let [k, c] = [cut::<S>(&self.stiffness, lanes), cut::<S>(&self.damping, lanes)];
+        let [mobility, load] = [cut::<S>(&self.mobility, lanes), cut::<S>(&self.load, lanes)];
+        for i in 0..lanes {
+            predicted[i] = scheme.advance(simd, [x[i], v[i], a[i]], [k[i], c[i], mobility[i]], load[i])[0];
         }
     }
 
     #[inline(always)]
     pub fn correct<S: Simd>(&mut self, simd: S) {
-        let quarter_step = simd.splat_f64s(self.step / 4.0);
-        for lane in 0..self.load.lanes::<S>().len() {
-            let end = self.end(simd, lane);
-            let twice_mean = simd.add_f64s(self.velocity.lanes::<S>()[lane], end.velocity);
-            let impulse = simd.mul_f64s(simd.mul_f64s(quarter_step, self.damping.lanes::<S>()[lane]), twice_mean);
-            let damped = &mut self.damped.lanes_mut::<S>()[lane];
-            *damped = simd.mul_add_e_f64s(impulse, twice_mean, *damped);
-            self.displacement.lanes_mut::<S>()[lane] = end.displacement;
-            self.velocity.lanes_mut::<S>()[lane] = end.velocity;
-            self.acceleration.lanes_mut::<S>()[lane] = end.acceleration;
-        }
-    }
-
-    #[inline(always)]
-    fn end<S: Simd>(&self, simd: S, lane: usize) -> End<S> {
-        let (Newmark { beta, gamma }, dt) = (self.newmark, self.step);
-        let (x, v) = (self.displacement.lanes::<S>()[lane], self.velocity.lanes::<S>()[lane]);
-        let a = self.acceleration.lanes::<S>()[lane];
-        let x = scale_add(simd, (0.5 - beta) * dt * dt, a, scale_add(simd, dt, v, x));
-        let v = scale_add(simd, (1.0 - gamma) * dt, a, v);
-        let spring = simd.mul_f64s(self.stiffness.lanes::<S>()[lane], x);
-        let resistance = simd.mul_add_e_f64s(self.damping.lanes::<S>()[lane], v, spring);
-        let a =
-            simd.mul_f64s(simd.sub_f64s(self.load.lanes::<S>()[lane], resistance), self.mobility.lanes::<S>()[lane]);
-        End {
-            displacement: scale_add(simd, beta * dt * dt, a, x),
-            velocity: scale_add(simd, gamma * dt, a, v),
-            acceleration: a,
+        let (scheme, damped) = (self.scheme, self.damped.lanes_mut::<S>());
+        let lanes = damped.len();
+        let (x, v) = (&mut self.displacement.lanes_mut::<S>()[..lanes], &mut self.velocity.lanes_mut::<S>()[..lanes]);
+        let a = &mut self.acceleration.lanes_mut::<S>()[..lanes];
+        let [k, c] = [cut::<S>(&self.stiffness, lanes), cut::<S>(&self.damping, lanes)];
+        let [mobility, load] = [cut::<S>(&self.mobility, lanes), cut::<S>(&self.load, lanes)];
+        for i in 0..lanes {
+            let before = v[i];
+            [x[i], v[i], a[i]] = scheme.advance(simd, [x[i], v[i], a[i]], [k[i], c[i], mobility[i]], load[i]);
+            let twice_mean = simd.add_f64s(before, v[i]);
+            damped[i] =
+                scale_add(simd, scheme.dt / 4.0, simd.mul_f64s(c[i], simd.mul_f64s(twice_mean, twice_mean)), damped[i]);
         }
     }
 
@@ -133,4 +138,10 @@ impl Modal {
 #[inline(always)]
 fn scale_add<S: Simd>(simd: S, factor: f64, a: S::f64s, b: S::f64s) -> S::f64s {
     simd.mul_add_e_f64s(simd.splat_f64s(factor), a, b)
+}
+
+/// Vectors cut to one length need no bounds checks in a loop over it.
+#[inline(always)]
+fn cut<S: Simd>(vector: &Vector, lanes: usize) -> &[S::f64s] {
+    &vector.lanes::<S>()[..lanes]
 }

@@ -1,4 +1,4 @@
-//! Vectors and matrices laid out for SIMD, and the two products that a step is made of.
+//! Vectors and matrices laid out for SIMD, and the products that a step is made of.
 
 use std::ops::{Deref, DerefMut};
 
@@ -121,6 +121,10 @@ impl Rows {
         cast_slice(self.lines(index))
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[f64]> {
+        (0..self.count).map(|index| self.row(index))
+    }
+
     #[inline(always)]
     pub(super) fn row_mut(&mut self, index: usize) -> &mut [f64] {
         cast_slice_mut(self.lines_mut(index))
@@ -140,14 +144,6 @@ impl Rows {
         &mut self.values
     }
 
-    /// `product = self * vector`.
-    #[inline(always)]
-    pub(super) fn multiply<S: Simd>(&self, simd: S, vector: &Vector, product: &mut [f64]) {
-        for (index, product) in product[..self.count].iter_mut().enumerate() {
-            *product = dot(simd, self.lanes::<S>(index), vector.lanes::<S>());
-        }
-    }
-
     #[inline(always)]
     fn lines(&self, index: usize) -> &[Line] {
         &self.values.0[index * self.lines..][..self.lines]
@@ -156,6 +152,47 @@ impl Rows {
     #[inline(always)]
     fn lines_mut(&mut self, index: usize) -> &mut [Line] {
         &mut self.values.0[index * self.lines..][..self.lines]
+    }
+}
+
+/// A matrix packed for multiplying: eight rows at a time, with a cache line for each column.
+///
+/// A product then comes out in whole registers. Summing across a register for each row is slower, and so is reading
+/// as a vector what was just written number by number.
+#[derive(Debug, Clone)]
+pub(super) struct Panels {
+    columns: usize,
+    lines: Vec<Line>,
+}
+
+impl Panels {
+    /// Packs `rows`, which are padded to `columns` numbers.
+    pub fn new(columns: usize, rows: &[&[f64]]) -> Self {
+        let mut lines = vec![Line::zeroed(); rows.len().div_ceil(LINE) * columns];
+        for (index, row) in rows.iter().enumerate() {
+            let panel = &mut lines[index / LINE * columns..];
+            panel.iter_mut().zip(*row).for_each(|(line, &value)| line.0[index % LINE] = value);
+        }
+        Self { columns, lines }
+    }
+
+    /// `product = self * vector`.
+    #[inline(always)]
+    pub fn multiply<S: Simd>(&self, simd: S, vector: &[f64], product: &mut Vector) {
+        // Four sums at once hide the latency of each.
+        let weights = vector.as_chunks::<4>().0;
+        for (index, product) in product.0.iter_mut().enumerate() {
+            let panel = self.lines[index * self.columns..][..self.columns].as_chunks::<4>().0;
+            for (lane, product) in cast_slice_mut::<_, S::f64s>(&mut product.0).iter_mut().enumerate() {
+                let mut sums = [simd.splat_f64s(0.0); 4];
+                for (lines, weights) in panel.iter().zip(weights) {
+                    for (sum, (line, &weight)) in sums.iter_mut().zip(lines.iter().zip(weights)) {
+                        *sum = simd.mul_add_e_f64s(simd.splat_f64s(weight), cast_slice(&line.0)[lane], *sum);
+                    }
+                }
+                *product = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
+            }
+        }
     }
 }
 

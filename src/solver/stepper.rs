@@ -8,7 +8,8 @@ use super::coupling::Coupling;
 use super::elements::Elements;
 use super::modal::Modal;
 use super::residual::Residual;
-use super::{Link, Plant, StepError, Vector, WireState};
+use super::rows::Panels;
+use super::{Link, Plant, Rows, StepError, Vector, WireState};
 use crate::Result;
 use crate::law::Wire;
 
@@ -22,15 +23,14 @@ pub struct Readings {
     pub accelerations: Vec<f64>,
     /// The force on the base, which is that of the whole mass's inertia.
     pub base_shears: Vec<f64>,
-    /// The sum of mass times displacement, on which the ground's acceleration does work.
-    pub mass_moments: Vec<f64>,
+    relative: Vector,
 }
 
 impl Readings {
     /// Room for the readings of `plant`.
     pub fn new(plant: &Plant) -> Self {
-        let each_axis = vec![0.0; plant.axes.len()];
-        Self { accelerations: vec![0.0; plant.floors.count()], base_shears: each_axis.clone(), mass_moments: each_axis }
+        let (floors, axes) = (plant.floors.count(), plant.axes.len());
+        Self { accelerations: vec![0.0; floors], base_shears: vec![0.0; axes], relative: Vector::zeros(floors + axes) }
     }
 }
 
@@ -47,7 +47,9 @@ pub struct Stepper {
     elements: Elements,
     ground: [f64; 2],
     step: f64,
-    drifts: Vec<f64>,
+    gauges: Gauges,
+    /// The drifts, then the mass moments.
+    drifts: Vector,
     /// The ports' deformation under unchanged forces.
     free: Vector,
     arch: Arch,
@@ -64,7 +66,8 @@ impl Stepper {
             elements,
             ground: [0.0; 2],
             step,
-            drifts: vec![0.0; plant.floors.count()],
+            gauges: Gauges::new(&plant),
+            drifts: Vector::zeros(plant.floors.count() + plant.axes.len()),
             free: Vector::zeros(plant.ports.count()),
             arch: Arch::new(),
             plant,
@@ -113,7 +116,12 @@ impl Stepper {
 
     /// The drift of each storey of each axis.
     pub fn drifts(&self) -> &[f64] {
-        &self.drifts
+        &self.drifts[..self.plant.floors.count()]
+    }
+
+    /// For each axis, the sum of mass times displacement, on which the ground's acceleration does work.
+    pub(crate) fn mass_moments(&self) -> &[f64] {
+        &self.drifts[self.plant.floors.count()..]
     }
 
     /// Each wire's state.
@@ -192,16 +200,17 @@ impl Stepper {
 
     #[inline(always)]
     fn shake<S: Simd>(&mut self, simd: S, ground: [f64; 2]) {
-        let change = [ground[0] - self.ground[0], ground[1] - self.ground[1]];
-        self.modal.load.add_rows(simd, -1.0, &self.plant.participation, &change);
-        self.ground = ground;
+        for (axis, before) in self.ground.iter_mut().enumerate().take(self.plant.axes.len()) {
+            let fall = std::mem::replace(before, ground[axis]) - ground[axis];
+            self.modal.load.add(simd, fall, self.plant.participation.lanes::<S>(axis));
+        }
     }
 
     /// Finds where the ports would go if their forces did not change.
     #[inline(always)]
     fn predict<S: Simd>(&mut self, simd: S) {
         self.modal.predict(simd);
-        self.plant.ports.multiply(simd, &self.modal.predicted, &mut self.free);
+        self.gauges.ports.multiply(simd, &self.modal.predicted, &mut self.free);
         if self.plant.residual.is_some() {
             self.residual.predict();
             self.free.add(simd, -1.0, self.residual.delayed.lanes::<S>());
@@ -229,14 +238,31 @@ impl Stepper {
 
     #[inline(always)]
     fn measure_drifts<S: Simd>(&mut self, simd: S) {
-        self.plant.floors.multiply(simd, &self.modal.displacement, &mut self.drifts);
-        let storeys = self.plant.heights.len();
-        for axis in 0..self.plant.axes.len() {
-            let mut below = 0.0;
-            for sway in &mut self.drifts[axis * storeys..][..storeys] {
-                *sway -= std::mem::replace(&mut below, *sway);
-            }
-        }
+        self.gauges.drifts.multiply(simd, &self.modal.displacement, &mut self.drifts);
+    }
+}
+
+/// The plant's rows, packed to be multiplied by the modes.
+struct Gauges {
+    ports: Panels,
+    /// The floors, then the participation factors.
+    floors: Panels,
+    /// The storeys, then the participation factors.
+    drifts: Panels,
+}
+
+impl Gauges {
+    fn new(plant: &Plant) -> Self {
+        let (modes, floors) = (plant.damping.len(), &plant.floors);
+        let below = |floor: usize, mode: usize| match floor % plant.heights.len() {
+            0 => 0.0,
+            _ => floors.row(floor - 1)[mode],
+        };
+        let drifts = Rows::from_fn(floors.count(), modes, |floor, mode| floors.row(floor)[mode] - below(floor, mode));
+        let with_axes =
+            |rows: &Rows| Panels::new(modes, &rows.iter().chain(plant.participation.iter()).collect::<Vec<_>>());
+        let ports = Panels::new(modes, &plant.ports.iter().collect::<Vec<_>>());
+        Self { ports, floors: with_axes(floors), drifts: with_axes(&drifts) }
     }
 }
 
@@ -265,14 +291,14 @@ impl WithSimd for Read<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self(Stepper { plant, modal, ground, .. }, readings) = self;
-        plant.floors.multiply(simd, &modal.acceleration, &mut readings.accelerations);
-        plant.participation.multiply(simd, &modal.acceleration, &mut readings.base_shears);
-        plant.participation.multiply(simd, &modal.displacement, &mut readings.mass_moments);
-        let storeys = plant.heights.len();
+        let Self(Stepper { plant, modal, ground, gauges, .. }, readings) = self;
+        gauges.floors.multiply(simd, &modal.acceleration, &mut readings.relative);
+        let (storeys, floors) = (plant.heights.len(), plant.floors.count());
         for (axis, (mass, ground)) in plant.masses.iter().zip(ground).enumerate() {
-            readings.base_shears[axis] += mass * ground;
-            readings.accelerations[axis * storeys..][..storeys].iter_mut().for_each(|floor| *floor += ground);
+            readings.base_shears[axis] = readings.relative[floors + axis] + mass * ground;
+            for floor in axis * storeys..(axis + 1) * storeys {
+                readings.accelerations[floor] = readings.relative[floor] + ground;
+            }
         }
     }
 }
@@ -283,14 +309,15 @@ impl WithSimd for Flex<'_> {
     /// Forms the ports' flexibility within a step.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self(Stepper { plant, modal, residual, coupling, .. }) = self;
+        let Self(Stepper { plant, modal, residual, coupling, gauges, free, .. }) = self;
         for port in 0..plant.ports.count() {
             let terms = modal.compliance.iter().zip(plant.ports.row(port));
             modal.predicted.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
-            plant.ports.multiply(simd, &modal.predicted, coupling.flexibility.row_mut(port));
+            gauges.ports.multiply(simd, &modal.predicted, free);
             if let Some(rows) = &plant.residual {
-                super::rows::add(simd, coupling.flexibility.lanes_mut::<S>(port), residual.gain, rows.lanes::<S>(port));
+                free.add(simd, residual.gain, rows.lanes::<S>(port));
             }
+            coupling.flexibility.row_mut(port).copy_from_slice(free);
         }
         let first = plant.wires.len();
         for (port, hinge) in (first..).zip(&plant.hinges) {
