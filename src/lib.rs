@@ -36,6 +36,8 @@ pub mod place;
 #[cfg(feature = "tool")]
 pub mod report;
 #[cfg(feature = "tool")]
+pub mod starter;
+#[cfg(feature = "tool")]
 pub mod structure;
 
 pub use error::{Error, InputError, Result};

@@ -2,10 +2,11 @@
 
 use sma_cosim::Result;
 use sma_cosim::master::Intensity;
-use sma_cosim::report::response;
+use sma_cosim::report::{Report, response};
 use sma_cosim::units::{Acceleration, Time};
 
 use super::console::{Console, warn};
+use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 
 /// Shake a layout with each record at rising intensities: incremental dynamic analysis
@@ -25,15 +26,21 @@ pub struct Arguments {
     /// Measure intensity by the spectral acceleration at this period, not by the peak
     #[arg(long)]
     period: Option<Time>,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = self.study.open()?;
+        let page = self.report.claim(&study.sources.files)?;
         let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
         let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();
         let result =
             study.problem.incremental(self.layout.of(&study), intensity, &levels).map_err(|e| study.locate(e))?;
+        if let Some(page) = page {
+            page.write(Report::new(title("Incremental analysis", &study)).incremental(&result), Some(&study))?;
+        }
         warn(&result.warnings);
         console.print(&result, || response::incremental(&result).to_string())
     }

@@ -14,6 +14,7 @@ mod new;
 mod place;
 mod progress;
 mod record_options;
+mod report_options;
 mod run;
 mod spectrum;
 mod study_options;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::json;
 use sma_cosim::Result;
 use sma_cosim::input::study::Study;
-use sma_cosim::report::response;
+use sma_cosim::report::{Report, response};
 use sma_cosim::structure::natural_modes;
 
 use super::console::Console;
+use super::report_options::{ReportArguments, title};
 
 /// Give the bare structure's periods, mass participation and mode shapes
 #[derive(clap::Args)]
@@ -19,12 +20,18 @@ pub struct Arguments {
     /// How many modes, from the lowest
     #[arg(long, default_value_t = 12, value_parser = clap::value_parser!(u16).range(1..=500))]
     count: u16,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = Study::read(&self.study)?;
+        let page = self.report.claim(&study.sources.files)?;
         let modes = natural_modes(&study.problem.structure, self.count.into()).map_err(|e| study.locate(e.into()))?;
+        if let Some(page) = page {
+            page.write(Report::new(title("Modes", &study)).modes(&modes), Some(&study))?;
+        }
         console.print(&json!({ "modes": modes }), || {
             format!("{}\n{}", response::modes(&modes), response::mode_shapes(&modes))
         })

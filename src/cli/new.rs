@@ -1,14 +1,25 @@
 //! `sma new`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
+
+use serde_json::json;
+use sma_cosim::Result;
+use sma_cosim::starter::write_starter;
 
 use super::console::Console;
 
+/// Write a commented study with its data, to start from
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma new my-frame\n  sma design my-frame/study.toml -o my-frame/out")]
+pub struct Arguments {
+    /// The folder to write it in
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`new` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let study = write_starter(&self.folder)?.display().to_string();
+        console.print(&json!({ "study": study }), || format!("wrote {study}, which `sma design` runs as it is"))
     }
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use sma_cosim::Result;
 use sma_cosim::master::Keep;
 use sma_cosim::output::Output;
-use sma_cosim::report::{histories_csv, response};
+use sma_cosim::report::{Report, histories_csv, response};
 
 use super::console::{Console, warn};
+use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 
 /// Shake a structure with one layout of wires
@@ -21,6 +22,8 @@ pub struct Arguments {
     /// Write every step of every record to this CSV file
     #[arg(long, value_name = "FILE")]
     histories: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 impl Arguments {
@@ -28,7 +31,15 @@ impl Arguments {
         let study = self.study.open()?;
         let csv = self.histories.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
         let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
-        let analysis = study.problem.analyse(self.layout.of(&study), keep).map_err(|error| study.locate(error))?;
+        let (problem, layout) = (&study.problem, self.layout.of(&study));
+        let analysis = match self.report.claim(&study.sources.files)? {
+            None => problem.analyse(layout, keep).map_err(|error| study.locate(error))?,
+            Some(page) => {
+                let comparison = problem.compare(layout).map_err(|error| study.locate(error))?;
+                page.write(Report::new(title("Response", &study)).comparison(problem, &comparison), Some(&study))?;
+                comparison.braced
+            }
+        };
         if let Some(csv) = csv {
             csv.write(histories_csv(&analysis)?)?;
         }

@@ -6,11 +6,12 @@ use serde_json::json;
 use sma_cosim::Result;
 use sma_cosim::input::study::read_motions;
 use sma_cosim::master::{log_periods, spectra};
-use sma_cosim::report::response;
+use sma_cosim::report::{Report, response};
 use sma_cosim::units::{Ratio, Time};
 
 use super::console::{Console, warn};
 use super::record_options::RecordArguments;
+use super::report_options::ReportArguments;
 
 /// Give the response spectra of records, or of a study's records as scaled
 #[derive(clap::Args)]
@@ -27,14 +28,20 @@ pub struct Arguments {
     periods: Option<Vec<Time>>,
     #[command(flatten)]
     record: RecordArguments,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let (motions, sources) = read_motions(&self.files, &self.record.into())?;
         warn(&sources.notes);
+        let page = self.report.claim(&sources.files)?;
         let periods = self.periods.map_or(log_periods([0.05, 5.0], 41), |given| given.iter().map(|t| t.0).collect());
         let spectra = spectra(&motions, &periods, self.damping.0)?;
+        if let Some(page) = page {
+            page.write(Report::new("Response spectra").spectra(&spectra).warnings(&sources.notes), None)?;
+        }
         console.print(&json!({ "spectra": spectra }), || response::spectra(&spectra).to_string())
     }
 }

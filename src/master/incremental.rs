@@ -1,5 +1,7 @@
 //! Incremental dynamic analysis: each motion at rising intensities.
 
+use std::fmt;
+
 use itertools::iproduct;
 use serde::Serialize;
 
@@ -21,6 +23,15 @@ pub enum Intensity {
         /// At this period.
         period_s: f64,
     },
+}
+
+impl fmt::Display for Intensity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Peak => write!(f, "the peak ground acceleration"),
+            Self::Spectral { period_s } => write!(f, "the spectral acceleration at {period_s} s and 5 % damping"),
+        }
+    }
 }
 
 /// A motion, or the median of all, at one intensity. After a collapse its figures are infinite.

@@ -4,6 +4,7 @@
 //! step and the modes checked. [`Problem::simulator`] does the checks once, for shaking many.
 
 mod analysis;
+mod comparison;
 mod energy;
 mod export;
 mod figures;
@@ -20,6 +21,7 @@ mod warnings;
 mod wires;
 
 pub use analysis::{Analysis, Keep, Response, Status};
+pub use comparison::Comparison;
 pub use energy::Energy;
 pub use figures::{Change, Figures};
 pub use history::History;

@@ -20,12 +20,11 @@ impl Record {
         self.acceleration.len().saturating_sub(1) as f64 * self.step
     }
 
-    /// The acceleration at `time`: linear between samples, which are zero past the end.
-    #[inline]
-    pub fn at(&self, time: f64) -> f64 {
-        let place = time / self.step;
-        let index = place as usize;
-        let sample = |index: usize| self.acceleration.get(index).copied().unwrap_or(0.0);
-        sample(index) + (place - index as f64) * (sample(index.saturating_add(1)) - sample(index))
+    /// The acceleration so many samples from the start: linear between samples, which are zero past the end.
+    #[inline(always)]
+    pub fn at_sample(&self, place: f64) -> f64 {
+        let whole = place as i32;
+        let sample = |offset: usize| self.acceleration.get(whole.max(0) as usize + offset).copied().unwrap_or(0.0);
+        sample(0) + (place - f64::from(whole)) * (sample(1) - sample(0))
     }
 }

@@ -99,17 +99,19 @@ impl<'a> Simulator<'a> {
         if steps > MOST_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
         }
-        let records = [0, 1].map(|place| self.axes.get(place).and_then(|&axis| motion.along(axis)));
-        let ground = |time: f64| records.map(|record| record.map_or(0.0, |record| motion.scale * record.at(time)));
+        let [first, second] = [0, 1].map(|place| {
+            let record = self.axes.get(place).and_then(|&axis| motion.along(axis));
+            let sampled = record.map(|record| (record, step / record.step));
+            move |taken: f64| sampled.map_or(0.0, |(record, pace)| motion.scale * record.at_sample(taken * pace))
+        });
         let link = |wire: &_| self.linker.as_ref().ok_or(AnalysisError::NoWires)?.link(wire);
         let mut stepper = Stepper::new(plant.clone(), step, link)?;
-        stepper.release(ground(0.0));
-        let mut taken = 0;
+        stepper.release([first(0.0), second(0.0)]);
+        let (mut taken, steps) = (0.0, steps as f64);
         while watch(&stepper).is_continue() && taken < steps {
-            taken += 1;
-            let time = taken as f64 * step;
-            let failed = |cause| AnalysisError::Step { motion: motion.name.clone(), time, cause };
-            stepper.step(ground(time)).map_err(failed)?;
+            taken += 1.0;
+            let failed = |cause| AnalysisError::Step { motion: motion.name.clone(), time: taken * step, cause };
+            stepper.step([first(taken), second(taken)]).map_err(failed)?;
         }
         Ok(stepper)
     }

@@ -1,12 +1,17 @@
 //! Results as tables, JSON, CSV, SVG and HTML.
 
+mod elevation;
 pub mod fit;
 mod histories;
 mod inspection;
+mod page;
+pub mod plots;
 pub mod response;
 pub mod search;
+mod sections;
 mod table;
 
 pub use histories::histories_csv;
 pub use inspection::Inspection;
+pub use page::{Report, ReportFile};
 pub use table::Table;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::Table;
-use crate::master::{Analysis, Figures, Incremental, Level, Spectrum, Status};
-use crate::structure::{Mode, Structure};
+use crate::master::{Analysis, Comparison, Figures, Incremental, Level, Spectrum, Status};
+use crate::structure::{ModalSway, Mode, Structure};
 use crate::units::GRAVITY;
 
 /// A figure with so many decimals. After a collapse there is none.
@@ -116,6 +116,31 @@ pub fn comparison(bare: &Analysis, braced: &Analysis) -> Table {
     table
 }
 
+/// What the wires achieve, in a few sentences.
+pub fn verdict(comparison: &Comparison) -> String {
+    let Comparison { bare, braced } = comparison;
+    let wires = match braced.positions.as_slice() {
+        [] => "With no wires".into(),
+        many if many.len() > 12 => format!("With wires in {} positions", many.len()),
+        few => format!("With wires in position{} {}", if few.len() > 1 { "s" } else { "" }, few.iter().join(", ")),
+    };
+    if braced.status != Status::Ok {
+        return format!("Not acceptable. {wires}, {}.", braced.status);
+    }
+    let [from, to] = [bare, braced].map(|analysis| figure(1e3 * analysis.mean.objective_m, 2));
+    let effect = match comparison.reduction() {
+        Some(cut) if cut >= 0.0 => format!("falls by {:.1} %, from {from} to {to} mm", 100.0 * cut),
+        Some(cut) => format!("rises by {:.1} %, from {from} to {to} mm", -100.0 * cut),
+        None if bare.status == Status::Collapsed => format!("is {to} mm, where the bare structure collapses"),
+        None => format!("is {to} mm"),
+    };
+    let [drift, strain] =
+        [braced.worst.largest_drift_ratio(), braced.worst.largest_strain()].map(|share| 100.0 * share);
+    format!(
+        "{wires}, the sum of peak drifts {effect}. No storey drifts over {drift:.2} %, and no wire strains over {strain:.2} %."
+    )
+}
+
 /// Periods and mass participation, with its running sum.
 pub fn modes(modes: &[Mode]) -> Table {
     let axes = modes.iter().take(1).flat_map(|mode| &mode.sways).map(|sway| sway.axis).collect_vec();
@@ -134,16 +159,22 @@ pub fn modes(modes: &[Mode]) -> Table {
     table
 }
 
-/// The sway of each floor in the modes that carry over 1 % of the mass, with the largest as one.
-pub fn mode_shapes(modes: &[Mode]) -> Table {
+/// The name and shape of each mode that carries over 1 % of the mass, with its largest sway as one.
+pub(super) fn shapes(modes: &[Mode]) -> Vec<(String, Vec<f64>)> {
     let sways = (1..).zip(modes).flat_map(|(number, mode)| mode.sways.iter().map(move |sway| (number, sway)));
-    let sways = sways.filter(|(_, sway)| sway.mass_participation > 0.01).collect_vec();
-    let names = sways.iter().map(|(number, sway)| format!("mode {number} {}", sway.axis));
-    let mut table = Table::new(["floor".into()].into_iter().chain(names));
-    let largest = |shape: &[f64]| shape.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
-    for floor in 0..sways.first().map_or(0, |(_, sway)| sway.shape.len()) {
-        let cells = sways.iter().map(|(_, sway)| figure(sway.shape[floor] / largest(&sway.shape), 3));
-        table.row([(floor + 1).to_string()].into_iter().chain(cells));
+    let scaled = |(number, sway): (usize, &ModalSway)| {
+        let largest = sway.shape.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
+        (format!("mode {number} {}", sway.axis), sway.shape.iter().map(|floor| floor / largest).collect())
+    };
+    sways.filter(|(_, sway)| sway.mass_participation > 0.01).map(scaled).collect()
+}
+
+/// The sway of each floor in those modes.
+pub fn mode_shapes(modes: &[Mode]) -> Table {
+    let shapes = shapes(modes);
+    let mut table = Table::new(["floor"].into_iter().chain(shapes.iter().map(|(name, _)| name.as_str())));
+    for floor in 0..shapes.first().map_or(0, |(_, shape)| shape.len()) {
+        table.row([(floor + 1).to_string()].into_iter().chain(shapes.iter().map(|(_, shape)| figure(shape[floor], 3))));
     }
     table
 }

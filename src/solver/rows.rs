@@ -121,10 +121,6 @@ impl Rows {
         cast_slice(self.lines(index))
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[f64]> {
-        (0..self.count).map(|index| self.row(index))
-    }
-
     #[inline(always)]
     pub(super) fn row_mut(&mut self, index: usize) -> &mut [f64] {
         cast_slice_mut(self.lines_mut(index))
@@ -155,42 +151,43 @@ impl Rows {
     }
 }
 
-/// A matrix packed for multiplying: eight rows at a time, with a cache line for each column.
-///
-/// A product then comes out in whole registers. Summing across a register for each row is slower, and so is reading
-/// as a vector what was just written number by number.
+/// Rows in a [`Panels`] that are multiplied at once. They share each load of the vector, and hide each other's latency.
+const PANEL: usize = 4;
+
+/// A matrix packed for multiplying: a few rows at a time, with their cache lines interleaved.
 #[derive(Debug, Clone)]
 pub(super) struct Panels {
-    columns: usize,
-    lines: Vec<Line>,
+    /// Cache lines in a row.
+    width: usize,
+    lines: Vec<[Line; PANEL]>,
 }
 
 impl Panels {
-    /// Packs `rows`, which are padded to `columns` numbers.
-    pub fn new(columns: usize, rows: &[&[f64]]) -> Self {
-        let mut lines = vec![Line::zeroed(); rows.len().div_ceil(LINE) * columns];
-        for (index, row) in rows.iter().enumerate() {
-            let panel = &mut lines[index / LINE * columns..];
-            panel.iter_mut().zip(*row).for_each(|(line, &value)| line.0[index % LINE] = value);
-        }
-        Self { columns, lines }
+    /// Packs the rows of each of `parts` in turn. All must be of one width.
+    pub fn new(parts: &[&Rows]) -> Self {
+        let rows: Vec<_> = parts.iter().flat_map(|part| (0..part.count).map(|row| part.lines(row))).collect();
+        let width = rows.first().map_or(1, |row| row.len().max(1));
+        let line = |panel: &[&[Line]], row: usize, at: usize| panel.get(row).and_then(|row| row.get(at)).copied();
+        let across = |panel, at: usize| std::array::from_fn(|row| line(panel, row, at).unwrap_or(Line::zeroed()));
+        Self { width, lines: rows.chunks(PANEL).flat_map(|panel| (0..width).map(move |at| across(panel, at))).collect() }
     }
 
     /// `product = self * vector`.
     #[inline(always)]
-    pub fn multiply<S: Simd>(&self, simd: S, vector: &[f64], product: &mut Vector) {
-        // Four sums at once hide the latency of each.
-        let weights = vector.as_chunks::<4>().0;
-        for (index, product) in product.0.iter_mut().enumerate() {
-            let panel = self.lines[index * self.columns..][..self.columns].as_chunks::<4>().0;
-            for (lane, product) in cast_slice_mut::<_, S::f64s>(&mut product.0).iter_mut().enumerate() {
-                let mut sums = [simd.splat_f64s(0.0); 4];
-                for (lines, weights) in panel.iter().zip(weights) {
-                    for (sum, (line, &weight)) in sums.iter_mut().zip(lines.iter().zip(weights)) {
-                        *sum = simd.mul_add_e_f64s(simd.splat_f64s(weight), cast_slice(&line.0)[lane], *sum);
+    pub fn multiply<S: Simd>(&self, simd: S, vector: &Vector, product: &mut Vector) {
+        let mut rest = self.lines.as_slice();
+        for product in product.as_chunks_mut::<PANEL>().0 {
+            let Some(panel) = rest.split_off(..self.width) else { break };
+            let mut sums = [simd.splat_f64s(0.0); PANEL];
+            for (lines, weights) in panel.iter().zip(&vector.0) {
+                for (lane, &weight) in cast_slice::<_, S::f64s>(&weights.0).iter().enumerate() {
+                    for (sum, line) in sums.iter_mut().zip(lines) {
+                        *sum = simd.mul_add_e_f64s(weight, cast_slice(&line.0)[lane], *sum);
                     }
                 }
-                *product = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
+            }
+            for (product, sum) in product.iter_mut().zip(sums) {
+                *product = simd.reduce_sum_f64s(sum);
             }
         }
     }

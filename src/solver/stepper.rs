@@ -259,10 +259,8 @@ impl Gauges {
             _ => floors.row(floor - 1)[mode],
         };
         let drifts = Rows::from_fn(floors.count(), modes, |floor, mode| floors.row(floor)[mode] - below(floor, mode));
-        let with_axes =
-            |rows: &Rows| Panels::new(modes, &rows.iter().chain(plant.participation.iter()).collect::<Vec<_>>());
-        let ports = Panels::new(modes, &plant.ports.iter().collect::<Vec<_>>());
-        Self { ports, floors: with_axes(floors), drifts: with_axes(&drifts) }
+        let with_axes = |rows: &Rows| Panels::new(&[rows, &plant.participation]);
+        Self { ports: Panels::new(&[&plant.ports]), floors: with_axes(floors), drifts: with_axes(&drifts) }
     }
 }
 

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use itertools::iproduct;
 
+use super::Axis;
+
 /// The coordinate that points up.
 pub(super) const UP: usize = 1;
 
@@ -14,6 +16,16 @@ pub(super) const UP: usize = 1;
 pub struct Node(pub [usize; 3]);
 
 impl Node {
+    /// The name of its line along `axis`: letters along X, and a number along Z.
+    pub fn line(self, axis: Axis) -> String {
+        let place = self.0[axis.coordinate()];
+        if axis == Axis::Z {
+            return (place + 1).to_string();
+        }
+        let digits: Vec<_> = std::iter::successors(Some(place), |rest| (rest / 26).checked_sub(1)).collect();
+        digits.iter().rev().map(|digit| char::from(b'A' + (digit % 26) as u8)).collect()
+    }
+
     /// The next node along a coordinate.
     pub(super) fn next(mut self, coordinate: usize) -> Self {
         self.0[coordinate] += 1;
@@ -47,10 +59,7 @@ impl FromStr for Node {
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [x, floor, z] = self.0;
-        let places: Vec<_> = std::iter::successors(Some(x), |x| (x / 26).checked_sub(1)).collect();
-        let letters: String = places.iter().rev().map(|x| char::from(b'A' + (x % 26) as u8)).collect();
-        write!(f, "{letters}{}-{floor}", z + 1)
+        write!(f, "{}{}-{}", self.line(Axis::X), self.line(Axis::Z), self.floor())
     }
 }
 

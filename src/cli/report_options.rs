@@ -1,0 +1,52 @@
+//! The `--report` flag.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use sma_cosim::Result;
+use sma_cosim::input::study::Study;
+use sma_cosim::report::{Report, ReportFile};
+
+#[derive(clap::Args)]
+pub struct ReportArguments {
+    /// Write a report as one HTML page, with its plots as SVG files in a folder beside it
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+impl ReportArguments {
+    pub fn claim(&self, inputs: &[PathBuf]) -> Result<Option<Page>> {
+        self.report.as_deref().map(|path| Page::claim(path, inputs)).transpose()
+    }
+}
+
+/// A report that is still to be written, and the files that it will be about.
+pub struct Page {
+    file: ReportFile,
+    inputs: Vec<PathBuf>,
+}
+
+impl Page {
+    pub fn claim(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        Ok(Self { file: ReportFile::claim(path, inputs)?, inputs: inputs.into() })
+    }
+
+    /// Ends the report with what is needed to repeat it.
+    pub fn write(&self, report: Report, study: Option<&Study>) -> Result<()> {
+        let report = report.warnings(study.iter().flat_map(|study| &study.sources.notes));
+        self.file.write(&report.inputs(&command_line(), &self.inputs, study.map(|study| study.document().text())))
+    }
+}
+
+/// A title for a report on a study.
+pub fn title(job: &str, study: &Study) -> String {
+    format!("{job}: {}", study.document().path().display())
+}
+
+/// As a POSIX shell would need it typed.
+fn command_line() -> String {
+    let plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
+    let quote = |word: String| if plain(&word) { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
+    let words = std::env::args_os().skip(1).map(|word| quote(word.to_string_lossy().into_owned()));
+    format!("sma {}", words.format(" "))
+}

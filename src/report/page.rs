@@ -1,0 +1,147 @@
+//! A report as one self-contained HTML page, with its plots beside it as SVG files.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::Table;
+use crate::Result;
+use crate::chart::Chart;
+use crate::output::{Output, OutputFolder};
+
+/// The most plots of one gallery on the page, which keeps it under 2 MB. All are saved as SVG.
+const MOST_SHOWN: usize = 16;
+
+/// A picture.
+pub(super) enum Plot {
+    Chart(Chart),
+    Drawing { title: String, svg: String },
+}
+
+impl Plot {
+    fn render(&self) -> Result<(&str, String)> {
+        match self {
+            Self::Chart(chart) => Ok((chart.title(), chart.svg()?)),
+            Self::Drawing { title, svg } => Ok((title, svg.clone())),
+        }
+    }
+}
+
+pub(super) enum Block {
+    Heading(&'static str),
+    Text(String),
+    Code(String),
+    Table(Table),
+    /// Plots, and the stem of their files' names.
+    Gallery(&'static str, Vec<Plot>),
+}
+
+impl Block {
+    pub fn charts(stem: &'static str, charts: impl IntoIterator<Item = Chart>) -> Self {
+        Self::Gallery(stem, charts.into_iter().map(Plot::Chart).collect())
+    }
+}
+
+/// A report. Start with [`new`](Self::new), add its parts in order, and give it to a [`ReportFile`].
+pub struct Report {
+    pub(super) title: String,
+    /// Its sentences, each with whether the news is good.
+    pub(super) verdict: Vec<(String, bool)>,
+    pub(super) warnings: Vec<String>,
+    pub(super) blocks: Vec<Block>,
+}
+
+impl Report {
+    /// An empty report.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), verdict: Vec::new(), warnings: Vec::new(), blocks: Vec::new() }
+    }
+
+    /// Adds warnings, which all stand under the verdict.
+    pub fn warnings(mut self, warnings: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.warnings.extend(warnings.into_iter().map(Into::into));
+        self
+    }
+
+    pub(super) fn says(mut self, sentence: String, good: bool) -> Self {
+        self.verdict.push((sentence, good));
+        self
+    }
+
+    pub(super) fn with(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
+        self.blocks.extend(blocks);
+        self
+    }
+
+    /// The page, and each plot's file name and SVG.
+    pub fn render(&self) -> Result<(String, Vec<(String, String)>)> {
+        let mut files = Vec::new();
+        let blocks: Vec<Markup> = self.blocks.iter().map(|block| render(block, &mut files)).try_collect()?;
+        let good = self.verdict.iter().all(|&(_, good)| good);
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    h1 { (self.title) }
+                    div.verdict.bad[!good] { @for (sentence, _) in &self.verdict { p { (sentence) } } }
+                    @if !self.warnings.is_empty() {
+                        h2 { "Warnings" }
+                        ul.warnings { @for warning in self.warnings.iter().unique() { li { (warning) } } }
+                    }
+                    @for block in blocks { (block) }
+                }
+            }
+        };
+        Ok((page.into_string(), files))
+    }
+}
+
+fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result<Markup> {
+    Ok(match block {
+        Block::Heading(text) => html! { h2 { (text) } },
+        Block::Text(text) => html! { p { (text) } },
+        Block::Code(text) => html! { pre { (text) } },
+        Block::Table(table) => html! { div.table { (table) } },
+        Block::Gallery(stem, plots) => {
+            let plots: Vec<_> = plots.iter().map(Plot::render).try_collect()?;
+            files.extend((1..).zip(&plots).map(|(number, (_, svg))| (format!("{stem}-{number}.svg"), svg.clone())));
+            html! {
+                div.gallery {
+                    @for (title, svg) in plots.iter().take(MOST_SHOWN) { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
+                }
+                @if plots.len() > MOST_SHOWN { p { (plots.len() - MOST_SHOWN) " more are among the SVG files beside this page." } }
+            }
+        }
+    })
+}
+
+/// A place for a report: `name.html`, and the folder `name-plots` beside it.
+pub struct ReportFile {
+    page: Output,
+    plots: OutputFolder,
+}
+
+impl ReportFile {
+    /// Checks that both can be written, and that neither will replace one of `inputs`.
+    pub fn claim(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push("-plots");
+        Ok(Self { page: Output::claim(path, inputs)?, plots: OutputFolder::claim(path.with_file_name(name), inputs)? })
+    }
+
+    /// Writes the plots, then the page.
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let (page, plots) = report.render()?;
+        for (name, svg) in plots {
+            self.plots.file(name)?.write(svg)?;
+        }
+        self.page.write(page)
+    }
+}
