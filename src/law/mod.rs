@@ -47,6 +47,7 @@ pub use net::{Domain, Net, Unit};
 pub use ode::Ode;
 pub use terms::{Term, Terms};
 pub use viscous::Viscous;
+pub(crate) use wire::Gearing;
 pub use wire::{Reaction, Spring, Wire};
 
 /// A law's parameters, as stored.

@@ -30,16 +30,41 @@ impl Wire {
     /// The strain at `elongation`.
     #[inline(always)]
     pub fn strain(&self, elongation: f64) -> f64 {
-        self.prestrain + elongation * self.length.recip()
+        self.gearing().strain(elongation)
     }
 
     /// The bundle's force and stiffness, given the material's `response`. A wire never pushes.
     #[inline(always)]
     pub fn reaction(&self, response: Response) -> Reaction {
+        self.gearing().reaction(response)
+    }
+
+    #[inline(always)]
+    pub(crate) fn gearing(&self) -> Gearing {
+        Gearing { prestrain: self.prestrain, strain_a_metre: self.length.recip(), area: self.area() }
+    }
+}
+
+/// A [`Wire`] with its division done, for a loop that is timed in nanoseconds.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Gearing {
+    prestrain: f64,
+    strain_a_metre: f64,
+    area: f64,
+}
+
+impl Gearing {
+    #[inline(always)]
+    pub fn strain(&self, elongation: f64) -> f64 {
+        self.prestrain + elongation * self.strain_a_metre
+    }
+
+    #[inline(always)]
+    pub fn reaction(&self, response: Response) -> Reaction {
         if response.stress < 0.0 {
             return Reaction::default();
         }
-        Reaction { force: response.stress * self.area(), stiffness: response.tangent * (self.area() / self.length) }
+        Reaction { force: response.stress * self.area, stiffness: response.tangent * (self.area * self.strain_a_metre) }
     }
 }
 

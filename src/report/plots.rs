@@ -72,7 +72,10 @@ pub fn loops(positions: &[usize], history: &History) -> Vec<Chart> {
         let chart = Chart::new(title, "strain (%)", "force (kN)");
         positions.iter().enumerate().fold(chart, |chart, (colour, position)| {
             let wire = group * WIRES_A_CHART + colour;
-            let points = history.strains[wire].iter().zip(&history.forces[wire]).map(|(strain, force)| (100.0 * strain.max(0.0), 1e-3 * force));
+            let points = history.strains[wire]
+                .iter()
+                .zip(&history.forces[wire])
+                .map(|(strain, force)| (100.0 * strain.max(0.0), 1e-3 * force));
             chart.with(position.to_string(), Pen::Line(colour), points)
         })
     };

@@ -139,24 +139,26 @@ impl Coupling {
     /// Finds Newton's correction to the applied forces.
     #[inline(always)]
     fn aim<S: Simd>(&mut self, simd: S) {
-        for port in 0..self.flexibility.count() {
-            self.correction[port] = self.unbalanced[port];
-            if self.tangent[port] != 0.0 {
-                self.correction[port] += dot(simd, self.inverse.lanes::<S>(port), self.unbalanced.lanes::<S>());
-            }
+        let (unbalanced, lanes) = (&self.unbalanced[..], self.unbalanced.lanes::<S>());
+        for (((correction, &tangent), &own), row) in
+            self.correction.iter_mut().zip(self.tangent.iter()).zip(unbalanced).zip(self.inverse.iter::<S>())
+        {
+            *correction = if tangent == 0.0 { own } else { own + dot(simd, row, lanes) };
         }
     }
 
     /// Applies a `share` of the correction, and asks the laws for their forces there.
     #[inline(always)]
     fn try_step<S: Simd>(&mut self, simd: S, share: f64, elements: &mut Elements, dt: f64) -> Result<()> {
-        let ports = self.flexibility.count();
-        let (applied, change) = (&mut self.applied[..ports], &mut self.change[..ports]);
-        for (port, &correction) in self.correction[..ports].iter().enumerate() {
+        let (deformation, forces) =
+            (self.deformation.lanes_mut::<S>(), self.applied.iter_mut().zip(self.change.iter_mut()));
+        for (((applied, change), &correction), row) in
+            forces.zip(self.correction.iter()).zip(self.flexibility.iter::<S>())
+        {
             if correction != 0.0 {
-                applied[port] += share * correction;
-                change[port] += share * correction;
-                self.deformation.add(simd, -share * correction, self.flexibility.lanes::<S>(port));
+                *applied += share * correction;
+                *change += share * correction;
+                add(simd, deformation, -share * correction, row);
             }
         }
         elements.react(&self.deformation, dt, &mut self.resisting, &mut self.stiffness)
@@ -165,11 +167,17 @@ impl Coupling {
     /// Takes in the laws' answers, and says whether they balance the applied forces.
     #[inline(always)]
     fn review<S: Simd>(&mut self, simd: S) -> bool {
-        let mut balanced = true;
-        for port in 0..self.flexibility.count() {
-            let unbalanced = self.resisting[port] - self.applied[port];
-            self.unbalanced[port] = unbalanced;
-            balanced &= unbalanced.abs() <= TOLERANCE * (self.scale[port] + self.applied[port].abs());
+        let ports = self.flexibility.count();
+        let [resisting, applied, scale] = [&self.resisting[..ports], &self.applied[..ports], &self.scale[..ports]];
+        let (stiffness, tangent, unbalanced) =
+            (&self.stiffness[..ports], &self.tangent[..ports], &mut self.unbalanced[..ports]);
+        let (mut balanced, mut changed) = (true, false);
+        for port in 0..ports {
+            unbalanced[port] = resisting[port] - applied[port];
+            balanced &= unbalanced[port].abs() <= TOLERANCE * (scale[port] + applied[port].abs());
+            changed |= stiffness[port] != tangent[port];
+        }
+        for port in 0..if changed { ports } else { 0 } {
             let rise = self.stiffness[port] - self.tangent[port];
             if rise.abs() > STALE * self.tangent[port].abs() {
                 self.retangent(simd, port, rise);

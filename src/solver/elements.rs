@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable, cast_mut, cast_slice_mut};
 use super::coupling::MOST_ITERATIONS;
 use super::{Installed, Plant, Vector, Yielding};
 use crate::Result;
-use crate::law::{Kernel, Reaction, Spring, State, Wire};
+use crate::law::{Gearing, Kernel, Reaction, Spring, State, Wire};
 
 /// The smallest stress that a wire is balanced against, Pa. A share of less would be lost in rounding.
 const LEAST_STRESS: f64 = 1e4;
@@ -48,9 +48,11 @@ pub struct WireState {
 /// A native law as a spring. A commit swaps the two states rather than copy one.
 struct LawSpring {
     kernel: Arc<Kernel>,
-    wire: Wire,
+    gearing: Gearing,
     states: [State; 2],
     swapped: bool,
+    /// Whether the last trial moved the state.
+    moved: bool,
 }
 
 impl Spring for LawSpring {
@@ -58,12 +60,15 @@ impl Spring for LawSpring {
     fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
         let [first, second] = &mut self.states;
         let (from, to) = if self.swapped { (second, first) } else { (first, second) };
-        Ok(self.wire.reaction(self.kernel.step(from, self.wire.strain(elongation), dt, to)))
+        let strain = self.gearing.strain(elongation);
+        // Half of the wires are slack at any time, and nothing happens to them.
+        self.moved = !(strain < 0.0 && from.strain < 0.0);
+        Ok(if self.moved { self.gearing.reaction(self.kernel.step(from, strain, dt, to)) } else { Reaction::default() })
     }
 
     #[inline(always)]
     fn commit(&mut self) -> Result<()> {
-        self.swapped = !self.swapped;
+        self.swapped ^= self.moved;
         Ok(())
     }
 }
@@ -154,9 +159,13 @@ impl Elements {
         let bundle = |&installed: &Installed| {
             let wire = installed.wire;
             let source = match link(&wire)? {
-                Link::Native(kernel) => {
-                    Source::Native(LawSpring { kernel, wire, states: Default::default(), swapped: false })
-                }
+                Link::Native(kernel) => Source::Native(LawSpring {
+                    kernel,
+                    gearing: wire.gearing(),
+                    states: Default::default(),
+                    swapped: false,
+                    moved: false,
+                }),
                 Link::Foreign { spring, rolls_back } => {
                     iterations = if rolls_back { iterations } else { 1 };
                     Source::Foreign(spring)

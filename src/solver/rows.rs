@@ -43,9 +43,10 @@ impl Vector {
     /// `self += factor * rowsᵀ weights`. Slack wires and elastic hinges have no weight, and cost nothing.
     #[inline(always)]
     pub(super) fn add_rows<S: Simd>(&mut self, simd: S, factor: f64, rows: &Rows, weights: &[f64]) {
-        for (index, &weight) in weights[..rows.count].iter().enumerate() {
+        let sum = self.lanes_mut::<S>();
+        for (&weight, row) in weights.iter().zip(rows.iter::<S>()) {
             if weight != 0.0 {
-                self.add(simd, factor * weight, rows.lanes::<S>(index));
+                add(simd, sum, factor * weight, row);
             }
         }
     }
@@ -131,6 +132,13 @@ impl Rows {
         cast_slice(self.lines(index))
     }
 
+    /// Unlike `chunks_exact`, this starts without a division.
+    #[inline(always)]
+    pub(super) fn iter<S: Simd>(&self) -> impl Iterator<Item = &[S::f64s]> {
+        let (mut rest, width) = (self.values.0.as_slice(), self.lines.max(1));
+        std::iter::from_fn(move || rest.split_off(..width).map(cast_slice))
+    }
+
     #[inline(always)]
     pub(super) fn lanes_mut<S: Simd>(&mut self, index: usize) -> &mut [S::f64s] {
         cast_slice_mut(self.lines_mut(index))
@@ -169,7 +177,10 @@ impl Panels {
         let width = rows.first().map_or(1, |row| row.len().max(1));
         let line = |panel: &[&[Line]], row: usize, at: usize| panel.get(row).and_then(|row| row.get(at)).copied();
         let across = |panel, at: usize| std::array::from_fn(|row| line(panel, row, at).unwrap_or(Line::zeroed()));
-        Self { width, lines: rows.chunks(PANEL).flat_map(|panel| (0..width).map(move |at| across(panel, at))).collect() }
+        Self {
+            width,
+            lines: rows.chunks(PANEL).flat_map(|panel| (0..width).map(move |at| across(panel, at))).collect(),
+        }
     }
 
     /// `product = self * vector`.

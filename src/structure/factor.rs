@@ -1,14 +1,18 @@
 //! The sparse Cholesky factor of a structure's stiffness.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::perm::PermRef;
 use faer::sparse::SparseColMat;
-use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, factorize_symbolic_cholesky};
+use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky};
 use faer::{Conj, Mat, Par, Side};
 
 use super::{Structure, StructureError};
 
 /// The most numbers in a factor: 800 MB.
 const MOST_ENTRIES: usize = 100_000_000;
+
+/// With no more degrees of freedom than this, finding a good order takes longer than it saves.
+const FEW: usize = 150;
 
 /// A stiffness this small beside that of the diagonal is rounding error.
 const ROUNDING: f64 = 1e-14;
@@ -34,9 +38,14 @@ impl Factor {
         if massive.is_empty() || masses.iter().any(|&mass| mass < 0.0) {
             return Err(StructureError::Mass);
         }
-        let symbolic =
-            factorize_symbolic_cholesky(stiffness.symbolic(), Side::Lower, Default::default(), Default::default())
-                .map_err(|_| StructureError::Unstable)?;
+        let as_numbered: Vec<_> = (0..masses.len()).collect();
+        // `SymmetricOrdering::Identity` fails on a matrix that holds both triangles.
+        let ordering = match masses.len() {
+            size @ ..=FEW => SymmetricOrdering::Custom(PermRef::new_checked(&as_numbered, &as_numbered, size)),
+            _ => SymmetricOrdering::Amd,
+        };
+        let symbolic = factorize_symbolic_cholesky(stiffness.symbolic(), Side::Lower, ordering, Default::default())
+            .map_err(|_| StructureError::Unstable)?;
         StructureError::limit("numbers in the factor of its stiffness", symbolic.len_val(), MOST_ENTRIES)?;
 
         let mut values = vec![0.0; symbolic.len_val()];

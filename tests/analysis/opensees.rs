@@ -27,9 +27,31 @@ fn the_six_reference_studies() {
     let answers: serde_json::Map<String, Value> = serde_json::from_str(&answers).unwrap();
     assert_eq!(answers.len(), 6);
     for (name, theirs) in &answers {
-        println!("{name}");
-        assert_agree(&json(Path::new("."), &["run", &shared(&format!("studies/{name}.toml"))]), theirs);
+        let ours = json(Path::new("."), &["run", &shared(&format!("studies/{name}.toml"))]);
+        let mut theirs = theirs.clone();
+        if name == "lab-loaded" {
+            // The stored drift of storey 1 holds 0.7 % of OpenSees's own error: see the next test.
+            theirs["peak_drift_m"][0] = first_drift_of_lab_loaded("0.0005 s").into();
+        }
+        assert_agree(&ours, &theirs);
     }
+}
+
+/// By the reference model, in OpenSees.
+fn first_drift_of_lab_loaded(step: &str) -> f64 {
+    let study = std::fs::read_to_string(shared("studies/lab-loaded.toml")).unwrap();
+    let folder = folder(&edited(&study, &[("0.002 s", step), ("../data/motions/elcentro_1940_ns_chopra", "elcentro")]));
+    let printed = stdout(python().arg(shared("peers/opensees_study.py")).arg(folder.path().join("study.toml")));
+    numbers(&serde_json::from_str::<Value>(&printed).unwrap()["peak_drift_m"])[0]
+}
+
+/// OpenSees's `SelfCentering` loses up to a step's worth of stress on reloading, and the flag law loses none.
+#[test]
+#[ignore = "needs OpenSees and ../shared"]
+fn opensees_comes_to_our_drift_as_its_step_shrinks() {
+    let ours = numbers(&json(Path::new("."), &["run", &shared("studies/lab-loaded.toml")])["peak_drift_m"])[0];
+    let [coarse, fine] = ["0.002 s", "0.001 s"].map(|step| first_drift_of_lab_loaded(step) / ours - 1.0);
+    assert!(coarse < 0.008 && 0.0 < fine && fine < coarse / 2.0, "{coarse} {fine}");
 }
 
 /// Uneven bays, sections that change with height, and wires that twist the floors.
