@@ -20,6 +20,8 @@ pub mod calibrate;
 #[cfg(feature = "tool")]
 pub mod chart;
 #[cfg(feature = "tool")]
+pub mod design;
+#[cfg(feature = "tool")]
 pub mod drive;
 #[cfg(feature = "tool")]
 pub mod genetic;

@@ -1,14 +1,67 @@
 //! `sma design`.
 
-use sma_cosim::{Error, Result};
+use std::path::PathBuf;
 
-use super::console::Console;
+use itertools::Itertools;
+use sma_cosim::Result;
+use sma_cosim::design::{Design, Job};
+use sma_cosim::input::study::Study;
+use sma_cosim::place::Counts;
+use sma_cosim::report::{fit_verdict, response, search};
 
+use super::console::{Console, tell, warn};
+use super::report_options::{Page, title};
+
+/// Calibrate a law, export its FMU, find the best layout, run it, and write a report
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  sma design examples/lab-frame/study.toml -o out")]
+pub struct Arguments {
+    /// The study
+    study: PathBuf,
+    /// The folder for wire.toml, wire.fmu, report.json and report.html
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// How many positions to fill, in place of the study's: 4, or 2,4,6, or 2..24:2
+    #[arg(long, value_name = "COUNTS")]
+    wires: Option<Counts>,
+    /// The seed of the search, in place of the study's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
 
 impl Arguments {
-    pub fn run(self, _console: &Console) -> Result<()> {
-        Err(Error::Failed("`design` is not built yet".into()))
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut study = Study::read(&self.study)?;
+        warn(&study.sources.notes);
+        study.search.wires = self.wires.or(study.search.wires);
+        study.search.seed = self.seed.unwrap_or(study.search.seed);
+        let html = self.output.join("report.html");
+        let page = Page::claim(&html, &study.sources.files)?;
+
+        tell("1/4", "preparing the wire's law");
+        let job = Job::start(&mut study, &self.output)?;
+        tell("2/4", "searching for the best layout");
+        let placement = super::place::search(&study, &study.search, &self.output).map_err(|e| study.locate(e))?;
+        tell("3/4", "running it through the FMU");
+        let design = job.finish(&mut study, placement)?;
+        tell("4/4", "writing the report");
+        page.write(design.report(title("Design", &study), &study.problem), Some(&study))?;
+
+        warn(&design.warnings());
+        let files = design.files.iter().chain([&html]).map(|file| file.display()).join(", ");
+        console.print(&design.json(), || format!("{}\nwrote {files}", text(&design, &study)))?;
+        design.success()
     }
+}
+
+fn text(Design { calibration, placement, comparison, .. }: &Design, study: &Study) -> String {
+    let parts = [
+        calibration.as_ref().map(|calibration| fit_verdict(calibration) + "\n"),
+        Some(search::counts(placement).to_string()),
+        search::validation(placement).map(|table| table.to_string()),
+        Some(response::wires(&comparison.braced, &study.problem.structure).to_string()),
+        Some(response::comparison(&comparison.bare, &comparison.braced).to_string()),
+        Some(response::verdict(comparison)),
+    ];
+    parts.into_iter().flatten().join("\n")
 }

@@ -14,4 +14,5 @@ mod table;
 pub use histories::histories_csv;
 pub use inspection::Inspection;
 pub use page::{Report, ReportFile};
+pub use sections::fit_verdict;
 pub use table::Table;

@@ -7,23 +7,26 @@ use sha2::{Digest, Sha256};
 
 use super::elevation::elevations;
 use super::page::{Block, Plot};
-use super::{Report, Table, fit, plots, response};
+use super::{Report, Table, fit, plots, response, search};
 use crate::calibrate::Calibration;
 use crate::master::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
+use crate::place::Placement;
 use crate::structure::Mode;
 
 /// The range of periods, their number and the damping of the spectra that go with a response.
 const SPECTRUM: ([f64; 2], usize, f64) = ([0.04, 4.0], 100, 0.05);
 
+/// The law, and its error on the test that it fits worst.
+pub fn fit_verdict(calibration: &Calibration) -> String {
+    let error = 100.0 * calibration.scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max);
+    format!("Wire: {}. Its largest RMSE on a test is {error:.1} % of peak stress.", fit::summary(&calibration.model))
+}
+
 impl Report {
     /// Measured and fitted loops, of one law or of several on the same tests.
     pub fn calibration(self, calibrations: &[Calibration]) -> Self {
         let mut report = calibrations.iter().fold(self, |report, calibration| {
-            let error = calibration.scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max);
-            let law = fit::summary(&calibration.model);
-            let sentence =
-                format!("The {law}, is within {:.1} % of peak stress (RMSE) on each fitted test.", 100.0 * error);
-            report.says(sentence, true).warnings(calibration.notes()).warnings(&calibration.warnings)
+            report.says(fit_verdict(calibration), true).warnings(calibration.notes()).warnings(&calibration.warnings)
         });
         let tables = match calibrations {
             [one] => [Some(fit::scores_table(one)), Some(fit::cycles_table(one)), fit::stages_table(one)],
@@ -63,6 +66,30 @@ impl Report {
             ])
             .with(histories(comparison).into_iter().flatten())
             .with(spectra(&problem.motions.iter().map(|motion| motion.spectrum(&periods, SPECTRUM.2)).collect_vec()))
+    }
+
+    /// A search for layouts, made with this `seed`.
+    pub fn search(self, placement: &Placement, seed: u64) -> Self {
+        let proof = match placement.chosen() {
+            Some(choice) if choice.proven => format!("No other layout of {} wires is better.", choice.wires),
+            Some(choice) => format!("The layout is the best of {} tried, and is not proven.", choice.evaluations),
+            None => String::new(),
+        };
+        let failure = placement.success().err().map(|error| format!("The search failed: {error}."));
+        let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
+        let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
+        let layouts =
+            braced.map(|choice| Block::Text(format!("{} wires: {}", choice.wires, choice.positions.iter().join(", "))));
+        self.says(format!("{} {}", failure.as_ref().unwrap_or(&proof), search::verdict(placement)), failure.is_none())
+            .warnings(search::warnings(placement))
+            .with([
+                Block::Heading("Search"),
+                Block::Text(format!("The seed is {seed}.")),
+                Block::Table(search::counts(placement)),
+            ])
+            .with(search::validation(placement).map(Block::Table))
+            .with(layouts)
+            .with([Block::charts("search", search::curve_chart(placement).into_iter().chain(bred))])
     }
 
     /// Response spectra, with their table.

@@ -26,7 +26,7 @@ const FREE_STEPS: usize = 6;
 
 const MOST_BISECTIONS: usize = 40;
 
-pub(super) const MOST_ITERATIONS: usize = 200;
+pub(super) const MOST_ITERATIONS: usize = 600;
 
 #[derive(Debug, Clone)]
 pub(super) struct Coupling {
@@ -96,7 +96,13 @@ impl Coupling {
     /// a step along which it falls, but at under half that rate, ends on the new branch.
     #[cold]
     fn search(&mut self, elements: &mut Elements, dt: f64) -> Result<bool> {
+        if elements.iterations <= FREE_STEPS {
+            return Ok(false);
+        }
+        // The free steps may have led far astray, so go back to the step's start.
         let simd = pulp::Scalar::new();
+        self.correction.copy_from_slice(&self.change);
+        self.try_step(simd, -1.0, elements, dt)?;
         for iteration in FREE_STEPS..elements.iterations {
             // With very stiff wires, rounding errors grow at each mending of the inverse.
             if iteration.is_multiple_of(FREE_STEPS) {

@@ -17,7 +17,8 @@ import scipy.io
 import scipy.sparse
 
 UNITS = {"m": 1, "mm": 1e-3, "t": 1e3, "s": 1, "MPa": 1e6, "GPa": 1e9, "kg/m^3": 1, "g": 9.80665, "%": 0.01}
-RIGID = 1000  # A hinge before yield, as a multiple of its member's stiffness.
+RIGID = 1000  # A hinge's springs that never yield, as a multiple of its member's stiffness.
+SPRING = 10  # Those that do. The member between them is stiffened to make up for it.
 FAINT = 1e-6  # The stiffness of a member that is there only to damp.
 tags = itertools.count(10_000)
 
@@ -89,7 +90,11 @@ class Model:
         self.dampers.append(beam((first, second), FAINT, "Linear"))
         geometry = "PDelta" if along == 1 and "gravity" in self.frame else "Linear"
         if self.frame.get("hinges") in ("all", "columns" if along == 1 else "beams"):
-            beam([self.hinge(node, shape, length, x, y) for node in (first, second)], 1, geometry)
+            ends = [self.hinge(node, shape, length, x, y) for node in (first, second)]
+            ops.geomTransf(geometry, tag := next(tags), *np.cross(x, y).tolist())
+            (near, far), _ = np.linalg.inv(np.linalg.inv([[4, 2], [2, 4]]) - np.eye(2) / (6 * SPRING))
+            properties = area, modulus, modulus / 2.6, torsion, weak[0], strong[0]
+            ops.element("ModElasticBeam3d", tag, *ends, *properties, *[near, near, far] * 2, tag)
         else:
             self.elastic.append((beam((first, second), 1, geometry), shape))
 
@@ -101,8 +106,8 @@ class Model:
             ops.uniaxialMaterial("Elastic", spring, RIGID * modulus * area / length)
         for spring, (inertia, _, plastic), yields in zip(springs[4:], (weak, strong), (x[1], True), strict=True):
             strength = plastic * si(steel["yield_stress"]) * (1 if yields else 1e6)
-            stiffness = RIGID * 6 * modulus * inertia / length
-            ops.uniaxialMaterial("Steel01", spring, strength, stiffness, share / (1 - share) / RIGID)
+            stiffness = SPRING * 6 * modulus * inertia / length
+            ops.uniaxialMaterial("Steel01", spring, strength, stiffness, share / (share + SPRING * (1 - share)))
         ops.node(end := next(tags), *ops.nodeCoord(joint))
         ops.element("zeroLength", end, joint, end, "-mat", *springs, "-dir", *range(1, 7), "-orient", *x, *y)
         return end

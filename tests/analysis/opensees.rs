@@ -107,6 +107,9 @@ fn check(changes: &[(&str, &str)]) -> (Value, Value) {
 const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\ndamping");
 const GRAVITY: (&str, &str) = ("damping", "gravity = \"1 g\"\ndamping");
 
+/// OpenSees would add the wires' pull to the columns' P-Delta, and leave out the wires' own, which cancels it.
+const NO_WIRES: (&str, &str) = ("1, 4, 6, 11, 14", "");
+
 fn both_ways() -> String {
     format!("file_z = '{}'\nduration", shared("data/motions/peer/RSN6_IMPVALL.I_I-ELC180-hor1.AT2"))
 }
@@ -133,13 +136,13 @@ fn hinges() {
 #[test]
 #[ignore = "needs OpenSees"]
 fn p_delta() {
-    check(&[GRAVITY]);
+    check(&[GRAVITY, NO_WIRES]);
 }
 
 #[test]
 #[ignore = "needs OpenSees"]
 fn hinges_under_gravity() {
-    check(&[HINGES, GRAVITY]);
+    check(&[HINGES, GRAVITY, NO_WIRES]);
 }
 
 #[test]

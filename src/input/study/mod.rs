@@ -141,12 +141,16 @@ impl Study {
             study.model = Some(ModelSource::File(file.into()));
             study.sources.add(file, &[]);
         }
-        match &study.model {
-            Some(source) => study.fit(source.load(&study.wires.variables)?)?,
-            None if study.positions.is_empty() => {}
-            None => return Err(study.document.error("wires.model", "is needed, or else `--model`").into()),
+        if study.model.is_some() || !study.positions.is_empty() {
+            study.fit(study.wire_model()?)?;
         }
         Ok(study)
+    }
+
+    /// The study's wire model, read or calibrated.
+    pub fn wire_model(&self) -> Result<WireModel> {
+        let missing = || self.document.error("wires.model", "is needed: give a law, a file or tests");
+        self.model.as_ref().ok_or_else(missing)?.load(&self.wires.variables)
     }
 
     /// Gives the problem its wires, with this law.

@@ -56,8 +56,11 @@ impl Basis {
         let axes = problem.axes();
         let grounds = problem.motions.iter().zip(&simulator.steps).map(|(motion, &step)| {
             let records = [0, 1].map(|place| motion.along(*axes.get(place)?));
-            let at =
-                |time: f64| records.map(|record| record.map_or(0.0, |record| motion.scale * record.at(time)) as f32);
+            let at = |time: f64| {
+                records.map(|record| {
+                    record.map_or(0.0, |record| motion.scale * record.at_sample(time / record.step)) as f32
+                })
+            };
             (0..=motion.steps(step)).map(|taken| at(taken as f64 * step)).collect()
         });
         Some(Self { law, modes: by_importance(search, &stiffness), grounds: grounds.collect(), stiffness })

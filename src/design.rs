@@ -1,0 +1,132 @@
+//! The main job: calibrate a law, choose a layout, export the FMU, and shake the layout through it.
+//!
+//! ```
+//! use sma_cosim::design::Job;
+//! use sma_cosim::input::study::Study;
+//! use sma_cosim::place::{self, Control};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let mut study = Study::read("examples/lab-frame/study.toml".as_ref())?;
+//! study.search.wires = Some(2.into());
+//! let job = Job::start(&mut study, folder.path())?;
+//! let placement = place::search(&study.problem, &study.validation, &study.search, &Control::default())?;
+//! let design = job.finish(&mut study, placement)?;
+//! assert!(design.comparison.reduction().unwrap() > 0.2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::chain;
+use serde_json::{Value, json};
+
+use crate::Result;
+use crate::calibrate::{Calibration, calibrate};
+use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
+use crate::input::study::{ModelSource, Study};
+use crate::master::{Comparison, Problem, WireModel};
+use crate::output::{Output, OutputFolder};
+use crate::place::Placement;
+use crate::report::{self, Report};
+
+/// The version of the format of `report.json`.
+const FORMAT: u32 = 1;
+
+/// How many positions are filled in a study that has no count, no drift limit and no layout of its own.
+const WIRES: usize = 4;
+
+/// A design that has its law and waits for its layout. Nothing has been written yet.
+pub struct Job {
+    calibration: Option<Calibration>,
+    model: Output,
+    fmu: Output,
+    figures: Output,
+}
+
+/// A finished design.
+pub struct Design {
+    /// The fit, if the study gave tests.
+    pub calibration: Option<Calibration>,
+    /// The search.
+    pub placement: Placement,
+    /// The chosen layout, run through the FMU, beside the bare structure.
+    pub comparison: Comparison,
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
+    seed: u64,
+}
+
+impl Job {
+    /// Claims the outputs in `folder`, fits `study` with its law, and gives it a wire count if it has none.
+    pub fn start(study: &mut Study, folder: &Path) -> Result<Self> {
+        let folder = OutputFolder::claim(folder, &study.sources.files)?;
+        let (model, fmu, figures) = (folder.file("wire.toml")?, folder.file("wire.fmu")?, folder.file("report.json")?);
+        let calibration = match &study.model {
+            Some(ModelSource::Tests(tests, options)) => Some(calibrate(tests, options)?),
+            _ => None,
+        };
+        study.fit(calibration.as_ref().map_or_else(|| study.wire_model(), |fit| Ok(fit.model.clone().into()))?)?;
+        if study.search.wires.is_none() && study.search.drift_limit.is_none() {
+            study.search.wires = Some(if study.positions.is_empty() { WIRES } else { study.positions.len() }.into());
+        }
+        Ok(Self { calibration, model, fmu, figures })
+    }
+
+    /// Writes `wire.toml` and `wire.fmu`, runs the chosen layout through that FMU, and writes `report.json`.
+    ///
+    /// Someone else's FMU has no law to export, and is run as it is. If no layout may win, the structure stays bare.
+    pub fn finish(self, study: &mut Study, placement: Placement) -> Result<Design> {
+        let mut files = Vec::new();
+        if let Some(model) = study.problem.wires.as_ref().and_then(|wires| wires.model.model()) {
+            self.model.write(model.to_toml())?;
+            self.fmu.write(export_wire(model, &ExportOptions::default())?)?;
+            files.extend([self.model.path(), self.fmu.path()].map(PathBuf::from));
+            study.fit(WireModel::Fmu(Arc::new(WireFmu::open(self.fmu.path(), &Mapping::default())?)))?;
+        }
+        files.push(self.figures.path().into());
+        let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
+        let comparison = study.problem.compare(layout).map_err(|error| study.locate(error))?;
+        let design = Design { calibration: self.calibration, placement, comparison, files, seed: study.search.seed };
+        self.figures.write(format!("{:#}\n", design.json()))?;
+        Ok(design)
+    }
+}
+
+impl Design {
+    /// An error if no layout meets the limits, or the chosen one fails.
+    pub fn success(&self) -> Result<()> {
+        self.placement.success().and(self.comparison.braced.status.success())
+    }
+
+    /// Those of the fit, the search and both runs.
+    pub fn warnings(&self) -> Vec<String> {
+        let fit = self.calibration.iter().flat_map(|fit| fit.warnings.clone());
+        chain!(fit, self.placement.warnings.clone(), self.comparison.warnings()).collect()
+    }
+
+    /// The content of `report.json`, in SI.
+    pub fn json(&self) -> Value {
+        let Comparison { bare, braced } = &self.comparison;
+        json!({
+            "format": FORMAT,
+            "version": env!("CARGO_PKG_VERSION"),
+            "seed": self.seed,
+            "success": self.success().is_ok(),
+            "positions": braced.positions,
+            "objective_m": braced.mean.objective_m,
+            "reduction": self.comparison.reduction(),
+            "warnings": self.warnings(),
+            "calibration": self.calibration.as_ref().map(report::fit::json),
+            "placement": self.placement,
+            "bare": bare,
+            "braced": braced,
+        })
+    }
+
+    /// The report of a design of `problem`.
+    pub fn report(&self, title: String, problem: &Problem) -> Report {
+        let report = Report::new(title).comparison(problem, &self.comparison).search(&self.placement, self.seed);
+        self.calibration.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
+    }
+}
