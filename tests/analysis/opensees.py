@@ -1,7 +1,7 @@
 """An OpenSees model of a frame study, built from nodes and elements with nothing in common with the product.
 
-    opensees.py STUDY            prints the peaks as JSON
-    opensees.py STUDY FOLDER     writes the bare frame's matrices there, and prints its degrees of freedom
+opensees.py STUDY            prints the peaks as JSON
+opensees.py STUDY FOLDER     writes the bare frame's matrices there, and prints its degrees of freedom
 """
 
 import itertools
@@ -160,13 +160,13 @@ class Model:
         return peak
 
 
-def prepare(kind, *integrator, system="BandGeneral", numberer="RCM"):
+def prepare(kind, *integrator, system="UmfPack", numberer="RCM"):
     ops.wipeAnalysis()
     ops.constraints("Transformation")
     ops.numberer(numberer)
     ops.system(system)
-    ops.test("NormDispIncr", 1e-9, 30)
-    ops.algorithm("Linear" if system == "FullGeneral" else "KrylovNewton")
+    ops.test("NormDispIncr", 1e-9, 10)
+    ops.algorithm("Linear" if system == "FullGeneral" else "Newton")
     ops.integrator(*integrator)
     ops.analysis(kind)
 
@@ -177,11 +177,13 @@ def rest():
 
 
 def advance(step):
-    """Stiff hinges make Newton's method cycle now and then, and shorter steps get it past."""
+    """Stiff hinges make Newton's method cycle now and then, and the initial stiffness gets past that."""
     if ops.analyze(1, step) != 0:
-        assert step > 1e-7
-        for _ in range(4):
-            advance(step / 4)
+        ops.algorithm("ModifiedNewton", "-initial")
+        ops.test("NormDispIncr", 1e-9, 5000)
+        assert ops.analyze(1, step) == 0
+        ops.algorithm("Newton")
+        ops.test("NormDispIncr", 1e-9, 10)
 
 
 def ground_motions(record, folder):

@@ -81,10 +81,10 @@ positions = [1, 4, 6, 11, 14]
 [[records]]
 file = "elcentro.csv"
 scale_to_pga = "0.5 g"
-duration = "7 s"
+duration = "6 s"
 
 [analysis]
-step = "0.001 s"
+step = "0.002 s"
 "#
     )
 }
