@@ -3,6 +3,7 @@
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod damage;
 mod documents;
 mod matrices;
 mod outputs;
