@@ -90,6 +90,8 @@ impl WireFmu {
     }
 
     /// A wire that has never been stretched. A `rate` or `temperature` that is not given stays the FMU's own.
+    ///
+    /// Step it on the thread that made it: each thread gets a copy of a foreign library, which may not be thread-safe.
     pub fn instantiate(&self, wire: &Wire, rate: Option<f64>, temperature: Option<f64>) -> Result<FmuWire> {
         if self.loaded.binding.drive == Drive::Force {
             let error = self.loaded.mistake("it takes a force, and a structure prescribes its wires' elongations");

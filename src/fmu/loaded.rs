@@ -4,6 +4,7 @@ use std::ffi::CString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use tempfile::TempDir;
@@ -43,8 +44,8 @@ pub(super) struct Loaded {
 struct Pool {
     /// Used instances of this package's FMUs. No other FMU is reset: OpenModelica's can crash in `fmi2Reset`.
     idle: Vec<Component>,
-    /// The library, and where it allows one instance only, its copies.
-    binaries: Vec<Arc<Binary>>,
+    /// The library and its copies, each with the thread that last took it.
+    binaries: Vec<(Arc<Binary>, ThreadId)>,
 }
 
 impl Loaded {
@@ -63,7 +64,7 @@ impl Loaded {
         archive.unpack(PLATFORM, folder.path())?;
         let library: PathBuf = folder.path().join(library).components().collect();
         let binary = Binary::load(&library, capabilities.rolls_back).map_err(|error| archive.error(error))?;
-        let pool = Mutex::new(Pool { idle: Vec::new(), binaries: vec![Arc::new(binary)] });
+        let pool = Mutex::new(Pool { idle: Vec::new(), binaries: vec![(Arc::new(binary), thread::current().id())] });
         let (resources, path) = (file_uri(&folder.path().join("resources")), archive.path().into());
         Ok(Self { pool, library, _folder: folder, guid, resources, path, capabilities, binding, model })
     }
@@ -115,18 +116,22 @@ impl Loaded {
         {
             return Ok(component);
         }
-        let is_free = |binary: &&Arc<Binary>| !self.capabilities.only_once || Arc::strong_count(binary) == 1;
-        let binary = match pool.binaries.iter().find(is_free) {
-            Some(binary) => binary.clone(),
+        // OpenModelica's FMUs allow many instances, and yet share globals that crash them on two threads.
+        let here = thread::current().id();
+        let is_shared = |thread| !self.capabilities.only_once && (self.model.is_some() || thread == here);
+        let serves = |(binary, thread): &(Arc<Binary>, ThreadId)| is_shared(*thread) || Arc::strong_count(binary) == 1;
+        let (binary, thread) = match pool.binaries.iter().position(serves) {
+            Some(index) => &mut pool.binaries[index],
             None => {
-                let copy = Arc::new(self.load_copy(pool.binaries.len())?);
-                pool.binaries.push_mut(copy).clone()
+                let copy = self.load_copy(pool.binaries.len())?;
+                pool.binaries.push_mut((Arc::new(copy), here))
             }
         };
-        Ok(Component::new(binary, &self.guid, &self.resources).map_err(|error| self.mistake(error))?)
+        *thread = here;
+        Ok(Component::new(binary.clone(), &self.guid, &self.resources).map_err(|error| self.mistake(error))?)
     }
 
-    /// A library that allows one instance keeps its state in globals, and a copy of the file has its own.
+    /// A copy of the library, which has globals of its own.
     fn load_copy(&self, number: usize) -> Result<Binary> {
         let copy = self.library.with_file_name(format!("copy-{number}.{}", std::env::consts::DLL_EXTENSION));
         std::fs::copy(&self.library, &copy).map_err(|error| self.failure(0.0, error))?;
