@@ -86,6 +86,11 @@ impl Chart {
         self
     }
 
+    /// Widens the axes to show a point, such as the origin.
+    pub fn showing(self, point: (f64, f64)) -> Self {
+        self.with("", Pen::Reference, [point])
+    }
+
     /// Its title.
     pub fn title(&self) -> &str {
         &self.title

@@ -78,11 +78,11 @@ pub struct Incremental {
 impl Problem {
     /// Shakes `layout` with each motion scaled to each of `levels`, in place of its own scale.
     pub fn incremental(&self, layout: &[usize], intensity: Intensity, levels: &[f64]) -> Result<Incremental> {
-        AnalysisError::unless_positive("intensity", levels)?;
+        AnalysisError::unless_plausible("intensity", levels)?;
         let to_one = match intensity {
             Intensity::Peak => Scaling::Peak(1.0),
             Intensity::Spectral { period_s } => {
-                AnalysisError::unless_positive("period", &[period_s])?;
+                AnalysisError::unless_plausible("period", &[period_s])?;
                 Scaling::Spectrum { target: vec![(period_s, 1.0)], range: [period_s; 2], damping: DAMPING }
             }
         };

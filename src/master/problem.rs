@@ -4,11 +4,15 @@ use itertools::Itertools;
 
 use super::{Motion, Wires};
 use crate::Error;
+use crate::law::Model;
 use crate::solver::Newmark;
 use crate::structure::{Axis, Damping, Structure, Sway};
 
 /// The most steps in one run.
 pub const MOST_STEPS: usize = 50_000_000;
+
+/// A longer step that skips samples misses most of an earthquake, s.
+const LONGEST_STEP: f64 = 0.1;
 
 /// The drift ratio at which a structure that yields has collapsed, unless the settings give another.
 const COLLAPSE_DRIFT_RATIO: f64 = 0.1;
@@ -31,8 +35,10 @@ pub enum AnalysisError {
     NoSway(Axis),
     #[error("{motion} needs {steps} steps, and the limit is {MOST_STEPS}")]
     TooManySteps { motion: String, steps: usize },
-    #[error("every {0} must be more than zero")]
-    NotPositive(&'static str),
+    #[error("the step would pass over most of {motion}: it can be at most {longest} s")]
+    StepTooLong { motion: String, longest: f64 },
+    #[error("every {0} must be from 0.000001 to 1000, in SI")]
+    Implausible(&'static str),
     #[error("a damping ratio of {0} is not from 0 up to 1; write five per cent as 0.05 or \"5 %\"")]
     Overdamped(f64),
     #[error("{0} is all zeros, and cannot be scaled")]
@@ -44,8 +50,8 @@ pub enum AnalysisError {
 }
 
 impl AnalysisError {
-    pub(super) fn unless_positive(what: &'static str, values: &[f64]) -> Result<(), Self> {
-        if values.iter().all(|&value| value > 0.0) { Ok(()) } else { Err(Self::NotPositive(what)) }
+    pub(super) fn unless_plausible(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        if values.iter().all(|value| (1e-6..=1e3).contains(value)) { Ok(()) } else { Err(Self::Implausible(what)) }
     }
 }
 
@@ -99,20 +105,37 @@ impl Problem {
         self.settings.collapse_drift_ratio.unwrap_or(default)
     }
 
-    /// Checks that wires fit in each of `positions`, and that none is named twice.
+    /// Checks that each of `positions` exists and is named once, and that the wires fit in it, if there are any.
     pub fn check_positions(&self, positions: &[usize]) -> Result<(), AnalysisError> {
         let braces = &self.structure.braces;
         for &position in positions {
             let missing = || AnalysisError::NoSuchPosition { position, count: braces.len() };
             let chord = braces.get(position.wrapping_sub(1)).ok_or_else(missing)?.length;
             // A length that was meant as the whole brace is often rounded up.
-            if let Some(length) = self.wires.as_ref().ok_or(AnalysisError::NoWires)?.length
+            if let Some(length) = self.wires.as_ref().and_then(|wires| wires.length)
                 && length > 1.001 * chord
             {
                 return Err(AnalysisError::WireTooLong { position, length, chord });
             }
         }
         positions.iter().duplicates().next().map_or(Ok(()), |&twice| Err(AnalysisError::RepeatedPosition(twice)))
+    }
+
+    /// Refuses what could give no answer with wires in `positions`, or none that means anything.
+    pub(super) fn check(&self, positions: &[usize]) -> crate::Result<()> {
+        self.check_positions(positions)?;
+        if !positions.is_empty() {
+            let wires = self.wires.as_ref().ok_or(AnalysisError::NoWires)?;
+            wires.model.model().map(Model::fit_for_structures).transpose()?;
+        }
+        let step = self.settings.step.unwrap_or(0.0);
+        let longest = |motion: &Motion| motion.duration.min(motion.sampling().max(LONGEST_STEP));
+        match self.motions.iter().find(|motion| step > longest(motion)) {
+            Some(motion) => {
+                Err(AnalysisError::StepTooLong { motion: motion.name.clone(), longest: longest(motion) }.into())
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn sways(&self) -> Result<Vec<&Sway>, AnalysisError> {

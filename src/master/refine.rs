@@ -46,11 +46,7 @@ impl Problem {
         layout: &[usize],
         keep: Keep,
     ) -> Result<(Simulator<'_>, Vec<Response>)> {
-        self.check_positions(positions)?;
-        if let Some(model) = self.wires.as_ref().and_then(|wires| wires.model.model()).filter(|_| !positions.is_empty())
-        {
-            model.fit_for_structures()?;
-        }
+        self.check(positions)?;
         let sways = self.sways()?;
         let factor = Arc::new(Factor::new(&self.structure)?);
         let mut reduction = Reduction::new(&factor, self.damping, sways, self.ports(positions))?;

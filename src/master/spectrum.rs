@@ -47,7 +47,7 @@ pub fn log_periods([first, last]: [f64; 2], count: usize) -> Vec<f64> {
 
 /// The response spectrum of each motion.
 pub fn spectra(motions: &[Motion], periods: &[f64], damping: f64) -> Result<Vec<Spectrum>, AnalysisError> {
-    AnalysisError::unless_positive("period", periods)?;
+    AnalysisError::unless_plausible("period", periods)?;
     if !(0.0..1.0).contains(&damping) {
         return Err(AnalysisError::Overdamped(damping));
     }

@@ -28,6 +28,7 @@ pub fn profiles(Comparison { bare, braced }: &Comparison) -> Vec<Chart> {
         let line =
             |figures| list(figures)[index * storeys..][..storeys].iter().map(|v| factor * v).zip((1..).map(f64::from));
         let chart = Chart::new(format!("{title} along {axis}"), label, "storey")
+            .showing((0.0, 1.0))
             .with("bare", Pen::Reference, line(&bare.mean))
             .with("braced", Pen::Dots(0), line(&braced.mean));
         if braced.records.len() > 1 {
@@ -122,7 +123,7 @@ pub fn spectra(spectra: &[Spectrum]) -> Chart {
             spectrum.ordinates.iter().map(|point| (point.period_s, point.acceleration_m_s2 / GRAVITY)),
         )
     });
-    let chart = with_suite(chart, lines);
+    let chart = with_suite(chart.showing((0.0, 0.0)), lines);
     let [first, _, ..] = spectra else { return chart };
     let mean =
         |index: usize| spectra.iter().map(|s| s.ordinates[index].acceleration_m_s2).sum::<f64>() / spectra.len() as f64;

@@ -39,7 +39,9 @@ pub const MOST_DEGREES_OF_FREEDOM: usize = 150_000;
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum StructureError {
     /// The stiffness matrix is not positive definite.
-    #[error("the structure is a mechanism, or collapses under its own weight: some motion meets no stiffness")]
+    #[error(
+        "the structure is a mechanism, or collapses under its own weight: some motion meets no stiffness, or too little to solve for"
+    )]
     Unstable,
     /// The mass matrix is zero, or is not positive semidefinite.
     #[error("the structure's mass is zero throughout, or negative in some motion")]

@@ -10,6 +10,7 @@ use sma_cosim::structure::{
 };
 use tempfile::TempDir;
 
+pub use crate::common::edited;
 use crate::common::project;
 
 pub const FLAG: &str =
@@ -99,14 +100,6 @@ damping = { ratio = 0.02, periods = ["0.4568 s", "0.1630 s"] }
 "#;
     let (grid, wires) = (&frame[..frame.find("node_mass").unwrap()], &frame[frame.find("[wires]").unwrap()..]);
     [&grid.replace("frame", "shear"), floors, wires].concat()
-}
-
-/// Each replacement must find its text.
-pub fn edited(study: &str, replacements: &[(&str, &str)]) -> String {
-    replacements.iter().fold(study.into(), |study: String, (old, new)| {
-        assert!(study.contains(old), "{old}");
-        study.replacen(old, new, 1)
-    })
 }
 
 /// A folder with `study.toml` and El Centro.

@@ -57,3 +57,11 @@ pub fn stdout(command: &mut Command) -> String {
     assert!(output.status.success(), "{command:?}\n{text}\n{}", String::from_utf8_lossy(&output.stderr));
     text
 }
+
+/// Each replacement must find its text.
+pub fn edited(study: &str, replacements: &[(&str, &str)]) -> String {
+    replacements.iter().fold(study.into(), |study: String, (old, new)| {
+        assert!(study.contains(old), "{old}");
+        study.replacen(old, new, 1)
+    })
+}

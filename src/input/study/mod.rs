@@ -122,9 +122,12 @@ impl Study {
             damping: built.damping,
             wires: None,
         };
+        let positions: Vec<_> =
+            wires.positions.iter().copied().chain(count + 1 - wires.between.len()..=count).collect();
+        problem.check_positions(&positions).map_err(|error| document.error("wires.positions", error))?;
         Ok(Self {
             problem,
-            positions: wires.positions.iter().copied().chain(count + 1 - wires.between.len()..=count).collect(),
+            positions,
             model: wires.model.map(|_| ModelSource::read(&document, &mut sources)).transpose()?,
             search: place,
             validation: records::read(&document, "validation_records", &validation_records, &mut sources)?,
@@ -163,10 +166,7 @@ impl Study {
             self.sources.notes.extend(fmu.remarks(true, wires.rate.is_some(), wires.temperature.is_some()));
         }
         self.problem.wires = Some(wires);
-        Ok(self
-            .problem
-            .check_positions(&self.positions)
-            .map_err(|error| self.document.error("wires.positions", error))?)
+        self.problem.check_positions(&self.positions).map_err(|error| self.locate(error.into()))
     }
 
     /// The study's file.
@@ -189,7 +189,7 @@ impl Study {
             Some(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
             Some(AnalysisError::NoWires) => "wires",
             Some(AnalysisError::WireTooLong { .. }) => "wires.length",
-            Some(AnalysisError::TooManySteps { .. }) => "analysis.step",
+            Some(AnalysisError::TooManySteps { .. } | AnalysisError::StepTooLong { .. }) => "analysis.step",
             _ if cause.is::<StepError>() => "analysis.step",
             _ if cause.is::<StructureError>() => "structure",
             _ => return error,

@@ -143,7 +143,9 @@ impl RecordTable {
 
     fn scaling(&self) -> Result<Scaling, &'static str> {
         let rules = [
-            self.scale.map(|factor| Ok(Scaling::Factor(factor))),
+            self.scale.map(|factor| {
+                (factor.abs() < 1e12).then_some(Scaling::Factor(factor)).ok_or("`scale` must be a finite number")
+            }),
             self.scale_to_pga.map(|peak| Ok(Scaling::Peak(peak.0))),
             self.scale_to_sa.as_ref().map(|ordinate| Ok(ordinate.scaling())),
             self.scale_to_spectrum.as_ref().map(SpectrumTable::scaling),

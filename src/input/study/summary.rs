@@ -6,7 +6,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{ModelSource, Study};
-use crate::structure::Brace;
 use crate::units::GRAVITY;
 
 /// What a study was read as.
@@ -41,9 +40,7 @@ impl Study {
             peak_m_s2: motion.scale.abs() * motion.main.1.peak(),
             duration_s: motion.duration,
         });
-        let brace = |position: &usize| {
-            structure.braces.get(position.wrapping_sub(1)).map_or("missing".into(), Brace::to_string)
-        };
+        let brace = |position: &usize| structure.braces[position - 1].to_string();
         Summary {
             degrees_of_freedom: structure.size(),
             storeys: structure.heights.len(),

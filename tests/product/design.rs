@@ -1,0 +1,58 @@
+//! `sma new` and `sma design`.
+
+use serde_json::Value;
+
+use crate::common::{failure, json, sma};
+use crate::{read, starter};
+
+#[test]
+fn the_starter_study_is_designed_as_it_is() {
+    let folder = starter(&[]);
+    let design = json(folder.path(), &["design", "study.toml", "-o", "out"]);
+    assert_eq!(serde_json::from_str::<Value>(&read(&folder, "out/report.json")).unwrap(), design);
+    assert_eq!(design["placement"]["results"][0]["proven"], true);
+    assert!(design["reduction"].as_f64().unwrap() > 0.5);
+
+    let positions: Vec<_> = design["positions"].as_array().unwrap().iter().map(Value::to_string).collect();
+    assert_eq!(positions.len(), 4);
+    for model in ["out/wire.toml", "out/wire.fmu"] {
+        let run = json(folder.path(), &["run", "study.toml", "--model", model, "--positions", &positions.join(",")]);
+        let ratio = run["objective_m"].as_f64().unwrap() / design["objective_m"].as_f64().unwrap();
+        assert!((ratio - 1.0).abs() < 1e-5, "{model}: {ratio}");
+    }
+}
+
+#[test]
+fn a_design_repeats_to_the_byte() {
+    let outputs = || {
+        let folder = starter(&[]);
+        json(folder.path(), &["design", "study.toml", "-o", "out", "--wires", "2"]);
+        ["wire.toml", "wire.fmu", "report.json", "report.html"]
+            .map(|name| std::fs::read(folder.path().join("out").join(name)).unwrap())
+    };
+    assert!(outputs() == outputs());
+}
+
+#[test]
+fn a_design_that_misses_its_limit_fails_and_says_so_first() {
+    let folder = starter(&[("wires = 4", "wires = 1\ndrift_limit = \"0.1 %\"")]);
+    assert_eq!(sma(folder.path(), &["design", "study.toml", "-o", "out"]).status.code(), Some(1));
+    assert!(read(&folder, "out/report.json").contains("\"success\": false"));
+    assert!(read(&folder, "out/report.html").contains("class=\"verdict bad\""));
+}
+
+#[test]
+fn a_design_never_writes_over_its_own_model() {
+    let folder = starter(&[("model = {", "model = \"wire.toml\" # {")]);
+    json(folder.path(), &["calibrate", "tests/loop_6pct_10mmmin.csv", "-o", "wire.toml"]);
+    let before = read(&folder, "wire.toml");
+    assert!(failure(folder.path(), &["design", "study.toml", "-o", "."], 2).contains("it is the input"));
+    assert_eq!(read(&folder, "wire.toml"), before);
+}
+
+#[test]
+fn new_keeps_a_study_that_was_edited() {
+    let folder = starter(&[("6 kg", "7 kg")]);
+    assert!(failure(folder.path(), &["new", "."], 2).contains("study.toml: exists already"));
+    assert!(read(&folder, "study.toml").contains("7 kg"));
+}

@@ -1,0 +1,85 @@
+//! The HTML report.
+
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::common::{json, stdout};
+use crate::{read, starter};
+
+#[test]
+#[cfg(unix)]
+fn users_text_stays_text() {
+    let folder = starter(&[("\"elcentro.csv\"", "\"<b>&.csv\" # </pre><script>")]);
+    std::fs::rename(folder.path().join("elcentro.csv"), folder.path().join("<b>&.csv")).unwrap();
+    json(folder.path(), &["run", "study.toml", "--report", "run.html"]);
+    for text in [read(&folder, "run.html"), read(&folder, "run-plots/spectra-1.svg")] {
+        assert!(text.contains("&lt;b&gt;&amp;.csv") && !text.contains("<b>") && !text.contains("<script"));
+    }
+}
+
+#[test]
+fn a_long_suite_with_many_wires_stays_under_two_megabytes() {
+    let records = format!("[{}]", "\"elcentro.csv\", ".repeat(44));
+    let storeys = format!("storeys = [{}] #", "\"500 mm\", ".repeat(14));
+    let positions = format!("{:?}", (1..=112).collect::<Vec<_>>());
+    let changes = [("\"elcentro.csv\"", &*records), ("storeys =", &storeys), ("[5, 6, 14, 15]", &positions)];
+    let folder = starter(&[&changes[..], &[("0.001 s", "0.02 s"), ("6 kg", "2 kg")]].concat());
+    json(folder.path(), &["run", "study.toml", "--report", "run.html"]);
+    assert!(read(&folder, "run.html").len() < 2_000_000);
+    assert!(read(&folder, "run-plots/wires-19.svg").contains("109, 110, 111, 112"));
+}
+
+/// Measures the page once it is laid out, and leaves the findings in its title.
+const PROBE: &str = "<script>
+const within = (inner, outer) => inner.left >= outer.left - 1 && inner.right <= outer.right + 1
+    && inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+const plots = [...document.querySelectorAll('svg')];
+document.title = 'FOUND' + JSON.stringify({
+    first: document.querySelector('h1 + *').className,
+    headings: [...document.querySelectorAll('h2')].map(heading => heading.textContent),
+    plots: plots.filter(plot => plot.getBoundingClientRect().height > 150).length,
+    clipped: plots.flatMap(plot => [...plot.querySelectorAll('text')]
+        .filter(text => text.textContent.trim() && !within(text.getBoundingClientRect(), plot.getBoundingClientRect()))
+        .map(text => text.textContent)),
+    overflows: document.documentElement.scrollWidth > innerWidth,
+    links: document.querySelectorAll('[src], [href]').length,
+}) + 'FOUND';
+</script>";
+
+fn chromium(folder: &TempDir, arguments: &[&str]) -> String {
+    let mut command = Command::new("chromium");
+    command.current_dir(folder.path()).args([
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--user-data-dir=profile",
+    ]);
+    command.args(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
+    // It refuses to start as root with its sandbox on.
+    if stdout(Command::new("id").arg("-u")).trim() == "0" {
+        command.arg("--no-sandbox");
+    }
+    stdout(command.args(arguments).arg(folder.path().join("probed.html")))
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_browser_shows_and_prints_every_part() {
+    let folder = starter(&[("wires = 4", "wires = \"2,3,4\"\nmethod = \"ga\"")]);
+    json(folder.path(), &["design", "study.toml", "-o", "out"]);
+    std::fs::write(folder.path().join("probed.html"), read(&folder, "out/report.html") + PROBE).unwrap();
+    let saved = std::fs::read_dir(folder.path().join("out/report-plots")).unwrap().count();
+    let headings = ["Warnings", "Layout", "Response", "Histories", "Records", "Search", "Wire law", "To repeat this"];
+    for size in ["--window-size=1280,900", "--window-size=520,900"] {
+        let page = chromium(&folder, &[size, "--dump-dom"]);
+        let found: serde_json::Value = serde_json::from_str(page.split("FOUND").nth(1).unwrap()).unwrap();
+        let expected = serde_json::json!({
+            "first": "verdict", "headings": headings, "plots": saved, "clipped": [], "overflows": false, "links": 0,
+        });
+        assert_eq!(found, expected);
+    }
+    chromium(&folder, &["--print-to-pdf=report.pdf"]);
+    let pdf = String::from_utf8_lossy(&std::fs::read(folder.path().join("report.pdf")).unwrap()).into_owned();
+    assert!((5..15).contains(&pdf.matches("/Type /Page\n").count()));
+}
