@@ -1,4 +1,33 @@
 //! Shape-memory-alloy wire dampers, from tensile tests to the best layout in a shaken frame.
+//!
+//! Everything that the `sma` command does is a call into this library. Numbers are in SI throughout.
+//!
+//! ```
+//! use sma_cosim::calibrate::{Options, calibrate};
+//! use sma_cosim::fmu::{ExportOptions, export_wire};
+//! use sma_cosim::input::study::Study;
+//! use sma_cosim::input::{TestOptions, read_test};
+//! use sma_cosim::master::Keep;
+//!
+//! let test = read_test("examples/lab-frame/tests/loop_6pct_90mmmin.csv".as_ref(), &TestOptions::default())?;
+//! let model = calibrate(&[test], &Options::default())?.model;
+//! let fmu: Vec<u8> = export_wire(&model, &ExportOptions::default())?;
+//!
+//! let mut study = Study::read("examples/lab-frame/study.toml".as_ref())?;
+//! study.fit(model.into())?;
+//! let analysis = study.problem.analyse(&[1, 4, 10, 11], Keep::Peaks)?;
+//! assert!(analysis.mean.objective_m < 0.03);
+//! # Ok::<(), sma_cosim::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | read tests, records, models and studies | [`input`] |
+//! | fit a law, and step it | [`calibrate`], [`law`], [`drive`] |
+//! | export it, or load anyone's FMU | [`fmu`], [`opensees`] |
+//! | build a structure, and shake it | [`structure`], [`master`] |
+//! | find the best layout | [`place`] |
+//! | do all of that, and report it | [`design`], [`report`] |
 
 // An FMU's library is this crate without `tool`, and uses only part of what the modules share.
 #![cfg_attr(not(feature = "tool"), allow(dead_code))]

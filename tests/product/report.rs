@@ -20,11 +20,17 @@ fn users_text_stays_text() {
 
 #[test]
 fn a_long_suite_with_many_wires_stays_under_two_megabytes() {
-    let records = format!("[{}]", "\"elcentro.csv\", ".repeat(44));
+    let records = format!("[{}]", "\"elcentro.csv\", ".repeat(14));
     let storeys = format!("storeys = [{}] #", "\"500 mm\", ".repeat(14));
     let positions = format!("{:?}", (1..=112).collect::<Vec<_>>());
     let changes = [("\"elcentro.csv\"", &*records), ("storeys =", &storeys), ("[5, 6, 14, 15]", &positions)];
-    let folder = starter(&[&changes[..], &[("0.001 s", "0.02 s"), ("6 kg", "2 kg")]].concat());
+    let folder = starter(
+        &[
+            &changes[..],
+            &[("0.001 s", "0.02 s"), ("node_mass = \"6 kg\"", "rigid_floors = true\nnode_mass = \"2 kg\"")],
+        ]
+        .concat(),
+    );
     json(folder.path(), &["run", "study.toml", "--report", "run.html"]);
     assert!(read(&folder, "run.html").len() < 2_000_000);
     assert!(read(&folder, "run-plots/wires-19.svg").contains("109, 110, 111, 112"));

@@ -7,13 +7,16 @@ use crate::structure::{Grid, Node, Pattern};
 pub(super) struct Freedoms<'a> {
     grid: &'a Grid,
     counts: [usize; 3],
-    /// The centre in plan, if the floors are rigid.
+    /// The mean place of a floor's nodes, if the floors are rigid.
     centre: Option<[f64; 3]>,
 }
 
 impl<'a> Freedoms<'a> {
     pub fn new(grid: &'a Grid, rigid_floors: bool) -> Self {
-        let centre = rigid_floors.then(|| grid.spans.each_ref().map(|spans| spans.iter().sum::<f64>() / 2.0));
+        let nodes = grid.floor(0).map(|node| grid.position(node));
+        let mean =
+            |coordinate: usize| nodes.clone().map(|at| at[coordinate]).sum::<f64>() / nodes.clone().count() as f64;
+        let centre = rigid_floors.then(|| [0, 1, 2].map(mean));
         Self { grid, counts: grid.counts(), centre }
     }
 
@@ -57,7 +60,7 @@ impl<'a> Freedoms<'a> {
         }
     }
 
-    /// A floor's sway: that of its centre if it is rigid, and otherwise the mean of its nodes'.
+    /// A floor's sway: the mean of its nodes', which on a rigid floor is that of the centre.
     pub fn mean_translation(&self, floor: usize, coordinate: usize) -> Pattern {
         if self.centre.is_some() {
             return Pattern::unit(self.shared(floor, coordinate));
