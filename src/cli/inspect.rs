@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use sma_cosim::input::study::Study;
 use sma_cosim::input::{Kind, Purpose, Source};
 use sma_cosim::output::Output;
-use sma_cosim::report::Inspection;
+use sma_cosim::report::{Inspection, Report};
 use sma_cosim::{InputError, Result, fmu};
 
 use super::console::{self, Console};
 use super::record_options::RecordArguments;
+use super::report_options::ReportArguments;
 use super::test_options::TestArguments;
 
 /// Show what a record, test, model, study, matrix or FMU was read as
@@ -22,6 +23,8 @@ pub struct Arguments {
     #[arg(long, short = 'o', visible_alias = "output", value_name = "OUT.svg")]
     plot: Option<PathBuf>,
     #[command(flatten)]
+    report: ReportArguments,
+    #[command(flatten)]
     record: RecordArguments,
     #[command(flatten)]
     test: TestArguments,
@@ -29,7 +32,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let plot = self.plot.map(|path| Output::claim(path, &[&self.file])).transpose()?;
+        let mut inputs = vec![self.file.clone()];
         let source = Source::read(&self.file)?;
         let kind = match source.kind()? {
             // A table with no headings passes for a record, until the user names a column of a test.
@@ -42,12 +45,19 @@ impl Arguments {
             Kind::Model => Inspection::model(&source.document()?.model()?),
             Kind::Matrix => Inspection::matrix(&source.matrix()?),
             Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
-            Kind::Study => Inspection::study(&Study::read(&self.file)?),
+            Kind::Study => {
+                let study = Study::read(&self.file)?;
+                inputs.clone_from(&study.sources.files);
+                Inspection::study(&study)
+            }
         };
         inspection.notes.iter().for_each(|note| console::tell("note", note));
-        if let Some(plot) = plot {
+        if let Some(page) = self.report.claim(&inputs)? {
+            page.write(Report::new(self.file.display().to_string()).inspection(&inspection), None)?;
+        }
+        if let Some(plot) = self.plot {
             let nothing = || InputError::new(&self.file, "there is nothing to plot").help("leave out `--plot`");
-            plot.write(inspection.chart.as_ref().ok_or_else(nothing)?.svg()?)?;
+            Output::claim(plot, &inputs)?.write(inspection.chart.as_ref().ok_or_else(nothing)?.svg()?)?;
         }
         console.print(&inspection, || inspection.to_string())
     }

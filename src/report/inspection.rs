@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Table;
+use super::page::Block;
+use super::{Report, Table};
 use crate::calibrate::{Cycles, TensileTest};
 use crate::chart::{Chart, Pen};
 use crate::fmu::Description;
@@ -226,6 +227,15 @@ impl Inspection {
         it.add("entries", Some(matrix.entries.len()), "entries in its lower triangle", |count| count.to_string());
         it.add("diagonal", range(&matrix.diagonal()), "diagonal", span);
         it
+    }
+}
+
+impl Report {
+    /// Adds what a file was read as.
+    pub fn inspection(self, inspection: &Inspection) -> Self {
+        let read_as = inspection.lines.first().map_or("", |(_, words)| words);
+        let blocks = [Block::Code(inspection.to_string()), Block::charts("content", inspection.chart.clone())];
+        self.says(format!("The file was read as {read_as}."), true).warnings(&inspection.notes).with(blocks)
     }
 }
 

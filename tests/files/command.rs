@@ -41,7 +41,8 @@ fn inspect_plots_but_not_over_its_input() {
     let folder = tempfile::tempdir().unwrap();
     for (name, axis) in [("plain.csv", "Stress (MPa)"), ("new.at2", "Acceleration (g)"), ("flag.toml", "Strain (%)")] {
         fs::copy(samples().join(name), folder.path().join(name)).unwrap();
-        common::json(folder.path(), &["inspect", name, "--plot", "plot.svg"]);
+        common::json(folder.path(), &["inspect", name, "--plot", "plot.svg", "--report", "page.html"]);
+        assert!(fs::read_to_string(folder.path().join("page.html")).unwrap().contains(axis));
         assert!(fs::read_to_string(folder.path().join("plot.svg")).unwrap().contains(axis));
         assert!(failure(folder.path(), &["inspect", name, "--plot", name], 2).contains("it is the input"));
     }

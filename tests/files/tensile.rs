@@ -190,6 +190,8 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
     let formatted = table("Time,Strain (%),Stress\n", |t, e, s| format!("{t},{},{s}", e / 100.0));
     assert_refused(read(formatted), &["4000 GPa", "--strain-unit \"fraction\""]);
     assert_refused(read("strain,stress\n0.02,420\n0.03,440\n0.04,460\n"), &["per cent or a fraction"]);
+    let prestrained = read("strain,stress\n0.02,420\n0.04,460\n0.035,260\n0.02,230\n").unwrap();
+    assert_eq!(prestrained.strain.unwrap()[1], 0.04);
     assert_refused(read(csv("Time,Strain (x1000),Stress\n")), &["unknown unit `x1000`"]);
     assert_refused(read(csv("")), &["no headings", "--strain-column"]);
     assert_loop(read_with(csv(""), &wire("time_column = 1\nstrain_column = 2\nstress_column = 3")), "");

@@ -17,16 +17,35 @@ pub fn size(values: &[f64]) -> f64 {
 }
 
 /// The secant of the first loading, from a tenth to half of the way up to the peak stress.
+///
+/// A test that starts under load may start on its plateau, so there it is the steepest secant anywhere.
 pub fn modulus(strain: &[f64], stress: &[f64]) -> Option<f64> {
     let peak = size(stress);
     let rows = || strain.iter().zip(stress).filter(|(strain, stress)| !strain.is_nan() && !stress.is_nan());
     let start = *rows().next()?.1;
+    if start > 0.3 * peak {
+        return steepest(rows().map(|(strain, stress)| (*strain, *stress)), 0.15 * peak);
+    }
     let is_past = |stress: f64, share: f64| stress - start > share * (peak - start);
     // Two rows running, since one may be a spike.
     let top = rows().zip(rows().skip(1)).position(|(this, next)| is_past(*this.1, 0.5) && is_past(*next.1, 0.5));
     let top = top.or_else(|| rows().position(|row| is_past(*row.1, 0.5)))?;
     let (low, high) = (rows().take(top).filter(|row| !is_past(*row.1, 0.1)).last()?, rows().nth(top)?);
     Some((high.1 - low.1) / (high.0 - low.0)).filter(|modulus| modulus.is_finite() && *modulus > 0.0)
+}
+
+/// The steepest of the secants that each span a change of `rise` in stress.
+fn steepest(mut rows: impl Iterator<Item = (f64, f64)>, rise: f64) -> Option<f64> {
+    let mut from = rows.next()?;
+    let mut last = from;
+    let secants = rows.filter_map(|to| {
+        // In a coarse table one step may be the whole of an elastic branch.
+        let start =
+            [std::mem::replace(&mut last, to), from].into_iter().find(|start| (to.1 - start.1).abs() >= rise)?;
+        from = to;
+        Some((to.1 - start.1) / (to.0 - start.0))
+    });
+    secants.filter(|secant| secant.is_finite() && *secant > 0.0).reduce(f64::max)
 }
 
 /// By the modulus that the numbers imply if read as fractions. Failing that by their size, but only for a history,
