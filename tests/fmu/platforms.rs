@@ -34,7 +34,7 @@ fn one_fmu_runs_on_old_glibc_and_under_wine() {
     let minor = |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).next().unwrap().parse::<u32>().unwrap();
     let newest = symbols.split("GLIBC_2.").skip(1).map(minor).max().unwrap();
     println!("the Linux library needs glibc 2.{newest}");
-    assert!(newest <= 17);
+    assert!(newest <= 14);
 
     // Linux stretches the wire, and Windows takes its state on from there.
     let mut wire = fmu.wire(CO_SIMULATION);

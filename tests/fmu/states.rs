@@ -63,7 +63,8 @@ fn a_serialised_state_resumes_in_another_process() {
         let mut wire = fmu.instance(CO_SIMULATION);
         assert_eq!(wire.resume(&std::fs::read(file).unwrap()), OK);
         wire.time = 1.0;
-        return println!("force {}", wire.pull(0.018, 1.0));
+        println!("force {}", wire.pull(0.018, 1.0));
+        return assert_eq!(wire.log(), "");
     }
     let (mut wire, file) = (fmu.wire(CO_SIMULATION), fmu.folder.path().join("state"));
     wire.pull(0.02, 1.0);

@@ -97,7 +97,8 @@ impl WireDevice {
         }
         let conditions = model.conditions(None, None);
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
-        Ok(Self { model, drive, conditions, kernel, slack, unwarned_strain: 0.0, conditions_notice: Notice::Unchecked })
+        let unwarned_strain = largest_strain(&model);
+        Ok(Self { model, drive, conditions, kernel, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
     }
 
     #[cold]
