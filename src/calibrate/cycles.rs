@@ -5,7 +5,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::figures::Curve;
-use super::series::{bounds, covariation, highest, mean, median, range, summit};
+use super::loading::Loading;
+use super::series::{bounds, highest, median, range, summit};
 use super::trace::Trace;
 use super::{CycleChoice, TensileTest};
 use crate::InputError;
@@ -142,36 +143,8 @@ impl TensileTest {
     }
 
     fn loading(&self, turns: &[usize]) -> Loading {
-        let first = turns[0];
-        let top = first + summit(&self.strain[first..=turns[turns.len() - 1]]);
-        let rise = Curve { strain: &self.strain[first..=top], stress: &self.stress[first..=top] };
-        let base = rise.stress[0].max(0.0);
-        let reaching =
-            |share: f64, of: f64| rise.stress.iter().position(|&stress| stress >= base + share * (of - base));
-        let taut = reaching(0.1, highest(rise.stress)).unwrap_or(0).saturating_sub(1);
-        let knee = rise.knee(taut, top - first, 1.0).map_or(highest(rise.stress), |row| rise.stress[row]);
-
-        // The elastic line runs through the rows from a fifth to three fifths of the way to the knee.
-        let high = reaching(0.6, knee).unwrap_or(0).max(1);
-        let below = rise.stress[..high].iter().rposition(|&stress| stress < base + 0.2 * (knee - base)).unwrap_or(0);
-        // Sparse rows may straddle the knee, or the end of the slack: the steepest step is then the best there is.
-        let slope = |row: &usize| {
-            (rise.stress[row + 1] - rise.stress[*row]) / (rise.strain[row + 1] - rise.strain[*row]).max(1e-9)
-        };
-        let steepest = (below.saturating_sub(1)..high).max_by(|a, b| slope(a).total_cmp(&slope(b))).unwrap_or(0);
-        let line = if high - below > 2 { below + 1..high } else { steepest..steepest + 2 };
-        let (strain, stress) = (&rise.strain[line.clone()], &rise.stress[line]);
-        let compliance = (covariation(strain, stress) / covariation(stress, stress)).max(0.0);
-
-        // Going back in time, the loading has ended where the strain stops falling.
-        let (mut start, patience) = (below, (high - below) / 4 + 1);
-        while let Some(row) =
-            (start.saturating_sub(patience)..start).rfind(|&row| rise.strain[row] < rise.strain[start])
-        {
-            start = row;
-        }
-        let origin = (mean(strain) - compliance * mean(stress)).min(rise.strain[high - 1]);
-        Loading { start: first + start, origin, compliance }
+        let rows = turns[0]..turns[0] + summit(&self.strain[turns[0]..=turns[turns.len() - 1]]) + 1;
+        Loading::of(Curve { strain: &self.strain[rows.clone()], stress: &self.stress[rows] }, turns[0])
     }
 
     fn cycle(&self, turns: &[usize], loading: &Loading, first_strain: f64) -> Cycle {
@@ -196,16 +169,6 @@ impl TensileTest {
         let trace = Trace::new(self, rows.clone(), &strain, &turns);
         Cycle { rows, strain_offset, strain, trace }
     }
-}
-
-/// How a cycle begins.
-struct Loading {
-    /// The row where the strain starts to rise.
-    start: usize,
-    /// The strain at which the elastic line meets zero stress.
-    origin: f64,
-    /// Strain per stress along that line.
-    compliance: f64,
 }
 
 /// The median second difference: 1.65 standard deviations of white noise.

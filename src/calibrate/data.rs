@@ -74,6 +74,12 @@ impl Data {
         Self::sorted(traces)
     }
 
+    /// The same traces, judged on stress alone. A law too stiff in form would move a plateau to get the energy right.
+    pub fn without_energy(mut self) -> Self {
+        self.traces.iter_mut().for_each(|trace| trace.energy_weight.fill(0.0));
+        self
+    }
+
     /// The traces at each temperature and rate, in rising order of those. The data must be clustered.
     pub fn stations(&self) -> impl Iterator<Item = &[Trace]> {
         self.traces.chunk_by(|a, b| a.conditions() == b.conditions())

@@ -20,6 +20,7 @@ mod gabp;
 mod hysteron;
 mod lagged;
 mod least_squares;
+mod loading;
 mod network;
 mod ode;
 mod options;
@@ -134,7 +135,7 @@ pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration
     let clustered = data.clustered();
     let Fitted { law, stages, generations } = match options.law {
         LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MOST_LOOPS)).into(),
-        LawKind::Flag => Law::Flag(flag::fit(&clustered)).into(),
+        LawKind::Flag => Law::Flag(flag::fit(&clustered.without_energy())).into(),
         LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
         LawKind::Ode => ode::fit(&clustered, options),
         LawKind::Gabp if options.as_published => lagged::fit(&splits, options),

@@ -119,28 +119,36 @@ impl GabpKernel {
         let ([a, b, c, d], [da, db, dc, dd]) = lanes;
         let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];
         let slopes = [when(strain <= self.domain.strain, 1.0), da, db, dc, dd];
-        // On the widest vectors that the processor has. The order of operations, and so the result, is the same.
-        let response = self.processor.dispatch(
-            #[inline(always)]
-            || self.respond(inputs, slopes),
-        );
-        self.domain.extend(strain, response)
+        self.domain.extend(strain, self.processor.dispatch(Layer { kernel: self, inputs, slopes }))
     }
+}
 
-    /// The net's rise from rest, given its inputs and their `slopes` by strain.
+/// The net's rise from rest, given its inputs and their slopes by strain.
+///
+/// It runs on the widest vectors that the processor has. The order of operations, and so the result, is the same.
+struct Layer<'a> {
+    kernel: &'a GabpKernel,
+    inputs: Rising,
+    slopes: Rising,
+}
+
+impl pulp::WithSimd for Layer<'_> {
+    type Output = Response;
+
     #[inline(always)]
-    fn respond(&self, inputs: Rising, slopes: Rising) -> Response {
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Response {
+        let Self { kernel, inputs, slopes } = self;
         let (mut stress, mut tangent): (Row, Row) = ([0.0; _], [0.0; _]);
-        let units = self.units.min(Gabp::MOST_UNITS);
+        let units = kernel.units.min(Gabp::MOST_UNITS);
         for unit in 0..units {
-            let (mut argument, mut slope) = (self.bias[unit], 0.0);
+            let (mut argument, mut slope) = (kernel.bias[unit], 0.0);
             for input in 0..Gabp::RISING_INPUTS {
-                argument += self.weights[input][unit] * inputs[input];
-                slope += self.weights[input][unit] * slopes[input];
+                argument += kernel.weights[input][unit] * inputs[input];
+                slope += kernel.weights[input][unit] * slopes[input];
             }
             let on = logistic(argument);
-            stress[unit] = self.output[unit] * (on - self.at_rest[unit]);
-            tangent[unit] = self.output[unit] * slope * (on * (1.0 - on));
+            stress[unit] = kernel.output[unit] * (on - kernel.at_rest[unit]);
+            tangent[unit] = kernel.output[unit] * slope * (on * (1.0 - on));
         }
         Response { stress: total(&stress[..units]), tangent: total(&tangent[..units]) }
     }

@@ -132,7 +132,8 @@ fn each_real_test_is_fitted_closely() {
         for (law, rmse, energy) in
             [(LawKind::Hysteron, 0.02, 0.02), (LawKind::Gabp, 0.025, 0.05), (LawKind::Ode, 0.08, 0.1)]
         {
-            let Score { file, errors, energy_error, .. } = fit(&test, law).scores.remove(0);
+            let Score { file, errors, energy_error, cycles, .. } = fit(&test, law).scores.remove(0);
+            assert_eq!(cycles[0].strain_offset, 0.0, "these wires are taut from the start");
             assert!(
                 errors.relative_rmse <= rmse && energy_error.abs() <= energy,
                 "{file:?} {law}: {errors:?} {energy_error}"

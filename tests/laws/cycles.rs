@@ -89,6 +89,13 @@ fn sparse_rows_keep_their_zero() {
 }
 
 #[test]
+fn a_soft_start_is_not_slack() {
+    let strains = path(&[0.05, 0.0], 500);
+    let stress = WIRE.stresses(&strains.iter().map(|strain| strain - 0.4 * strain.min(0.003)).collect_vec());
+    assert_eq!(noisy(test_of(strains, stress)).cycles().unwrap().cycles[0].strain_offset, 0.0);
+}
+
+#[test]
 fn residual_strain_is_measured() {
     let strains = path(&[0.05, 0.0], 250);
     let unloading = strains.iter().map(|strain| (MODULUS * (strain - 0.003)).max(0.0));
