@@ -46,7 +46,7 @@ impl Block {
 /// A report. Start with [`new`](Self::new), add its parts in order, and give it to a [`ReportFile`].
 pub struct Report {
     pub(super) title: String,
-    /// Its sentences, each with whether the news is good.
+    /// Its sentences, each with whether the news is good. Bad news goes first.
     pub(super) verdict: Vec<(String, bool)>,
     pub(super) warnings: Vec<String>,
     pub(super) blocks: Vec<Block>,
@@ -90,7 +90,7 @@ impl Report {
                 }
                 body {
                     h1 { (self.title) }
-                    div.verdict.bad[!good] { @for (sentence, _) in &self.verdict { p { (sentence) } } }
+                    div.verdict.bad[!good] { @for (sentence, _) in self.verdict.iter().sorted_by_key(|(_, good)| good) { p { (sentence) } } }
                     @if !self.warnings.is_empty() {
                         h2 { "Warnings" }
                         ul.warnings { @for warning in self.warnings.iter().unique() { li { (warning) } } }
