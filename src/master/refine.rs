@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{AnalysisError, Change, Keep, MOST_STEPS, Motion, Problem, Response, Simulator};
 use crate::Result;
 use crate::solver::Plant;
-use crate::structure::{Factor, Reduction};
+use crate::structure::{Factor, Reduction, StructureError};
 
 /// A step is fine enough when halving it changes the peaks by no more than this.
 pub(super) const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0.004, strain: 0.004 };
@@ -54,7 +54,11 @@ impl Problem {
         simulator.steps = self.motions.iter().map(|motion| simulator.first_step(motion)).collect();
         let mut responses = simulator.settle_steps(layout, keep)?;
         while !simulator.reduced.complete && simulator.wants_modes() {
-            reduction.grow()?;
+            match reduction.grow() {
+                // The analysis then warns of the change that was last measured.
+                Err(StructureError::TooLarge { .. }) if simulator.truncation.is_some() => break,
+                grown => grown?,
+            }
             simulator.reduced = reduction.reduced()?;
             let better = simulator.settle_steps(layout, keep)?;
             let changes = responses.iter().zip(&better).map(|(old, new)| old.figures.change_to(&new.figures));

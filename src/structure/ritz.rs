@@ -11,8 +11,8 @@ use super::{Factor, Pattern, StructureError};
 /// With no more masses than this, keeping every mode costs less than checking a truncation.
 const FEW_MASSES: usize = 200;
 
-/// The most numbers in a basis: 400 MB.
-const MOST_ENTRIES: usize = 50_000_000;
+/// The most numbers in a basis: 280 MB.
+const MOST_ENTRIES: usize = 35_000_000;
 
 /// A vector with less than this share of its energy outside the basis adds only rounding error to it.
 const DEPENDENT: f64 = 1e-18;
