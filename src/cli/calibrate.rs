@@ -6,10 +6,11 @@ use itertools::Itertools;
 use sma_cosim::Result;
 use sma_cosim::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
 use sma_cosim::input::{TestOptions, read_test};
-use sma_cosim::output::{Output, OutputFolder};
-use sma_cosim::report::fit;
+use sma_cosim::output::Output;
+use sma_cosim::report::{Report, fit};
 
 use super::console::{Console, tell};
+use super::report_options::{Page, ReportArguments};
 use super::test_options::TestArguments;
 
 /// Fit a wire law to tensile tests
@@ -50,28 +51,27 @@ pub struct DataArguments {
     /// The seed of a net's random choices
     #[arg(long, default_value_t, value_name = "N")]
     seed: u64,
-    /// Draw each test beside its fit, as SVG files in this folder
-    #[arg(long, value_name = "DIR")]
-    plots: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArguments,
     #[command(flatten)]
     reading: TestArguments,
 }
 
-/// The tests as read, and where their plots go.
+/// The tests as read, and their report.
 pub struct Data {
     tests: Vec<TensileTest>,
     validation: Vec<TensileTest>,
     pub options: Options,
-    plots: Option<OutputFolder>,
+    page: Option<Page>,
 }
 
 impl DataArguments {
-    fn files(&self) -> Vec<&PathBuf> {
-        self.tests.iter().chain(&self.validate).collect()
+    fn files(&self) -> Vec<PathBuf> {
+        [&self.tests[..], &self.validate].concat()
     }
 
     pub fn read(self) -> Result<Data> {
-        let plots = self.plots.as_ref().map(|folder| OutputFolder::claim(folder, &self.files())).transpose()?;
+        let page = self.report.claim(&self.files())?;
         let reading = TestOptions::from(self.reading);
         let read = |path: &PathBuf| -> Result<TensileTest> {
             let test = read_test(path, &reading)?;
@@ -82,7 +82,7 @@ impl DataArguments {
             tests: self.tests.iter().map(read).try_collect()?,
             validation: self.validate.iter().map(read).try_collect()?,
             options: Options { cycle: self.cycle, seed: self.seed, ..Options::default() },
-            plots,
+            page,
         })
     }
 }
@@ -92,18 +92,14 @@ impl Data {
         calibrate(&self.tests, options)?.validated(&self.validation, options.cycle)
     }
 
-    /// Tells the notes and warnings, each once, and writes the plots.
+    /// Tells the notes and warnings, each once, and writes the report.
     pub fn show(&self, calibrations: &[Calibration]) -> Result<()> {
         calibrations.iter().flat_map(Calibration::notes).unique().for_each(|note| tell("note", note));
         calibrations.iter().flat_map(|each| &each.warnings).unique().for_each(|warning| tell("warning", warning));
-        let Some(folder) = &self.plots else { return Ok(()) };
         let tests = self.tests.iter().chain(&self.validation);
-        for (number, (test, chart)) in (1..).zip(tests.zip(fit::charts(calibrations))) {
-            let stem = test.file.file_stem().unwrap_or_default().display();
-            folder.file(format!("{number}-{stem}.svg"))?.write(chart.svg()?)?;
-        }
-        let progress = calibrations.iter().find_map(fit::generations_chart);
-        progress.map_or(Ok(()), |chart| folder.file("generations.svg")?.write(chart.svg()?))
+        let read = tests.flat_map(|test| test.notes.iter().map(|note| format!("{}: {note}", test.file.display())));
+        let Some(page) = &self.page else { return Ok(()) };
+        page.write(Report::new("Calibration").calibration(calibrations).warnings(read), None)
     }
 }
 

@@ -10,7 +10,9 @@ use super::console::Console;
 
 /// Fit every law to the same tensile tests, and compare their errors
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sma compare loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv --plots fits")]
+#[command(
+    after_help = "Example:\n  sma compare loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv --report laws.html"
+)]
 pub struct Arguments {
     /// Add `ode` and `gabp` by their published methods
     #[arg(long)]

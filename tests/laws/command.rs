@@ -8,18 +8,30 @@ use crate::common::{failure, json, python, shared, sma, stdout};
 use crate::wires::rebuilt_path;
 
 #[test]
-fn calibrate_writes_the_model_scores_and_plots() {
+fn calibrate_writes_the_model_scores_and_report() {
     let folder = tempfile::tempdir().unwrap();
     let [small, middle, large] = [3, 6, 8].map(|amplitude| rebuilt_path(amplitude, 10));
-    let arguments =
-        ["calibrate", &small, &middle, "--validate", &large, "--diameter", "1 mm", "--plots", "fits", "-o", "w.toml"];
+    let arguments = [
+        "calibrate",
+        &small,
+        &middle,
+        "--validate",
+        &large,
+        "--diameter",
+        "1 mm",
+        "--report",
+        "fit.html",
+        "-o",
+        "w.toml",
+    ];
     let result = json(folder.path(), &arguments);
     assert_eq!(result["law"], "hysteron");
     assert_eq!(result["tested"]["peak_strain"], 0.06);
     assert_eq!(result["tests"].as_array().unwrap().len(), 2);
     let energy = result["validation"][0]["cycles"][0]["measured"]["dissipated_energy_j_m3"].as_f64().unwrap();
     assert!((energy - 20.76e6).abs() < 1e4);
-    assert_eq!(fs::read_dir(folder.path().join("fits")).unwrap().count(), 3);
+    let page = fs::read_to_string(folder.path().join("fit.html")).unwrap();
+    assert!(page.contains("loop_8pct_10mmmin.csv, held out"));
     let model = sma_cosim::input::read_model(&folder.path().join("w.toml")).unwrap();
     assert_eq!(model.specimen.diameter.unwrap().0, 1e-3);
 
