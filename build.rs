@@ -67,8 +67,11 @@ fn c_runtime_flag() -> Result<&'static str> {
 fn watch_sources(rule: &Path) -> Result<()> {
     let rule = fs::read_to_string(rule)?.replace("\\ ", "\0");
     let (_, sources) = rule.split_once(": ").ok_or("the library's list of sources is empty")?;
+    // Relative paths stay true where the package is moved, or shares a target folder with its packaged copy.
+    let package = env::var("CARGO_MANIFEST_DIR")?;
     for source in sources.split_whitespace().chain(["Cargo.toml", "Cargo.lock"]) {
-        println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
+        let source = PathBuf::from(source.replace('\0', " "));
+        println!("cargo::rerun-if-changed={}", source.strip_prefix(&package).unwrap_or(&source).display());
     }
     Ok(())
 }
