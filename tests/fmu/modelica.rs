@@ -90,7 +90,7 @@ fn a_modelica_wire_that_cannot_roll_back_gets_small_steps_or_a_refusal() {
     // Wires far too stiff for their forces to lag by any step that is tried.
     write_study(
         folder,
-        &[("[[records]]", MAPPING), ("length = \"200 mm\"", "length = '0.01 mm'\ncount = 1000000"), ("5 s", "1 s")],
+        &[("[[records]]", MAPPING), ("length = \"200 mm\"", "length = '0.01 mm'\ncount = 1000000"), ("\"5 s", "\"1 s")],
     );
     let refusal = failure(folder, &["run", "study.toml"], 1);
     assert!(refusal.contains("cannot roll back"), "{refusal}");

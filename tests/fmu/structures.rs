@@ -15,12 +15,9 @@ use crate::support::*;
 
 pub const STEP: f64 = 0.002;
 
-/// Writes `study.toml`: the example's frame for five seconds, with `changes` made to its text.
+/// Writes `study.toml`: a laboratory frame, with `changes` made to its text.
 pub fn write_study(folder: &Path, changes: &[(&str, &str)]) {
-    let text = fs::read_to_string(project("examples/lab-frame/study.toml")).unwrap();
-    let model = text.lines().find(|line| line.starts_with("model =")).unwrap();
-    let own = [(model, "model = 'wire.fmu'"), ("\"20 s\"", "\"5 s\"")];
-    fs::write(folder.join("study.toml"), replaced(&text, &[&own, changes].concat())).unwrap();
+    fs::write(folder.join("study.toml"), replaced(include_str!("study.toml"), changes)).unwrap();
     fs::copy(project("examples/lab-frame/elcentro.csv"), folder.join("elcentro.csv")).unwrap();
 }
 
