@@ -4,6 +4,7 @@
 
 mod coupling;
 mod elements;
+mod gauges;
 mod modal;
 mod newmark;
 mod plant;
@@ -12,10 +13,11 @@ mod rows;
 mod stepper;
 
 pub use elements::{Link, WireState};
+pub use gauges::Readings;
 pub use newmark::Newmark;
 pub use plant::{Installed, Plant, Yielding};
 pub use rows::{Rows, Vector};
-pub use stepper::{Readings, Stepper};
+pub use stepper::Stepper;
 
 /// A step that gave no answer.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -6,33 +6,15 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::coupling::Coupling;
 use super::elements::Elements;
+use super::gauges::{Gauges, Readings};
 use super::modal::Modal;
 use super::residual::Residual;
-use super::rows::Panels;
-use super::{Link, Plant, Rows, StepError, Vector, WireState};
+use super::{Link, Plant, StepError, Vector, WireState};
 use crate::Result;
 use crate::law::Wire;
 
 /// How often wires that cannot undo a trial are moved toward their static equilibrium.
 const SETTLING_ROUNDS: usize = 100;
-
-/// What [`Stepper::read`] measures. Each list has an entry for each axis, or for each floor of each axis.
-#[derive(Debug, Clone, Default)]
-pub struct Readings {
-    /// The floors' absolute acceleration.
-    pub accelerations: Vec<f64>,
-    /// The force on the base, which is that of the whole mass's inertia.
-    pub base_shears: Vec<f64>,
-    relative: Vector,
-}
-
-impl Readings {
-    /// Room for the readings of `plant`.
-    pub fn new(plant: &Plant) -> Self {
-        let (floors, axes) = (plant.floors.count(), plant.axes.len());
-        Self { accelerations: vec![0.0; floors], base_shears: vec![0.0; axes], relative: Vector::zeros(floors + axes) }
-    }
-}
 
 /// A [`Plant`] in motion.
 ///
@@ -242,28 +224,6 @@ impl Stepper {
     }
 }
 
-/// The plant's rows, packed to be multiplied by the modes.
-struct Gauges {
-    ports: Panels,
-    /// The floors, then the participation factors.
-    floors: Panels,
-    /// The storeys, then the participation factors.
-    drifts: Panels,
-}
-
-impl Gauges {
-    fn new(plant: &Plant) -> Self {
-        let (modes, floors) = (plant.damping.len(), &plant.floors);
-        let below = |floor: usize, mode: usize| match floor % plant.heights.len() {
-            0 => 0.0,
-            _ => floors.row(floor - 1)[mode],
-        };
-        let drifts = Rows::from_fn(floors.count(), modes, |floor, mode| floors.row(floor)[mode] - below(floor, mode));
-        let with_axes = |rows: &Rows| Panels::new(&[rows, &plant.participation]);
-        Self { ports: Panels::new(&[&plant.ports]), floors: with_axes(floors), drifts: with_axes(&drifts) }
-    }
-}
-
 /// `pulp` compiles each of these jobs once for each instruction set.
 struct Step<'a>(&'a mut Stepper, [f64; 2]);
 struct Read<'a>(&'a Stepper, &'a mut Readings);
@@ -291,13 +251,7 @@ impl WithSimd for Read<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self(Stepper { plant, modal, ground, gauges, .. }, readings) = self;
         gauges.floors.multiply(simd, &modal.acceleration, &mut readings.relative);
-        let (storeys, floors) = (plant.heights.len(), plant.floors.count());
-        for (axis, (mass, ground)) in plant.masses.iter().zip(ground).enumerate() {
-            readings.base_shears[axis] = readings.relative[floors + axis] + mass * ground;
-            for floor in axis * storeys..(axis + 1) * storeys {
-                readings.accelerations[floor] = readings.relative[floor] + ground;
-            }
-        }
+        readings.make_absolute(plant, *ground);
     }
 }
 

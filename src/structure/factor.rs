@@ -3,7 +3,10 @@
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::perm::PermRef;
 use faer::sparse::SparseColMat;
-use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky};
+use faer::sparse::linalg::SupernodalThreshold;
+use faer::sparse::linalg::cholesky::{
+    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky,
+};
 use faer::{Conj, Mat, Par, Side};
 
 use super::{Structure, StructureError};
@@ -38,14 +41,7 @@ impl Factor {
         if massive.is_empty() || masses.iter().any(|&mass| mass < 0.0) {
             return Err(StructureError::Mass);
         }
-        let as_numbered: Vec<_> = (0..masses.len()).collect();
-        // `SymmetricOrdering::Identity` fails on a matrix that holds both triangles.
-        let ordering = match masses.len() {
-            size @ ..=FEW => SymmetricOrdering::Custom(PermRef::new_checked(&as_numbered, &as_numbered, size)),
-            _ => SymmetricOrdering::Amd,
-        };
-        let symbolic = factorize_symbolic_cholesky(stiffness.symbolic(), Side::Lower, ordering, Default::default())
-            .map_err(|_| StructureError::Unstable)?;
+        let symbolic = analyse(&stiffness)?;
         StructureError::limit("numbers in the factor of its stiffness", symbolic.len_val(), MOST_ENTRIES)?;
 
         let mut values = vec![0.0; symbolic.len_val()];
@@ -85,4 +81,21 @@ impl Factor {
         let scale: f64 = diagonal.iter().zip(shape.col_as_slice(0)).map(|(k, x)| k * x * x).sum();
         load.col(0).transpose() * shape.col(0) > ROUNDING * scale
     }
+}
+
+/// Orders the unknowns, and finds where the factor has entries.
+fn analyse(stiffness: &SparseColMat<usize, f64>) -> Result<SymbolicCholesky<usize>, StructureError> {
+    let as_numbered: Vec<_> = (0..stiffness.nrows()).collect();
+    let ordering = match as_numbered.len() {
+        // `SymmetricOrdering::Identity` fails on a matrix that holds both triangles.
+        size @ ..=FEW => SymmetricOrdering::Custom(PermRef::new_checked(&as_numbered, &as_numbered, size)),
+        _ => SymmetricOrdering::Amd,
+    };
+    // Dense blocks pay at any size, since every solve is for many loads at once.
+    let blocks = CholeskySymbolicParams {
+        supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
+        ..CholeskySymbolicParams::default()
+    };
+    factorize_symbolic_cholesky(stiffness.symbolic(), Side::Lower, ordering, blocks)
+        .map_err(|_| StructureError::Unstable)
 }
