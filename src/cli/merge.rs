@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use sma_cosim::output::Output;
+use sma_cosim::report::Report;
 use sma_cosim::{Result, place};
 
 use super::console::Console;
 use super::place::present;
+use super::report_options::ReportArguments;
 
 /// Put the shards of a search together
 #[derive(clap::Args)]
@@ -18,11 +20,17 @@ pub struct Arguments {
     /// Write the result as JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let output = self.output.map(|path| Output::claim(path, &self.shards)).transpose()?;
-        present(&place::merge(&self.shards)?, output, console)
+        let (page, placement) = (self.report.claim(&self.shards)?, place::merge(&self.shards)?);
+        if let Some(page) = page {
+            page.write(Report::new("Placement").search(&placement, placement.seed), None)?;
+        }
+        present(&placement, output, console)
     }
 }

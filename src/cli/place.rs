@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use sma_cosim::input::study::Study;
 use sma_cosim::output::Output;
 use sma_cosim::place::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
-use sma_cosim::report::search as report;
+use sma_cosim::report::{Report, search as report};
 use sma_cosim::units::{Acceleration, Ratio};
 use sma_cosim::{Error, Result};
 
 use super::console::{Console, tell, warn};
 use super::progress::Bar;
+use super::report_options::{ReportArguments, title};
 use super::study_options::StudyArguments;
 
 /// Find the best positions for the wires
@@ -34,6 +35,8 @@ pub struct Arguments {
     /// Where a long search keeps its checkpoint until it ends
     #[arg(long, default_value = ".", value_name = "FOLDER")]
     checkpoints: PathBuf,
+    #[command(flatten)]
+    report: ReportArguments,
 }
 
 #[derive(clap::Args)]
@@ -127,6 +130,7 @@ impl Arguments {
         let named = |shard: Shard| format!("shard-{}-of-{}.json", shard.index(), shard.count()).into();
         let path = self.output.or(self.shard.filter(|_| !console.is_json()).map(named));
         let output = path.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
+        let page = self.report.claim(&study.sources.files)?;
         let blame = |error: Error| match &error {
             Error::Refused(cause) => match cause.downcast_ref::<place::OptionError>() {
                 Some(mistake) if given.contains(&mistake.key) => {
@@ -137,7 +141,16 @@ impl Arguments {
             _ => error,
         };
         let placement = search(&study, &options, &self.checkpoints).map_err(blame)?;
-        present(&placement, output, console)
+        let reported = page.map(|page| {
+            let (problem, mut report) = (&study.problem, Report::new(title("Placement", &study)));
+            if let Some(choice) = placement.chosen() {
+                report = report.comparison(problem, &problem.compare(&choice.positions)?);
+            }
+            page.write(report.search(&placement, placement.seed), Some(&study))
+        });
+        // A report that fails must not lose the search.
+        let presented = present(&placement, output, console);
+        reported.transpose().and(presented)
     }
 }
 

@@ -4,7 +4,7 @@ use itertools::chain;
 
 use super::goal::Score;
 use super::search::Search;
-use super::shaker::Bar;
+
 use super::space::Layout;
 use super::trial::{Fidelity, Trial};
 use super::{Choice, Demand, Method, Validation};
@@ -45,6 +45,7 @@ impl Trial<'_> {
     /// Gives `choice` its layout. A search that was stopped at once has only its `guess`.
     pub fn conclude(&self, choice: Choice, guess: &Layout, unseen: Option<&Problem>) -> Result<Choice> {
         let search = self.search;
+        self.report("analysing the best", 0.0);
         let Some(Verdict { analysis, demand, .. }) = self.winner(choice.method == Method::Exhaustive, guess)? else {
             let nearest = self.leaders(Fidelity::Full).next().map(|(_, outcome)| outcome.demand);
             let nearest = nearest.filter(|demand| !search.goal.score(demand).may_win());
@@ -66,23 +67,24 @@ impl Trial<'_> {
         })
     }
 
-    /// A proof analyses all that are too near to call. Otherwise the first that holds up wins.
+    /// A proof analyses all that are too near to call. Otherwise the next is analysed only if the last has shown
+    /// the search's own runs to be out by enough to change the order.
     fn winner(&self, is_proof: bool, guess: &Layout) -> Result<Option<Verdict>> {
-        let (search, margins) = (self.search, self.search.slack());
+        let (search, mut corrections) = (self.search, Demand::default().map(|_| 1.0));
         let unconfirmed = self.leaders(Fidelity::Screened).next();
         let unconfirmed = unconfirmed.filter(|(layout, _)| self.outcome(layout, Fidelity::Full).is_none());
         let leaders =
             chain(unconfirmed, self.leaders(Fidelity::Full)).map(|(layout, outcome)| (layout, outcome.demand));
         let untried = self.best.is_none().then_some((guess, Demand::default()));
-        let mut best: Option<Verdict> = None;
-        for (layout, expected) in chain(leaders, untried).take(if is_proof { MOST_TIES } else { MOST_FALLBACKS }) {
+        let (mut best, mut left) = (None::<Verdict>, if is_proof { MOST_TIES } else { MOST_FALLBACKS });
+        for (layout, expected) in chain(leaders, untried) {
             let score = best.as_ref().map_or(Score::PASS, |best| best.score);
-            let holds_up = best.is_some() && (score.meets_limits() || !search.goal.is_met_by(&expected));
-            if (Bar { score, margins }).beats(&search.goal, &expected) || (holds_up && !is_proof) {
-                continue;
+            let hope = if is_proof { expected.at_best(search.slack()) } else { expected.times(corrections) };
+            if left > 0 && search.goal.score(&hope) < score {
+                let verdict = search.analyse(search.problem(), &search.space.positions(layout))?;
+                corrections = verdict.as_ref().map_or(corrections, |verdict| expected.corrections(verdict.demand));
+                (best, left) = (verdict.filter(|verdict| verdict.score < score).or(best), left - 1);
             }
-            let verdict = search.analyse(search.problem(), &search.space.positions(layout))?;
-            best = verdict.filter(|verdict| verdict.score < score).or(best);
         }
         Ok(best)
     }

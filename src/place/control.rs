@@ -32,6 +32,12 @@ pub struct Control<'a> {
 pub(super) struct Stopped;
 
 impl Control<'_> {
+    pub(super) fn report(&self, wires: usize, stage: &str, share: f64, best: Option<f64>) {
+        if let Some(progress) = self.progress {
+            progress(Progress { wires, stage, share: share.min(1.0), best });
+        }
+    }
+
     pub(super) fn is_stopped(&self) -> bool {
         self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
     }

@@ -67,6 +67,16 @@ impl Demand {
         self.zip(self, |figure, _| change(figure))
     }
 
+    pub(super) fn times(self, factors: Self) -> Self {
+        self.zip(factors, |figure, factor| figure * factor)
+    }
+
+    /// The factors that turn each figure into that of `truth`, where both have one.
+    pub(super) fn corrections(self, truth: Self) -> Self {
+        let is_whole = self.failures + truth.failures == 0;
+        self.zip(truth, |figure, truth| if is_whole && figure > 0.0 && truth > 0.0 { truth / figure } else { 1.0 })
+    }
+
     /// The least that each figure could be, if it may be too large by its share in `margins`.
     pub(super) fn at_best(self, margins: Self) -> Self {
         self.zip(margins, |figure, margin| figure / (1.0 + margin))

@@ -7,20 +7,19 @@ use super::Objective;
 use super::search::Search;
 use super::shaker::Outcome;
 use super::space::Layout;
-
-/// A typical secant modulus of a wire, Pa, halved because it pulls one way only.
-const MODULUS: f64 = 10e9;
+use super::statics::Statics;
+use super::symmetry::Images;
 
 /// Each guess takes the wires to be stiffer by one of these factors. The stiffer, the fewer braces it moves.
-const STIFFENINGS: [f64; 4] = [1.0, 4.0, 0.25, 16.0];
+const STIFFENINGS: [f64; 4] = [0.4, 1.6, 0.1, 6.4];
 
 /// The power of the drifts whose sum stands in for the largest.
 const SHARPNESS: i32 = 8;
 
 /// The parts of two braces' likeness: for sharing a storey, for being the same, and what is left if they are opposed.
-const SAME_STOREY: f64 = 0.5;
+const SAME_STOREY: f64 = 0.3;
 const SAME_BRACE: f64 = 0.1;
-const OPPOSED: f64 = 0.5;
+const OPPOSED: f64 = 0.25;
 
 /// What a brace, or a class of them, does for the structure.
 #[derive(Debug, Clone, Copy)]
@@ -34,6 +33,7 @@ struct Role {
 
 pub(super) struct Guide<'a> {
     search: &'a Search<'a>,
+    pub statics: Statics<'a>,
     roles: Vec<Role>,
     /// What the fixed positions add to each storey.
     fixed: Vec<f64>,
@@ -42,25 +42,17 @@ pub(super) struct Guide<'a> {
 }
 
 impl<'a> Guide<'a> {
-    /// It needs only the modes, so it serves a structure given as matrices too.
     pub fn new(search: &'a Search<'a>) -> Self {
-        let (reduced, positions) = (&search.simulator.reduced, &search.simulator.positions);
-        // The product of two of these rows is the flexibility between them.
-        let rows = |count: usize, shape: &dyn Fn(usize, usize) -> f64| {
-            Mat::from_fn(count, reduced.stiffness.len(), |row, mode| shape(row, mode) / reduced.stiffness[mode].sqrt())
+        let statics = Statics::new(search);
+        let (among, first) = (&statics.flexibility, statics.springs.len());
+        let storeys = search.simulator.reduced.floors.nrows();
+        let role = |(port, spring): (usize, &f64)| {
+            let stretch = |row: usize| among[(port, row)] / among[(row, row)].sqrt().max(f64::MIN_POSITIVE);
+            let rows = first..first + storeys;
+            let row = rows.max_by(|&a, &b| stretch(a).abs().total_cmp(&stretch(b).abs())).unwrap_or(first);
+            Role { storey: row - first, rises: stretch(row) > 0.0, effect: spring * stretch(row).powi(2) }
         };
-        let ports = rows(positions.len(), &|port, mode| reduced.ports[(port, mode)]);
-        let drifts = rows(reduced.floors.nrows(), &|storey, mode| search.drift(storey, mode));
-        let (cross, among) = (&ports * drifts.transpose(), &ports * ports.transpose());
-        let sizes = drifts.row_iter().map(|row| row.norm_l2().max(f64::MIN_POSITIVE)).collect_vec();
-        let role = |(port, &position): (usize, &usize)| {
-            let stretch = |storey: usize| cross[(port, storey)] / sizes[storey];
-            let storey = (0..sizes.len()).max_by(|&a, &b| stretch(a).abs().total_cmp(&stretch(b).abs())).unwrap_or(0);
-            let wire = search.wire(position);
-            let effect = MODULUS * wire.area() / wire.length * stretch(storey).powi(2);
-            Role { storey, rises: stretch(storey) > 0.0, effect }
-        };
-        let braces = positions.iter().enumerate().map(role).collect_vec();
+        let braces = statics.springs.iter().enumerate().map(role).collect_vec();
         let alike = |(a, b): (usize, usize)| {
             let correlation = among[(a, b)].powi(2) / (among[(a, a)] * among[(b, b)]).max(f64::MIN_POSITIVE);
             let shared = SAME_STOREY * f64::from(braces[a].storey == braces[b].storey) + correlation;
@@ -74,9 +66,23 @@ impl<'a> Guide<'a> {
         });
         let together =
             |ports: &Vec<usize>| Role { effect: ports.iter().map(|&p| braces[p].effect).sum(), ..braces[ports[0]] };
-        let mut fixed = vec![0.0; sizes.len()];
+        let mut fixed = vec![0.0; storeys];
         ports_of(&search.space.fixed).iter().for_each(|&port| fixed[braces[port].storey] += braces[port].effect);
-        Self { search, roles: classes.iter().map(together).collect(), fixed, likeness }
+        Self { search, roles: classes.iter().map(together).collect(), statics, fixed, likeness }
+    }
+
+    /// The image of `layout` on the other side of the plan, if the rules allow it. Where the plan is uneven the two
+    /// differ a little, and no few swaps lead from one to the other.
+    pub fn reflect(&self, layout: &Layout) -> Option<Layout> {
+        let Search { space, simulator, .. } = self.search;
+        let (images, axis) = (Images::new(&simulator.problem.structure), simulator.problem.axes()[0]);
+        let mut draft = space.draft(space.positions(layout).len());
+        for &class in layout {
+            let image = images.mirrored(space.classes[class].units[0][0], axis)?;
+            let class = space.classes.iter().position(|class| class.units.iter().flatten().contains(&image))?;
+            draft.accepts(class).then(|| draft.push(class))?;
+        }
+        draft.is_full().then(|| draft.chosen.into_iter().sorted().collect())
     }
 
     /// The same number for layouts with as many braces each way in each storey.

@@ -99,7 +99,8 @@ impl<'a> Journal<'a> {
 impl Writer {
     /// A checkpoint that cannot be written is no reason to give up the search.
     fn flush(&mut self, path: &Path) {
-        let file = File::options().create(true).append(true).open(path);
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        let file = folder.and_then(|()| File::options().create(true).append(true).open(path));
         self.error = file.and_then(|mut file| file.write_all(std::mem::take(&mut self.pending).as_bytes())).err();
         self.pending.clear();
         self.written_at = Instant::now();

@@ -16,6 +16,8 @@ pub struct Placement {
     pub fingerprint: String,
     /// The part of the work that this is.
     pub shard: Option<Shard>,
+    /// The seed of its random choices.
+    pub seed: u64,
     /// What was sought.
     pub goal: Goal,
     /// By wire count, rising.
@@ -28,6 +30,8 @@ pub struct Placement {
     pub knee: Option<usize>,
     /// The fewest wires found to meet the drift limit.
     pub fewest: Option<usize>,
+    /// Whether every layout of every smaller count is known to fail.
+    pub fewest_proven: bool,
     /// Whether the search was stopped before its end.
     pub interrupted: bool,
     /// Whether it went on from a checkpoint.

@@ -71,8 +71,13 @@ impl Search<'_> {
     }
 
     /// Whether a run in full uses the very step and modes of `Problem::analyse`.
-    pub fn is_exact(&self) -> bool {
+    fn is_exact(&self) -> bool {
         self.problem().settings.step.is_some() && self.simulator.reduced.complete && self.wires.model.rolls_back()
+    }
+
+    /// The factors on each figure that keep a search without proof clear of the limits.
+    pub fn caution(&self) -> Demand {
+        self.slack().map(|slack| 1.0 + slack / 2.0)
     }
 
     /// The share by which a run in full may overstate each figure.

@@ -13,6 +13,9 @@ use crate::master::Problem;
 /// How often a run asks whether it is worth going on.
 pub(super) const STEPS_A_LOOK: usize = 64;
 
+/// A screen takes only a drift this far past the collapse limit for a collapse. A run in full decides the rest.
+pub(super) const SURE_COLLAPSE: f64 = 1.5;
+
 /// Work is counted in the time that it would take one core of a reference machine, in seconds.
 pub(super) type Work = f64;
 
@@ -67,6 +70,14 @@ pub(super) type IsBeaten<'a> = &'a (dyn Fn(usize, &Peaks) -> bool + Sync);
 pub(super) trait Shaker: Sync {
     /// How many layouts it runs for the cost of one.
     fn width(&self) -> usize;
+
+    /// The work for `layout`, as one of a full group, through every record.
+    fn work(&self, layout: &Layout) -> Work;
+
+    /// Whether its stepping is sure not to diverge on `layout`.
+    fn is_stable(&self, _layout: &Layout) -> bool {
+        true
+    }
 
     /// Shakes `layouts` with one motion.
     fn shake(&self, layouts: &[&Layout], motion: usize, is_beaten: IsBeaten<'_>) -> (Vec<Peaks>, Work);

@@ -103,7 +103,7 @@ pub fn merge(files: &[PathBuf]) -> Result<Placement> {
         return Err(Error::Refused(format!("missing {absent} of the {count} shards: {named}{more}").into()));
     }
 
-    let mut whole = Placement { shard: None, ..parts[0].placement.clone() };
+    let mut whole = Placement { shard: None, fewest_proven: false, ..parts[0].placement.clone() };
     for Part { placement, .. } in parts.into_iter().skip(1) {
         whole.results =
             whole.results.into_iter().zip(placement.results).map(|(a, b)| join(&whole.goal, a, b)).collect();

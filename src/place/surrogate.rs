@@ -1,64 +1,91 @@
 //! A Gaussian process over layouts, which says in what order to try them.
 //!
-//! With `x` the count of units in each class and `S` their likeness, the squared distance between two layouts is
-//! `(x - y)ᵀ S (x - y)`, and their covariance is `1 / (1 + distance² / reach)`.
+//! It learns what the static sway leaves unexplained. The covariance of two layouts is `1 / (1 + distance²)`, and they
+//! are near if they sway alike and if their braces are alike. With `x` the count of units in each class and `S` their
+//! likeness, the latter part of the squared distance goes as `(x - y)ᵀ S (x - y)`.
 
 use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
-use itertools::{Itertools, izip};
+use itertools::Itertools;
+
+use super::guide::Guide;
 
 use super::space::Layout;
+use super::statics::Sway;
 
-/// The squared distance at which the covariance has halved, in units of one class's likeness to itself.
-const REACH: f64 = 8.0;
+/// The squared distances that halve the covariance: in units of a class's likeness to itself, and in the mean over
+/// storeys of the logarithm of drift.
+const BRACE_REACH: f64 = 10.0;
+const SWAY_REACH: f64 = 0.15;
+
+/// The power of the static sway that the objective is expected to follow.
+const TREND: f64 = 0.25;
 
 /// The share of the variance that is taken for noise.
-const NUGGET: f64 = 1e-4;
+const NUGGET: f64 = 1e-3;
 
 pub(super) struct Surrogate<'a> {
-    likeness: &'a Mat<f64>,
-    reach: f64,
-    /// `S y`, with a row for each known layout `y`.
+    guide: &'a Guide<'a>,
+    /// The weight of each part of the squared distance.
+    scales: [f64; 2],
+
+    /// `S y` and the shares of its sway, with a row for each known layout `y`.
     loads: Mat<f64>,
+    shares: Mat<f64>,
     /// `yᵀ S y`.
     norms: Vec<f64>,
     weights: Vec<f64>,
 }
 
 impl<'a> Surrogate<'a> {
-    /// Far from the `known` layouts it predicts zero.
-    pub fn fit(likeness: &'a Mat<f64>, known: &[(&Layout, f64)]) -> Self {
-        let classes = likeness.nrows();
-        let load = |row: usize, class: usize| known[row].0.iter().map(|&other| likeness[(other, class)]).sum();
-        let loads: Mat<f64> = Mat::from_fn(known.len(), classes, load);
-        let norm = |row: usize| known[row].0.iter().map(|&class| loads[(row, class)]).sum();
-        let norms = (0..known.len()).map(norm).collect();
-        let reach = REACH * likeness.diagonal().column_vector().sum() / classes as f64;
-        let mut surrogate = Self { likeness, reach, loads, norms, weights: Vec::new() };
+    /// From some layouts and their costs, the best first.
+    pub fn fit(guide: &'a Guide<'a>, known: &[(&Layout, f64)]) -> Self {
+        let (likeness, count) = (&guide.likeness, known.len());
+        let load =
+            |row: usize, class: usize| known[row].0.iter().map(|&other| likeness.col_as_slice(class)[other]).sum();
+        let loads: Mat<f64> = Mat::from_fn(count, likeness.nrows(), load);
+        let norms = (0..count).map(|row| known[row].0.iter().map(|&class| loads[(row, class)]).sum()).collect();
+        let sways = known.iter().map(|(layout, _)| guide.statics.sway(layout)).collect_vec();
+        let shares = Mat::from_fn(count, sways[0].shares.len(), |row, storey| sways[row].shares[storey]);
+        let own_likeness = likeness.diagonal().column_vector().sum() / likeness.nrows() as f64;
+        let scales = [BRACE_REACH * own_likeness, SWAY_REACH * shares.ncols() as f64].map(f64::recip);
+        let mut surrogate = Self { guide, scales, loads, shares, norms, weights: Vec::new() };
 
-        let columns = known.iter().map(|(layout, _)| surrogate.covariances(layout)).collect_vec();
-        let covariance = Mat::from_fn(known.len(), known.len(), |i, j| columns[j][i] + NUGGET * f64::from(i == j));
+        let columns = known.iter().zip(&sways).map(|(known, sway)| surrogate.covariances(known.0, sway)).collect_vec();
+        let covariance = Mat::from_fn(count, count, |i, j| columns[j][i] + NUGGET * f64::from(i == j));
+        let residual = |row: usize| known[row].1 - TREND * sways[row].total;
+        // Far from what it knows, it hopes for a residual halfway from the mean to the best layout's.
+        let hope = residual(0).midpoint((0..count).map(residual).sum::<f64>() / count as f64);
+        let residuals = Mat::from_fn(count, 1, |row, _| residual(row) - hope);
         if let Ok(factor) = covariance.llt(Side::Lower) {
-            surrogate.weights =
-                factor.solve(Mat::from_fn(known.len(), 1, |row, _| known[row].1)).col_as_slice(0).into();
+            surrogate.weights = factor.solve(residuals).col_as_slice(0).into();
         }
         surrogate
     }
 
+    /// The cost, but for a constant.
     pub fn predict(&self, layout: &Layout) -> f64 {
-        self.covariances(layout).iter().zip(&self.weights).map(|(covariance, weight)| covariance * weight).sum()
+        let sway = self.guide.statics.sway(layout);
+        let learnt = self.covariances(layout, &sway).into_iter().zip(&self.weights).map(|(near, weight)| near * weight);
+        TREND * sway.total + learnt.sum::<f64>()
     }
 
-    fn covariances(&self, layout: &Layout) -> Vec<f64> {
-        let (mut products, mut norm) = (vec![0.0; self.norms.len()], 0.0);
+    fn covariances(&self, layout: &Layout, sway: &Sway) -> Vec<f64> {
+        let (mut distances, mut norm) = (self.norms.clone(), 0.0);
         for &class in layout {
-            products.iter_mut().zip(self.loads.col_as_slice(class)).for_each(|(product, load)| *product += load);
-            let likeness = self.likeness.col_as_slice(class);
+            distances.iter_mut().zip(self.loads.col_as_slice(class)).for_each(|(sum, load)| *sum -= 2.0 * load);
+            let likeness = self.guide.likeness.col_as_slice(class);
             norm += layout.iter().map(|&other| likeness[other]).sum::<f64>();
         }
-        for (product, other) in izip!(&mut products, &self.norms) {
-            *product = self.reach / (self.reach + norm + other - 2.0 * *product);
+        distances.iter_mut().for_each(|sum| *sum = self.scales[0] * (*sum + norm));
+        for (storey, share) in sway.shares.iter().enumerate() {
+            let known = self.shares.col_as_slice(storey);
+            distances
+                .iter_mut()
+                .zip(known)
+                .for_each(|(sum, other)| *sum += self.scales[1] * (share - other) * (share - other));
         }
-        products
+        distances.iter_mut().for_each(|sum| *sum = (1.0 + *sum).recip());
+        distances
     }
 }

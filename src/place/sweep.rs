@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::control::Stopped;
 use super::full::Full;
 use super::ranking::Ranking;
-use super::shaker::{Bar, Shaker, Work};
+use super::shaker::{Bar, Work};
 use super::space::Layout;
 use super::trial::{Fidelity, Trial};
 use super::{Demand, Shard};
@@ -21,11 +21,13 @@ pub(super) const MOST_LAYOUTS: f64 = 1e13;
 /// The work in a round if no run were to end early.
 const ROUND_WORK: Work = 4.0;
 
-/// The layouts that a thread takes at once for the screen: enough to fill its lanes when half are mirror images.
-const SCREENED_CHUNK: u64 = 256;
+/// The layouts that a thread takes at once for a screen in lanes: enough to fill them when half are mirror images.
+const LANES_CHUNK: u64 = 256;
 
 /// A round has at least enough chunks to share out.
 const FEWEST_CHUNKS: u64 = 16;
+
+const STAGE: &str = "trying every layout";
 
 /// What a round, or part of one, has found.
 #[derive(Default, Serialize, Deserialize)]
@@ -46,23 +48,22 @@ impl Found {
 }
 
 impl Trial<'_> {
-    /// The work for a layout like this one, if its runs do not end early.
-    pub fn layout_work(&self, layout: &Layout) -> Work {
-        self.screen.as_ref().map_or_else(|| Full(self.search).work(layout), |screen| screen.work(layout))
-    }
-
     /// Tries every layout of this shard, and counts them. Gives up once the rest would take more than `most` work.
     pub fn sweep(&mut self, ranking: &Ranking<'_>, most: Work, tried: &mut usize) -> Result<bool, Stopped> {
         let shard = self.search.options.shard.unwrap_or(Shard::WHOLE);
         let count = shard.share_of(ranking.len() as u64);
         'again: loop {
-            self.review_screen();
+            self.screening.review();
             let (fidelity, start) = (self.fidelity(), self.work);
-            let (margins, chunk) = (self.margins(fidelity), if self.screen.is_some() { SCREENED_CHUNK } else { 1 });
-            let chunk_work = chunk as f64 * self.layout_work(&ranking.layout(ranking.len() as u64 / 2));
+            let (margins, chunk) = (
+                self.margins(fidelity),
+                if self.screening.screen().is_some_and(|screen| screen.width() > 1) { LANES_CHUNK } else { 1 },
+            );
+            let chunk_work = chunk as f64 * self.layout_work(&ranking.layout(ranking.len() as u64 / 2), fidelity);
             let chunks = count.div_ceil(chunk);
             let rounds = chunks.div_ceil(((ROUND_WORK / chunk_work) as u64).max(FEWEST_CHUNKS));
             *tried = 0;
+            self.report(STAGE, 0.0);
             for round in 0..rounds {
                 let bar = self.bar(margins);
                 let sieve = |first: u64| {
@@ -77,14 +78,14 @@ impl Trial<'_> {
                 (*tried, self.work) = (*tried + found.tried, self.work + found.work);
                 self.confirm(found.run, Fidelity::Full)?;
                 self.confirm(found.screened, Fidelity::Screened)?;
-                if fidelity == Fidelity::Screened && !self.is_within(margins) {
+                if fidelity == Fidelity::Screened && !self.screening.is_within(margins) {
                     continue 'again;
                 }
                 let share = (round + 1) as f64 / rounds as f64;
                 if (self.work - start) * (1.0 - share) / share > most {
                     return Ok(false);
                 }
-                self.report("trying every layout", share);
+                self.report(STAGE, share);
             }
             return Ok(true);
         }
@@ -94,12 +95,13 @@ impl Trial<'_> {
     fn sieve(&self, layouts: impl Iterator<Item = Layout>, bar: &Bar) -> Found {
         let search = self.search;
         let layouts = layouts.filter(|layout| search.space.canonical(layout) == *layout);
-        let is_screened = |layout: &Layout| self.screen.as_ref().is_some_and(|screen| screen.is_stable(layout));
+        let screen = self.screening.screen();
+        let is_screened = |layout: &Layout| screen.is_some_and(|screen| screen.is_stable(layout));
         let (screened, run): (Vec<_>, Vec<_>) = layouts.partition(is_screened);
         let tried = screened.len() + run.len();
-        let screen = self.screen.as_ref().map(|screen| screen as &dyn Shaker);
+
         let (screened, cheap) = screen.map(|screen| search.sieve(screen, screened, bar)).unwrap_or_default();
-        let (run, dear) = search.sieve(&Full(search), run, &Bar { margins: search.slack(), ..*bar });
+        let (run, dear) = search.sieve(&Full::new(search), run, &Bar { margins: search.slack(), ..*bar });
         Found { screened, run, tried, work: cheap + dear }
     }
 }

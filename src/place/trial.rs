@@ -1,34 +1,23 @@
-//! The search for one wire count: every layout run so far, and how far the screen can be trusted.
+//! The search for one wire count, with every layout that it has run.
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
 use rand::SeedableRng;
 
+use super::Demand;
 use super::control::Stopped;
 use super::full::Full;
 use super::goal::Score;
 use super::guide::Guide;
-use super::screen::{Basis, Screen};
+use super::screening::Screening;
 use super::search::Search;
 use super::shaker::{Bar, Outcome, Shaker, Work};
 use super::space::Layout;
-use super::{Demand, Progress};
 use crate::genetic::Random;
 
-/// How many layouts are run both ways to choose the screen's modes.
-const SAMPLE: usize = 16;
-
-/// The screen takes the fewest modes that give an error under the first. Past the second it is of no use.
-const GOOD_ERROR: f64 = 0.001;
-const LARGEST_ERROR: f64 = 0.015;
-
-/// The margin is this many times the largest error seen, and never less than the least.
-const SAFETY: f64 = 4.0;
-const LEAST_MARGIN: f64 = 0.002;
-
-/// A screen must be this many times cheaper than a run in full.
-const LEAST_GAIN: f64 = 3.0;
+/// Finalists are run in batches that grow between these sizes, so that the first few tighten the bar for the rest.
+const BATCHES: [usize; 2] = [4, 256];
 
 /// Which model runs a layout.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,16 +31,14 @@ pub(super) struct Trial<'a> {
     pub guide: &'a Guide<'a>,
     pub wires: usize,
     pub random: Random,
-    pub screen: Option<Screen<'a>>,
-    /// What a screen can be made from, until that has been tried.
-    basis: Option<&'a Basis>,
+    pub screening: Screening<'a>,
     /// By [`Fidelity`], and then by canonical layout.
     outcomes: [HashMap<Layout, Outcome>; 2],
-    /// The largest share by which the screen has missed each figure.
-    errors: Demand,
     /// The best score in full, and at either fidelity.
     pub best: Option<Score>,
     best_seen: Option<Score>,
+    /// Whether a run in full has been safely within the limits.
+    pub is_met: bool,
     /// How many layouts have been run, at either fidelity.
     pub evaluations: usize,
     pub work: Work,
@@ -59,25 +46,33 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// Its random choices depend on the seed, the shard and the count.
-    pub fn new(search: &'a Search<'a>, guide: &'a Guide<'a>, basis: Option<&'a Basis>, wires: usize) -> Self {
+    pub fn new(search: &'a Search<'a>, guide: &'a Guide<'a>, screening: Screening<'a>, wires: usize) -> Self {
         let mut random = Random::seed_from_u64(search.options.seed);
         random.set_stream((search.options.shard.map_or(0, |shard| u64::from(shard.index() - 1)) << 32) + wires as u64);
-        let (outcomes, errors) = Default::default();
-        let (screen, best, best_seen, evaluations, work) = (None, None, None, 0, 0.0);
-        Self { search, guide, wires, random, screen, basis, outcomes, errors, best, best_seen, evaluations, work }
+        let (outcomes, best, best_seen, is_met, evaluations, work) = Default::default();
+        Self { search, guide, wires, random, screening, outcomes, best, best_seen, is_met, evaluations, work }
     }
 
     /// The cheapest way that there is to run a layout.
     pub fn fidelity(&self) -> Fidelity {
-        if self.screen.is_some() { Fidelity::Screened } else { Fidelity::Full }
+        if self.screening.screen().is_some() { Fidelity::Screened } else { Fidelity::Full }
+    }
+
+    /// The work for a layout like this one, if its runs do not end early.
+    pub fn layout_work(&self, layout: &Layout, fidelity: Fidelity) -> Work {
+        self.with_shaker(fidelity, |shaker| shaker.work(layout))
+    }
+
+    fn with_shaker<T>(&self, fidelity: Fidelity, job: impl FnOnce(&dyn Shaker) -> T) -> T {
+        job(self.screening.screen().filter(|_| fidelity == Fidelity::Screened).unwrap_or(&Full::new(self.search)))
     }
 
     pub fn outcome(&self, layout: &Layout, fidelity: Fidelity) -> Option<&Outcome> {
         self.outcomes[fidelity as usize].get(&self.search.space.canonical(layout))
     }
 
-    pub fn runs(&self, fidelity: Fidelity) -> usize {
-        self.outcomes[fidelity as usize].len()
+    pub fn full_runs(&self) -> usize {
+        self.outcomes[Fidelity::Full as usize].len()
     }
 
     /// The layouts that have been run, from the best.
@@ -89,14 +84,15 @@ impl<'a> Trial<'a> {
 
     /// The outcome of each layout. None is run twice.
     pub fn run(&mut self, layouts: &[Layout], fidelity: Fidelity) -> Result<Vec<Outcome>, Stopped> {
-        let (search, full) = (self.search, Full(self.search));
+        let search = self.search;
         let layouts = layouts.iter().map(|layout| search.space.canonical(layout)).collect_vec();
         let is_new = |layout: &&Layout| !self.outcomes[fidelity as usize].contains_key(*layout);
         let new = layouts.iter().filter(is_new).unique().cloned().collect_vec();
-        if !new.is_empty() {
-            let screen = self.screen.as_ref().filter(|_| fidelity == Fidelity::Screened);
-            let shaker = screen.map_or(&full as &dyn Shaker, |screen| screen);
-            let (outcomes, work) = search.journal.recall(&(&new, fidelity), || search.measure(shaker, &new))?;
+        if let Some(first) = new.first() {
+            // No two models cost the same.
+            let question = (&new, self.layout_work(first, fidelity));
+            let measure = || self.with_shaker(fidelity, |shaker| search.measure(shaker, &new));
+            let (outcomes, work) = search.journal.recall(&question, measure)?;
             self.work += work;
             new.into_iter().zip(outcomes).for_each(|(layout, outcome)| self.keep(layout, outcome, fidelity));
         }
@@ -109,59 +105,28 @@ impl<'a> Trial<'a> {
         self.best_seen = better(self.best_seen);
         if fidelity == Fidelity::Full {
             self.best = better(self.best);
+            self.is_met |= self.search.goal.is_met_by(&outcome.demand.times(self.search.caution()));
         }
         self.evaluations += usize::from(self.outcomes.iter().all(|outcomes| !outcomes.contains_key(&layout)));
         self.outcomes[fidelity as usize].insert(layout, outcome);
     }
 
-    /// Tries ever more modes on the `guesses` and on random layouts, and keeps a screen if one is good enough.
-    pub fn choose_screen(&mut self, guesses: &[Layout]) -> Result<(), Stopped> {
-        let (search, Some(basis)) = (self.search, self.basis.take()) else { return Ok(()) };
-        let random = std::iter::repeat_with(|| search.space.random(self.wires, &mut self.random));
-        let sample = guesses.iter().cloned().chain(random).take(SAMPLE).collect_vec();
-        let (truths, full_work) = (self.run(&sample, Fidelity::Full)?, Full(search).work(&sample[0]));
-        let mut least = LARGEST_ERROR;
-        for screen in basis.sizes().map(|size| Screen::new(search, basis, size)) {
-            if least < GOOD_ERROR || LEAST_GAIN * screen.work(&sample[0]) > full_work {
-                break;
-            }
-            let (outcomes, work) = search.measure(&screen, &sample);
-            self.work += work;
-            let each = outcomes.iter().zip(&truths).filter_map(|(rough, truth)| errors(&rough.demand, &truth.demand));
-            let Some(errors) = each.reduce(|a, b| a.zip(b, f64::max)) else { break };
-            // More modes cost more, and must earn that.
-            if self.relevant(errors) < if self.screen.is_some() { 0.7 * least } else { least } {
-                (least, self.errors, self.screen) = (self.relevant(errors), errors, Some(screen));
-            }
+    /// Chooses a screen that errs by under `tolerance`, on a sample of so many layouts: `guesses`, then random ones.
+    pub fn choose_screen(&mut self, guesses: &[Layout], size: usize, tolerance: f64) -> Result<(), Stopped> {
+        if !self.screening.could_reach(tolerance, &guesses[0]) {
+            return Ok(());
         }
-        if search.control.is_stopped() { Err(Stopped) } else { Ok(()) }
-    }
-
-    /// The largest of `shares` that bears on a score. Few layouts lie near a limit, so those count for less.
-    pub fn relevant(&self, shares: Demand) -> f64 {
-        let goal = &self.search.goal;
-        let drift = goal.drift_limit.map_or(0.0, |_| shares.drift_ratio);
-        let acceleration = goal.acceleration_limit_m_s2.map_or(0.0, |_| shares.acceleration_m_s2);
-        goal.value(&shares).max(drift.max(acceleration) / 2.0)
+        let random = std::iter::repeat_with(|| self.search.space.random(self.wires, &mut self.random));
+        let sample = guesses.iter().cloned().chain(random).take(size).collect_vec();
+        let truths = self.run(&sample, Fidelity::Full)?;
+        self.outcomes[Fidelity::Screened as usize].clear();
+        self.work += self.screening.choose(&sample, &truths, tolerance)?;
+        Ok(())
     }
 
     /// The share by which each figure may be overstated.
     pub fn margins(&self, fidelity: Fidelity) -> Demand {
-        let screened = |slack: f64, error: f64| slack + (SAFETY * error).max(LEAST_MARGIN);
-        if fidelity == Fidelity::Full { self.search.slack() } else { self.search.slack().zip(self.errors, screened) }
-    }
-
-    /// Whether the screen is still within half of `margins` on every figure, and worth using.
-    pub fn is_within(&self, margins: Demand) -> bool {
-        let used = self.errors.zip(margins, |error, margin| error / margin);
-        self.relevant(used).max(used.wire_strain) <= 0.5
-    }
-
-    /// Gives up the screen if its errors have grown too large.
-    pub fn review_screen(&mut self) {
-        if self.relevant(self.errors) > LARGEST_ERROR {
-            self.screen = None;
-        }
+        if fidelity == Fidelity::Full { self.search.slack() } else { self.screening.margins() }
     }
 
     /// What a layout must do to be of interest, given the best so far in full.
@@ -171,34 +136,23 @@ impl<'a> Trial<'a> {
 
     /// Runs in full each of the `finalists`, with its demand at some `fidelity`, that might yet be the best.
     pub fn confirm(&mut self, mut finalists: Vec<(Layout, Demand)>, fidelity: Fidelity) -> Result<(), Stopped> {
-        let goal = &self.search.goal;
+        let (goal, mut size) = (&self.search.goal, BATCHES[0]);
         finalists.sort_by(|a, b| goal.score(&a.1).order(&goal.score(&b.1)));
-        // The first few tighten the bar for the rest.
-        let mut size = SAMPLE / 2;
         while !finalists.is_empty() {
             let (layouts, demands): (Vec<_>, Vec<_>) = finalists.drain(..size.min(finalists.len())).unzip();
             let truths = self.run(&layouts, Fidelity::Full)?;
             if fidelity == Fidelity::Screened {
-                let each = demands.iter().zip(&truths).filter_map(|(rough, truth)| errors(rough, &truth.demand));
-                self.errors = each.fold(self.errors, |a, b| a.zip(b, f64::max));
+                demands.iter().zip(&truths).for_each(|(rough, truth)| self.screening.compare(rough, &truth.demand));
             }
             let bar = self.bar(self.margins(fidelity));
             finalists.retain(|(_, demand)| !bar.beats(goal, demand));
-            size = (2 * size).min(SAMPLE * SAMPLE);
+            size = (2 * size).min(BATCHES[1]);
         }
         Ok(())
     }
 
     pub fn report(&self, stage: &str, share: f64) {
-        if let Some(progress) = self.search.control.progress {
-            let best = self.best_seen.filter(|best| best.may_win()).map(|best| best.value);
-            progress(Progress { wires: self.wires, stage, share: share.min(1.0), best });
-        }
+        let best = self.best_seen.filter(|best| best.may_win()).map(|best| best.value);
+        self.search.control.report(self.wires, stage, share, best);
     }
-}
-
-/// The share by which `rough` misses each figure. A run that fails in full tells nothing.
-fn errors(rough: &Demand, truth: &Demand) -> Option<Demand> {
-    let share = |rough: f64, truth: f64| if rough == truth { 0.0 } else { (rough / truth - 1.0).abs().min(1.0) };
-    (truth.failures == 0).then(|| if rough.failures > 0 { truth.map(|_| 1.0) } else { rough.zip(*truth, share) })
 }

@@ -46,7 +46,7 @@ fn yes(is_so: bool) -> String {
 pub fn counts(placement: &Placement) -> Table {
     let mut table = Table::new(chain!(["wires"], FIGURES, ["tried", "proven"]));
     table.row(chain(["bare".into()], cells(placement.bare, None)));
-    for choice in &placement.results {
+    for choice in placement.results.iter().filter(|choice| choice.wires > 0) {
         let search = [choice.evaluations.to_string(), yes(choice.proven)];
         table.row(chain!([choice.wires.to_string()], cells(choice.figures, placement.bare), search));
     }
@@ -79,7 +79,13 @@ pub fn verdict(placement: &Placement) -> String {
     let knee = placement.knee.filter(|_| placement.results.len() > 2 || placement.fewest.is_none());
     let knee = knee.map(|knee| format!("The knee of the curve is at {}.", wires(knee)));
     let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
-        format!("The fewest found to hold the drift under {:.2} %: {}.", 100.0 * limit, wires(fewest))
+        let (limit, fewest) = (100.0 * limit, wires(fewest));
+        match placement.fewest_proven {
+            true => format!("It takes {fewest} to hold the drift under {limit:.2} %, and no fewer can."),
+            false => {
+                format!("The fewest found to hold the drift under {limit:.2} %: {fewest}. Fewer are not ruled out.")
+            }
+        }
     });
     let shard = placement.shard.map(|shard| format!("This is shard {shard}: `sma merge` gives the whole."));
     chain!([sought], knee, fewest, shard).join(" ")

@@ -6,11 +6,8 @@ use pulp::{Simd, WithSimd};
 use super::Screen;
 use super::wide::{Wide, dot};
 use crate::law::Term;
-use crate::place::shaker::{IsBeaten, Peaks, STEPS_A_LOOK};
+use crate::place::shaker::{IsBeaten, Peaks, STEPS_A_LOOK, SURE_COLLAPSE};
 use crate::solver::Newmark;
-
-/// Only a drift this far past the collapse limit is taken for a collapse. A run in full decides the rest.
-const SURE_COLLAPSE: f64 = 1.5;
 
 /// Relaxation toward the static equilibrium goes on until e⁻¹² of the gap is left.
 const SETTLING: f64 = 12.0;

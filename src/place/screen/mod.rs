@@ -1,4 +1,4 @@
-//! A cheap model that runs sixteen layouts at once, to pick those worth running in full.
+//! The cheapest screen, which runs sixteen layouts at once.
 //!
 //! It keeps the modes that matter and the rest as static flexibility, works in single precision, and extrapolates the
 //! wires' forces through a step instead of iterating them. None of its figures is ever reported.
@@ -129,18 +129,6 @@ impl<'a> Screen<'a> {
         Self { search, basis, modes, gains: Mat::from_fn(count, count, gain), residual }
     }
 
-    /// Whether `layout` is sure to be stable on this screen, by Gershgorin's bound.
-    pub fn is_stable(&self, layout: &Layout) -> bool {
-        let ports = self.bundles(layout).into_iter().chain(self.hinge_ports().map(|port| (1, port))).collect_vec();
-        let gain = |row: usize| ports.iter().map(|&(count, port)| count as f64 * self.gains[(port, row)]).sum::<f64>();
-        ports.iter().all(|&(_, row)| gain(row) < STABLE_GAIN)
-    }
-
-    /// The work for `layout`, as one of a full group, through every record.
-    pub fn work(&self, layout: &Layout) -> Work {
-        self.search.steps() as f64 * self.step_work(self.bundles(layout).len()) / WIDTH as f64
-    }
-
     /// The size and the port of each bundle.
     fn bundles(&self, layout: &Layout) -> Vec<(usize, usize)> {
         self.search
@@ -156,17 +144,28 @@ impl<'a> Screen<'a> {
         self.search.simulator.positions.len()..self.basis.stiffness.len()
     }
 
-    /// By the count of vector operations, each fitted at 0.2 ns.
+    /// By the count of vector operations, each fitted at 0.25 ns.
     fn step_work(&self, wires: usize) -> Work {
         let (ports, storeys) = (wires + self.hinge_ports().len(), self.search.simulator.reduced.floors.nrows());
         let law = 4 * self.basis.law.backbone.len() + 7 * self.basis.law.loops.len() + 10;
-        0.2e-9 * (self.modes.len() * (16 + 2 * ports + storeys) + ports * ports + wires * law) as f64
+        0.25e-9 * (self.modes.len() * (16 + 2 * ports + storeys) + ports * ports + wires * law) as f64
     }
 }
 
 impl Shaker for Screen<'_> {
     fn width(&self) -> usize {
         WIDTH
+    }
+
+    /// By Gershgorin's bound.
+    fn is_stable(&self, layout: &Layout) -> bool {
+        let ports = self.bundles(layout).into_iter().chain(self.hinge_ports().map(|port| (1, port))).collect_vec();
+        let gain = |row: usize| ports.iter().map(|&(count, port)| count as f64 * self.gains[(port, row)]).sum::<f64>();
+        ports.iter().all(|&(_, row)| gain(row) < STABLE_GAIN)
+    }
+
+    fn work(&self, layout: &Layout) -> Work {
+        self.search.steps() as f64 * self.step_work(self.bundles(layout).len()) / WIDTH as f64
     }
 
     fn shake(&self, layouts: &[&Layout], motion: usize, is_beaten: IsBeaten<'_>) -> (Vec<Peaks>, Work) {

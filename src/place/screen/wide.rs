@@ -6,7 +6,9 @@ use pulp::Simd;
 
 use super::WIDTH;
 
+/// `pulp` aligns a vector only as its numbers, and one that straddles two cache lines is twice the work to load.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Wide<S: Simd>(S, S::f32s);
 
 impl<S: Simd> Wide<S> {
@@ -55,9 +57,10 @@ impl<S: Simd> Wide<S> {
         Self(self.0, self.0.min_f32s(self.max(low).1, high.1))
     }
 
+    /// `pulp`'s own is not inlined under AVX-512.
     #[inline(always)]
     pub fn abs(self) -> Self {
-        Self(self.0, self.0.abs_f32s(self.1))
+        self.max(self.all(0.0) - self)
     }
 }
 

@@ -1,0 +1,10 @@
+//! The search for layouts: its answers against brute force, its rules, and its life as a command.
+
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod optimum;
+mod reference;
+mod rules;
+mod shards;
+mod studies;
