@@ -12,7 +12,8 @@ fn pages() -> Vec<PathBuf> {
     docs.filter(|path| path.extension().unwrap() == "md").chain([project("README.md")]).collect()
 }
 
-/// A page's `sh` blocks as one script. Of Cargo's commands, only that which runs `sma` is kept.
+/// A page's `sh` blocks as one script. `bash` blocks need other tools, and the outside suites run those examples.
+/// Of Cargo's commands, only that which runs `sma` is kept.
 fn script(page: &str) -> String {
     let lines = page.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
     let lines = lines.map(|line| line.replace("cargo run --release -- ", "sma "));
