@@ -13,7 +13,6 @@ use super::console::{Console, tell};
 use super::report_options::{Page, ReportArguments};
 use super::test_options::TestArguments;
 
-/// Fit a wire law to tensile tests
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma calibrate loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv -o wire.toml")]
 pub struct Arguments {

@@ -8,7 +8,6 @@ use sma_cosim::report::fit;
 use super::calibrate::DataArguments;
 use super::console::Console;
 
-/// Fit every law to the same tensile tests, and compare their errors
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  sma compare loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv --report laws.html"

@@ -46,3 +46,8 @@ pub fn tell(label: &str, message: impl Display) {
 pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell("warning", warning));
 }
+
+/// Tells what a reader assumed or left out.
+pub fn note(notes: &[String]) {
+    notes.iter().for_each(|note| tell("note", note));
+}

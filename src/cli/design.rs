@@ -9,10 +9,9 @@ use sma_cosim::input::study::Study;
 use sma_cosim::place::Counts;
 use sma_cosim::report::{fit_verdict, response, search};
 
-use super::console::{Console, tell, warn};
+use super::console::{Console, note, tell, warn};
 use super::report_options::{Page, title};
 
-/// Calibrate a law, export its FMU, find the best layout, run it, and write a report
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma design examples/lab-frame/study.toml -o out")]
 pub struct Arguments {
@@ -32,7 +31,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut study = Study::read(&self.study)?;
-        warn(&study.sources.notes);
+        note(&study.sources.notes);
         study.search.wires = self.wires.or(study.search.wires);
         study.search.seed = self.seed.unwrap_or(study.search.seed);
         let html = self.output.join("report.html");

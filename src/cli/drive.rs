@@ -15,7 +15,6 @@ use sma_cosim::{InputError, Result};
 use super::console::{self, Console};
 use super::test_options::TestArguments;
 
-/// Drive one wire along a history of strain or of stress
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma drive wire.toml history.csv -o loop.csv")]
 pub struct Arguments {
@@ -56,7 +55,7 @@ impl Arguments {
         let mut options = TestOptions::from(self.test);
         (options.diameter, options.length) = (options.diameter.or(own.diameter), options.length.or(own.length));
         let history = input::read_history(&self.history, &options)?;
-        history.notes.iter().for_each(|note| console::tell("note", note));
+        console::note(&history.notes);
 
         let loading = Loading::of(&history, self.by)?;
         let (rate, temperature) = (self.rate.map(|rate| rate.0), options.temperature.map(|kelvin| kelvin.0));

@@ -13,7 +13,6 @@ use sma_cosim::{Error, Result, opensees};
 use super::console::{Console, warn};
 use super::study_options::{LayoutArguments, StudyArguments};
 
-/// Write a wire model or a braced structure as an FMU, or a wire as an OpenSeesPy material
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu\n  sma export study.toml -o frame.fmu")]
 pub struct Arguments {

@@ -9,7 +9,6 @@ use super::console::{Console, warn};
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 
-/// Shake a layout with each record at rising intensities: incremental dynamic analysis
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma ida study.toml --up-to \"2 g\" --levels 20 --period \"0.7 s\"")]
 pub struct Arguments {

@@ -13,7 +13,6 @@ use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
 use super::test_options::TestArguments;
 
-/// Show what a record, test, model, study, matrix or FMU was read as
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma inspect wire.csv --diameter \"1 mm\" --length \"100 mm\" --plot wire.svg")]
 pub struct Arguments {
@@ -51,7 +50,7 @@ impl Arguments {
                 Inspection::study(&study)
             }
         };
-        inspection.notes.iter().for_each(|note| console::tell("note", note));
+        console::note(&inspection.notes);
         if let Some(page) = self.report.claim(&inputs)? {
             page.write(Report::new(self.file.display().to_string()).inspection(&inspection), None)?;
         }

@@ -41,18 +41,29 @@ struct Arguments {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, for the life of the process")]
 enum Command {
+    /// Write a commented study with its data, to start from
     New(new::Arguments),
+    /// Calibrate a law, export its FMU, find the best layout, run it, and write a report
     Design(design::Arguments),
+    /// Fit a wire law to tensile tests
     Calibrate(calibrate::Arguments),
+    /// Fit every law to the same tensile tests, and compare their errors
     Compare(compare::Arguments),
+    /// Drive one wire along a history of strain or of stress
     Drive(drive::Arguments),
+    /// Write a wire model or a braced structure as an FMU, or a wire as an OpenSeesPy material
     Export(export::Arguments),
+    /// Shake a structure with one layout of wires
     Run(run::Arguments),
+    /// Give the bare structure's periods, mass participation and mode shapes
     Modes(modes::Arguments),
+    /// Give the response spectra of records, or of a study's records as scaled
     Spectrum(spectrum::Arguments),
+    /// Shake a layout with each record at rising intensities: incremental dynamic analysis
     Ida(ida::Arguments),
     Place(place::Arguments),
     Merge(merge::Arguments),
+    /// Show what a record, test, model, study, matrix or FMU was read as
     Inspect(inspect::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  sma completions bash > ~/.local/share/bash-completion/completions/sma")]

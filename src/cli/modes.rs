@@ -11,7 +11,6 @@ use sma_cosim::structure::natural_modes;
 use super::console::Console;
 use super::report_options::{ReportArguments, title};
 
-/// Give the bare structure's periods, mass participation and mode shapes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma modes study.toml --count 6")]
 pub struct Arguments {

@@ -8,7 +8,6 @@ use sma_cosim::starter::write_starter;
 
 use super::console::Console;
 
-/// Write a commented study with its data, to start from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma new my-frame\n  sma design my-frame/study.toml -o my-frame/out")]
 pub struct Arguments {

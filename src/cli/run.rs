@@ -11,7 +11,6 @@ use super::console::{Console, warn};
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 
-/// Shake a structure with one layout of wires
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma run study.toml --model wire.fmu --positions 1,8,9,16 --histories run.csv")]
 pub struct Arguments {

@@ -9,11 +9,10 @@ use sma_cosim::master::{log_periods, spectra};
 use sma_cosim::report::{Report, response};
 use sma_cosim::units::{Ratio, Time};
 
-use super::console::{Console, warn};
+use super::console::{Console, note};
 use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
 
-/// Give the response spectra of records, or of a study's records as scaled
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma spectrum elcentro.csv --damping \"2 %\" --periods \"0.5 s,1 s,2 s\"")]
 pub struct Arguments {
@@ -35,7 +34,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let (motions, sources) = read_motions(&self.files, &self.record.into())?;
-        warn(&sources.notes);
+        note(&sources.notes);
         let page = self.report.claim(&sources.files)?;
         let periods = self.periods.map_or(log_periods([0.05, 5.0], 41), |given| given.iter().map(|t| t.0).collect());
         let spectra = spectra(&motions, &periods, self.damping.0)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sma_cosim::Result;
 use sma_cosim::input::study::Study;
 
-use super::console::warn;
+use super::console::note;
 
 #[derive(clap::Args)]
 pub struct StudyArguments {
@@ -19,7 +19,7 @@ pub struct StudyArguments {
 impl StudyArguments {
     pub fn open(&self) -> Result<Study> {
         let study = Study::open(&self.study, self.model.as_deref())?;
-        warn(&study.sources.notes);
+        note(&study.sources.notes);
         Ok(study)
     }
 }

@@ -85,6 +85,25 @@ impl Figures {
         Self::combine(suite, |values| values.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0))
     }
 
+    /// With each list cut down to its largest magnitude.
+    pub fn envelope(&self) -> Self {
+        let mut envelope = self.clone();
+        for list in [
+            &mut envelope.peak_drift_m,
+            &mut envelope.peak_drift_ratio,
+            &mut envelope.residual_drift_m,
+            &mut envelope.residual_drift_ratio,
+            &mut envelope.peak_floor_acceleration_m_s2,
+            &mut envelope.peak_interstorey_acceleration_m_s2,
+            &mut envelope.wire_peak_strain,
+            &mut envelope.wire_peak_force_n,
+            &mut envelope.wire_energy_j,
+        ] {
+            *list = vec![largest(list)];
+        }
+        envelope
+    }
+
     /// The largest drift ratio of any storey.
     pub fn largest_drift_ratio(&self) -> f64 {
         largest(&self.peak_drift_ratio)

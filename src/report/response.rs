@@ -69,8 +69,10 @@ pub fn records(analysis: &Analysis) -> Table {
     };
     analysis.records.iter().for_each(|record| row(&record.name, &record.figures, outcome(record.status)));
     if analysis.records.len() > 1 {
-        row("mean", &analysis.mean, String::new());
-        row("median", &analysis.median, String::new());
+        let envelopes = analysis.records.iter().map(|record| record.figures.envelope()).collect_vec();
+        let suite = envelopes.iter().collect_vec();
+        row("mean", &Figures::mean(&suite), String::new());
+        row("median", &Figures::median(&suite), String::new());
         row("worst", &analysis.worst, outcome(analysis.status));
     }
     table
