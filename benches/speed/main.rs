@@ -1,7 +1,5 @@
 //! Times every feature beside its peer: `cargo bench`, or `cargo bench -- GROUP...` for some of them.
 
-#![allow(dead_code)]
-
 mod analysis;
 mod calibration;
 #[path = "../../tests/common/mod.rs"]

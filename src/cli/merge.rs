@@ -10,7 +10,6 @@ use super::console::Console;
 use super::place::present;
 use super::report_options::ReportArguments;
 
-/// Put the shards of a search together
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma merge shard-*-of-8.json")]
 pub struct Arguments {

@@ -16,9 +16,6 @@ use super::progress::Bar;
 use super::report_options::{ReportArguments, title};
 use super::study_options::StudyArguments;
 
-/// Find the best positions for the wires
-///
-/// Each option below replaces the key of the same name in the study's [place] table.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma place study.toml --wires 2,4,6 --drift-limit \"1.5 %\"")]
 pub struct Arguments {
