@@ -54,7 +54,6 @@ pub struct Design {
     pub comparison: Comparison,
     /// The files that were written.
     pub files: Vec<PathBuf>,
-    seed: u64,
 }
 
 impl Job {
@@ -87,7 +86,7 @@ impl Job {
         files.push(self.figures.path().into());
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
         let comparison = study.problem.compare(layout).map_err(|error| study.locate(error))?;
-        let design = Design { calibration: self.calibration, placement, comparison, files, seed: study.search.seed };
+        let design = Design { calibration: self.calibration, placement, comparison, files };
         self.figures.write(format!("{:#}\n", design.json()))?;
         Ok(design)
     }
@@ -111,7 +110,7 @@ impl Design {
         json!({
             "format": FORMAT,
             "version": env!("CARGO_PKG_VERSION"),
-            "seed": self.seed,
+            "seed": self.placement.seed,
             "success": self.success().is_ok(),
             "positions": braced.positions,
             "objective_m": braced.mean.objective_m,
@@ -126,7 +125,7 @@ impl Design {
 
     /// The report of a design of `problem`.
     pub fn report(&self, title: String, problem: &Problem) -> Report {
-        let report = Report::new(title).comparison(problem, &self.comparison).search(&self.placement, self.seed);
+        let report = Report::new(title).comparison(problem, &self.comparison).search(&self.placement);
         self.calibration.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
     }
 }

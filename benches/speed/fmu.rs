@@ -1,9 +1,10 @@
 //! Timings of FMUs: a step through the C interface, loading, exporting, driving, and a whole run through one.
 
 #[path = "../../tests/fmu/raw.rs"]
-#[allow(unused)]
+#[allow(unused, reason = "the tests use the rest")]
 mod raw;
 #[path = "../../tests/fmu/support.rs"]
+#[allow(unused, reason = "the tests use the rest")]
 mod support;
 
 use std::fs;

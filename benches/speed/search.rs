@@ -10,7 +10,7 @@ use serde_json::Value;
 use sma_cosim::master::Keep;
 use sma_cosim::place::{Method, Options};
 
-use crate::common::{json, project, python, shared, stdout};
+use crate::common::{json, project, shared};
 use crate::{seconds, show};
 use studies::{Case, irregular, lab_frame, office, search, wires};
 
@@ -36,8 +36,7 @@ fn millimetres(result: &Value) -> f64 {
 }
 
 fn proofs() {
-    let peer = stdout(python().args([&shared("peers/opensees_study.py"), &shared("studies/lab-frame.toml"), "--time"]));
-    let peer: Value = serde_json::from_str(peer.lines().find(|line| line.starts_with('{')).unwrap()).unwrap();
+    let peer = crate::analysis::opensees(&shared("studies/lab-frame.toml"));
     let folder = tempfile::tempdir().unwrap();
     for (study, counts, more, repeats) in [
         ("lab-frame", "6", None, 3),
@@ -53,7 +52,7 @@ fn proofs() {
         let time = seconds(repeats, || placement = json(folder.path(), &arguments));
         let layouts: f64 =
             placement["results"].as_array().unwrap().iter().map(|r| r["layouts"].as_f64().unwrap()).sum();
-        let peer = (study == "lab-frame").then(|| ("OpenSees on each", layouts * peer["analysis_s"].as_f64().unwrap()));
+        let peer = (study == "lab-frame").then_some(("OpenSees on each", layouts * peer));
         show(&format!("prove {study}, {layouts} layouts {}", more.unwrap_or_default()), time, peer);
     }
 }

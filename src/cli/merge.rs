@@ -28,7 +28,7 @@ impl Arguments {
         let output = self.output.map(|path| Output::claim(path, &self.shards)).transpose()?;
         let (page, placement) = (self.report.claim(&self.shards)?, place::merge(&self.shards)?);
         if let Some(page) = page {
-            page.write(Report::new("Placement").search(&placement, placement.seed), None)?;
+            page.write(Report::new("Placement").search(&placement), None)?;
         }
         present(&placement, output, console)
     }

@@ -65,7 +65,7 @@ enum Command {
     Ida(ida::Arguments),
     /// Find the best positions for the wires
     ///
-    /// Each option below replaces the key of the same name in the study's [place] table.
+    /// Each option below replaces the key of the same name in the study's `[place]` table.
     Place(place::Arguments),
     /// Put the shards of a search together
     Merge(merge::Arguments),

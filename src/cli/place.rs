@@ -143,7 +143,7 @@ impl Arguments {
             if let Some(choice) = placement.chosen() {
                 report = report.comparison(problem, &problem.compare(&choice.positions)?);
             }
-            page.write(report.search(&placement, placement.seed), Some(&study))
+            page.write(report.search(&placement), Some(&study))
         });
         // A report that fails must not lose the search.
         let presented = present(&placement, output, console);

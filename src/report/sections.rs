@@ -68,8 +68,8 @@ impl Report {
             .with(spectra(&problem.motions.iter().map(|motion| motion.spectrum(&periods, SPECTRUM.2)).collect_vec()))
     }
 
-    /// A search for layouts, made with this `seed`.
-    pub fn search(self, placement: &Placement, seed: u64) -> Self {
+    /// A search for layouts.
+    pub fn search(self, placement: &Placement) -> Self {
         let proof = match placement.chosen() {
             Some(choice) if choice.proven => format!("No other layout of {} wires is better.", choice.wires),
             Some(choice) => format!("The layout is the best of {} tried, and is not proven.", choice.evaluations),
@@ -89,7 +89,7 @@ impl Report {
             .warnings(warnings)
             .with([
                 Block::Heading("Search"),
-                Block::Text(format!("The seed is {seed}.")),
+                Block::Text(format!("The seed is {}.", placement.seed)),
                 Block::Table(search::counts(placement)),
             ])
             .with(search::validation(placement).map(Block::Table))

@@ -6,6 +6,7 @@ mod design;
 #[cfg(unix)]
 mod manual;
 mod report;
+mod stored;
 
 use tempfile::TempDir;
 
