@@ -101,7 +101,8 @@ impl Design {
     /// Those of the fit, the search and both runs.
     pub fn warnings(&self) -> Vec<String> {
         let fit = self.calibration.iter().flat_map(|fit| fit.warnings.clone());
-        chain!(fit, self.placement.warnings.clone(), self.comparison.warnings()).collect()
+        let runs = self.comparison.warnings();
+        chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
     }
 
     /// The content of `report.json`, in SI.

@@ -122,6 +122,13 @@ pub fn warnings(placement: &Placement) -> Vec<String> {
     chain!(each, placement.warnings.clone(), placement.interrupted.then(|| stopped.into())).collect()
 }
 
+/// Without those that a [`Comparison`](crate::master::Comparison) of the chosen layout has `told` already.
+pub fn warnings_beside(placement: &Placement, told: &[String]) -> Vec<String> {
+    let is_told =
+        |warning: &str| warning.split_once(": ").is_some_and(|(_, rest)| told.contains(&format!("braced: {rest}")));
+    warnings(placement).into_iter().filter(|warning| !is_told(warning)).collect()
+}
+
 /// The objective against the wire count, where several counts were searched.
 pub fn curve_chart(placement: &Placement) -> Option<Chart> {
     let (curve, (name, unit, factor)) = (placement.curve(), scale(placement.goal.objective));

@@ -80,11 +80,7 @@ impl Report {
         let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
         let layouts =
             braced.map(|choice| Block::Text(format!("{} wires: {}", choice.wires, choice.positions.iter().join(", "))));
-        // Those of the chosen layout are there already, if its response is.
-        let told = |warning: &String| {
-            warning.split_once(": ").is_some_and(|(_, rest)| self.warnings.contains(&format!("braced: {rest}")))
-        };
-        let warnings = search::warnings(placement).into_iter().filter(|warning| !told(warning)).collect_vec();
+        let warnings = search::warnings_beside(placement, &self.warnings);
         self.says(format!("{} {}", failure.as_ref().unwrap_or(&proof), search::verdict(placement)), failure.is_none())
             .warnings(warnings)
             .with([
