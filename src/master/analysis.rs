@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Change, Energy, Figures, History, Problem, Simulator};
+use super::{Change, Energy, Figures, History, Problem, Settle, Simulator};
 use crate::solver::Plant;
 use crate::structure::MemberStress;
 use crate::{Error, Result};
@@ -113,13 +113,13 @@ impl Problem {
     ///
     /// A given step is only judged by a cheap estimate. A collapse or a broken wire is a [`Status`], not an error.
     pub fn analyse(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
-        let (simulator, responses) = self.refine(layout, layout, keep)?;
+        let (simulator, responses) = self.refine(layout, layout, keep, Settle::All)?;
         simulator.analysis(layout, responses)
     }
 
     /// As [`analyse`](Self::analyse), and runs again at half of a given step to see what that changes.
     pub fn analyse_twice(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
-        let (simulator, responses) = self.refine(layout, layout, keep)?;
+        let (simulator, responses) = self.refine(layout, layout, keep, Settle::All)?;
         let plant = simulator.plant(layout)?;
         let changes = simulator.each_motion(|index| {
             let Response { step_change, step_s, figures, .. } = &responses[index];
@@ -132,7 +132,7 @@ impl Problem {
 
     /// The structure with wires in `layout` as plain data, and the step that suits every motion.
     pub fn plant(&self, layout: &[usize]) -> Result<(Plant, f64)> {
-        let simulator = self.simulator(layout, layout)?;
+        let simulator = self.simulator(layout, layout, Settle::All)?;
         Ok((Plant::clone(&*simulator.plant(layout)?), simulator.shortest_step()))
     }
 }

@@ -29,6 +29,7 @@ pub use incremental::{Curve, Incremental, Intensity, Level};
 pub use motion::{Motion, Scaling};
 pub use problem::{AnalysisError, MOST_STEPS, Problem, Settings};
 pub use record::Record;
+pub use refine::Settle;
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
 pub use wires::{WireModel, Wires};

@@ -33,10 +33,26 @@ const LAGGED_ENERGY_LIMIT: f64 = 0.01;
 /// The energy error at which any result is refused. A scheme with gamma over a half loses energy by design.
 const ENERGY_LIMIT: f64 = 0.5;
 
+/// Which peaks must stand still.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Settle {
+    /// Drifts, wire strain and accelerations.
+    All,
+    /// Drifts and wire strain. Accelerations need steps several times shorter, which a search may have no use for.
+    Deformations,
+}
+
+impl Settle {
+    fn change(self, rough: &Response, better: &Response) -> Change {
+        let change = rough.figures.change_to(&better.figures);
+        if self == Self::All { change } else { Change { acceleration: 0.0, ..change } }
+    }
+}
+
 impl Problem {
     /// Finds the modes and steps that serve any layout among `positions`, by trying them on the layout `trial`.
-    pub fn simulator(&self, positions: &[usize], trial: &[usize]) -> Result<Simulator<'_>> {
-        Ok(self.refine(positions, trial, Keep::Peaks)?.0)
+    pub fn simulator(&self, positions: &[usize], trial: &[usize], settle: Settle) -> Result<Simulator<'_>> {
+        Ok(self.refine(positions, trial, Keep::Peaks, settle)?.0)
     }
 
     /// Also returns the responses of `layout`.
@@ -45,6 +61,7 @@ impl Problem {
         positions: &[usize],
         layout: &[usize],
         keep: Keep,
+        settle: Settle,
     ) -> Result<(Simulator<'_>, Vec<Response>)> {
         self.check(positions)?;
         let sways = self.sways()?;
@@ -52,7 +69,7 @@ impl Problem {
         let mut reduction = Reduction::new(&factor, self.damping, sways, self.ports(positions))?;
         let mut simulator = Simulator::new(self, factor.clone(), reduction.reduced()?, positions);
         simulator.steps = self.motions.iter().map(|motion| simulator.first_step(motion)).collect();
-        let mut responses = simulator.settle_steps(layout, keep)?;
+        let mut responses = simulator.settle_steps(layout, keep, settle)?;
         while !simulator.reduced.complete && simulator.wants_modes() {
             match reduction.grow() {
                 // The analysis then warns of the change that was last measured.
@@ -60,8 +77,8 @@ impl Problem {
                 grown => grown?,
             }
             simulator.reduced = reduction.reduced()?;
-            let better = simulator.settle_steps(layout, keep)?;
-            let changes = responses.iter().zip(&better).map(|(old, new)| old.figures.change_to(&new.figures));
+            let better = simulator.settle_steps(layout, keep, settle)?;
+            let changes = responses.iter().zip(&better).map(|(old, new)| settle.change(old, new));
             simulator.truncation = changes.reduce(Change::max).filter(|_| !simulator.reduced.complete);
             responses = better;
         }
@@ -109,17 +126,24 @@ impl Simulator<'_> {
     }
 
     /// Runs each motion, and shortens the steps that are ours to choose.
-    fn settle_steps(&mut self, layout: &[usize], keep: Keep) -> Result<Vec<Response>> {
+    fn settle_steps(&mut self, layout: &[usize], keep: Keep, settle: Settle) -> Result<Vec<Response>> {
         let (plant, iterates) = (self.plant(layout)?, self.problem.iterates(layout));
         let responses = self.each_motion(|index| match self.problem.settings.step {
             Some(step) if iterates => self.respond(&plant, index, step, keep),
-            _ => self.halve_until_settled(&plant, index, keep, iterates),
+            _ => self.halve_until_settled(&plant, index, keep, settle, iterates),
         })?;
         self.steps = responses.iter().map(|response| response.step_s).collect();
         Ok(responses)
     }
 
-    fn halve_until_settled(&self, plant: &Arc<Plant>, index: usize, keep: Keep, iterates: bool) -> Result<Response> {
+    fn halve_until_settled(
+        &self,
+        plant: &Arc<Plant>,
+        index: usize,
+        keep: Keep,
+        settle: Settle,
+        iterates: bool,
+    ) -> Result<Response> {
         let mut step = self.steps[index];
         let mut rough = self.respond(plant, index, step, keep);
         for halvings_left in (0..MOST_HALVINGS).rev() {
@@ -129,7 +153,7 @@ impl Simulator<'_> {
             // Wires that lag can diverge at one step and be right at a shorter.
             rough = match (rough, finer) {
                 (Ok(rough), Ok(finer)) => {
-                    let change = rough.figures.change_to(&finer.figures);
+                    let change = settle.change(&rough, &finer);
                     if change.is_within(STEP_TOLERANCE) && (iterates || rough.figures.energy_error <= ENERGY_TOLERANCE)
                     {
                         return Ok(Response { step_change: Some(change), ..rough });

@@ -41,7 +41,7 @@ pub fn search(problem: &Problem, validation: &[Motion], options: &Options, contr
     let counts = counts(&space, options)?;
     let typical = if options.wires.is_some() { counts[counts.len() - 1] } else { counts[counts.len() / 4] };
     control.report(typical, "choosing the step and the modes", 0.0, None);
-    let simulator = simulator(problem, &space, &positions, typical)?;
+    let simulator = simulator(problem, &space, &positions, typical, options)?;
     space.fold(&simulator);
 
     let fingerprint = fingerprint::of(problem, validation, options)?;

@@ -4,11 +4,11 @@ use rand::SeedableRng;
 
 use super::journal::Journal;
 use super::space::Space;
-use super::{Control, Demand, Goal, Options};
+use super::{Control, Demand, Goal, Objective, Options};
 use crate::Result;
 use crate::genetic::Random;
 use crate::law::Wire;
-use crate::master::{Problem, Simulator, Wires};
+use crate::master::{Problem, Settle, Simulator, Wires};
 
 /// How far a figure may be from that of `Problem::analyse`, which chooses its own step and modes for each layout.
 /// Each choice is good to about 0.4 %.
@@ -36,9 +36,12 @@ pub(super) fn simulator<'a>(
     space: &Space,
     positions: &[usize],
     wires: usize,
+    options: &Options,
 ) -> Result<Simulator<'a>> {
+    let minds_acceleration = options.objective == Objective::Acceleration || options.acceleration_limit.is_some();
+    let settle = if minds_acceleration { Settle::All } else { Settle::Deformations };
     let mut random = Random::seed_from_u64(0);
-    let mut attempt = || problem.simulator(positions, &space.positions(&space.random(wires, &mut random)));
+    let mut attempt = || problem.simulator(positions, &space.positions(&space.random(wires, &mut random)), settle);
     (1..TRIALS)
         .fold(attempt(), |last, _| last.or_else(|error| if error.is_bad_input() { Err(error) } else { attempt() }))
 }
