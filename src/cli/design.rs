@@ -61,6 +61,7 @@ fn text(Design { calibration, placement, comparison, .. }: &Design, study: &Stud
         Some(response::wires(&comparison.braced, &study.problem.structure).to_string()),
         Some(response::comparison(&comparison.bare, &comparison.braced).to_string()),
         Some(response::verdict(comparison)),
+        Some(search::verdict(placement)),
     ];
     parts.into_iter().flatten().join("\n")
 }

@@ -138,9 +138,9 @@ pub fn verdict(comparison: &Comparison) -> String {
     };
     let [drift, strain] =
         [braced.worst.largest_drift_ratio(), braced.worst.largest_strain()].map(|share| 100.0 * share);
-    format!(
-        "{wires}, the sum of peak drifts {effect}. No storey drifts over {drift:.2} %, and no wire strains over {strain:.2} %."
-    )
+    let (mean, worst) = if braced.records.len() > 1 { ("mean ", "Under any record, no") } else { ("", "No") };
+    let peaks = format!("{worst} storey drifts over {drift:.2} %, and no wire strains over {strain:.2} %.");
+    format!("{wires}, the {mean}sum of peak drifts {effect}. {peaks}")
 }
 
 /// Periods and mass participation, with its running sum.

@@ -81,9 +81,9 @@ pub fn verdict(placement: &Placement) -> String {
     let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
         let (limit, fewest) = (100.0 * limit, wires(fewest));
         match placement.fewest_proven {
-            true => format!("It takes {fewest} to hold the drift under {limit:.2} %, and no fewer can."),
+            true => format!("It takes {fewest} to hold the records' {suite} drift under {limit:.2} %, and no fewer can."),
             false => {
-                format!("The fewest found to hold the drift under {limit:.2} %: {fewest}. Fewer are not ruled out.")
+                format!("The fewest found to hold the records' {suite} drift under {limit:.2} %: {fewest}. Fewer are not ruled out.")
             }
         }
     });
