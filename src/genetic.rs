@@ -131,12 +131,6 @@ impl<B: Breeder> Evolution<B> {
         Self { breeder, settings, random, population: Vec::new(), candidates, history: Vec::new() }
     }
 
-    /// Puts `guesses` in place of the first candidates.
-    pub fn starting_from(mut self, guesses: impl IntoIterator<Item = B::Genome>) -> Self {
-        self.candidates.iter_mut().zip(guesses).for_each(|(candidate, guess)| *candidate = guess);
-        self
-    }
-
     /// The genomes whose costs are wanted next.
     pub fn candidates(&self) -> &[B::Genome] {
         &self.candidates

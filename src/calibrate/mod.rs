@@ -39,7 +39,7 @@ pub use figures::Figures;
 pub use network::Sample;
 pub use options::{CycleChoice, LawKind, OptionError, Options, Start};
 pub use score::{CycleScore, Errors, Score, score};
-pub(crate) use series::spread;
+pub(crate) use series::{median, spread};
 pub use tensile::TensileTest;
 pub use viscous::fit_net;
 

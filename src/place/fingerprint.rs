@@ -38,6 +38,6 @@ pub(super) fn hash(value: &impl Debug) -> String {
 }
 
 /// The first 64 bits of the SHA-256.
-pub(super) fn digest(bytes: impl AsRef<[u8]>) -> String {
+pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).join("")
 }

@@ -47,6 +47,7 @@ mod trial;
 
 pub use control::{Control, Progress};
 pub use counts::Counts;
+pub(crate) use fingerprint::digest;
 pub use goal::{Demand, Goal, Objective, Suite};
 pub use options::{Method, OptionError, Options};
 pub use placement::{Choice, Generation, Placement, Validation};

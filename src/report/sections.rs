@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 
 use super::elevation::elevations;
 use super::page::{Block, Plot};
 use super::{Report, Table, fit, plots, response, search};
 use crate::calibrate::Calibration;
 use crate::master::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
-use crate::place::Placement;
+use crate::place::{Placement, digest};
 use crate::structure::Mode;
 
 /// The range of periods, their number and the damping of the spectra that go with a response.
@@ -135,8 +134,7 @@ impl Report {
     pub fn inputs(self, command: &str, files: &[PathBuf], study: Option<&str>) -> Self {
         let mut table = Table::new(["file", "SHA-256 (start)"]);
         for file in files.iter().unique() {
-            let hex = |bytes: Vec<u8>| Sha256::digest(bytes).iter().take(8).map(|byte| format!("{byte:02x}")).join("");
-            table.row([file.display().to_string(), std::fs::read(file).map_or_else(|error| error.to_string(), hex)]);
+            table.row([file.display().to_string(), std::fs::read(file).map_or_else(|error| error.to_string(), digest)]);
         }
         let version = format!("Made by sma-cosim {}, with this command and these files.", env!("CARGO_PKG_VERSION"));
         self.with([

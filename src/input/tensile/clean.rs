@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
+use crate::calibrate::median;
+
 /// A spike lasts at most this many rows.
 const LONGEST_SPIKE: usize = 3;
 /// A spike or a jump is this many times the steps on either side of it.
 const STEEPNESS: f64 = 8.0;
-
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
 
 /// The span of `values` without the highest and the lowest hundredth, or at least one at each end.
 fn span(values: &[f64]) -> f64 {
@@ -21,7 +18,7 @@ fn span(values: &[f64]) -> f64 {
 
 /// The usual step just before or just after `rows`, whichever is larger.
 fn step_around(values: &[f64], rows: &Range<usize>) -> f64 {
-    let usual = |side: &[f64]| median(side.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect()).unwrap_or(0.0);
+    let usual = |side: &[f64]| median(side.windows(2).map(|pair| (pair[1] - pair[0]).abs())).unwrap_or(0.0);
     usual(&values[rows.start.saturating_sub(4)..rows.start])
         .max(usual(&values[rows.end..values.len().min(rows.end + 4)]))
 }
@@ -69,7 +66,7 @@ pub fn jump(values: &[f64]) -> Option<usize> {
 
 /// The usual step of a clock, unless it never moves on.
 pub fn usual_step(time: &[f64]) -> Option<f64> {
-    median(time.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step > 0.0).collect())
+    median(time.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step > 0.0))
 }
 
 /// Carries the clock on by one `step` wherever it goes back, and returns those rows.
