@@ -109,6 +109,14 @@ impl Model {
     /// The format that this release writes.
     pub const FORMAT: u32 = 1;
 
+    /// The most strain that superelastic NiTi recovers.
+    pub const MAX_STRAIN_LIMIT: f64 = 0.08;
+
+    /// The strain that the wire may reach unless the user sets another limit: the tested strain, and at most 8 %.
+    pub fn strain_limit(&self) -> f64 {
+        self.tested.as_ref().map_or(f64::INFINITY, |tested| tested.strain).min(Self::MAX_STRAIN_LIMIT)
+    }
+
     /// The slowest and the fastest tested rate, 1/s.
     pub fn tested_rates(&self) -> Option<[f64; 2]> {
         Some(self.tested.as_ref()?.rate?.map(|rate| rate.0))
