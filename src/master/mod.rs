@@ -32,4 +32,4 @@ pub use record::Record;
 pub use refine::Settle;
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
-pub use wires::{WireModel, Wires};
+pub use wires::{Link, WireModel, Wires};

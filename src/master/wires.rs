@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::fmu::WireFmu;
 use crate::law::{Kernel, Model, Wire};
-use crate::solver::{Installed, Link};
+use crate::solver::{self, Installed};
 
 /// Where a wire's force comes from.
 #[derive(Clone)]
@@ -37,6 +37,45 @@ impl From<Model> for WireModel {
     }
 }
 
+/// The rest of a brace, which is in series with its wires.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Link {
+    /// It does not stretch.
+    Rigid,
+    /// A spring of this stiffness, N/m.
+    Stiffness(f64),
+    /// A bar that fills the length which the wires leave.
+    Bar {
+        /// Young's modulus, Pa.
+        modulus: f64,
+        /// Its area over that of the wires.
+        area_ratio: f64,
+    },
+}
+
+impl Link {
+    /// The default bar's modulus, which is steel's.
+    pub const MODULUS: f64 = 200e9;
+
+    /// The default bar's area over the wires'. Mild steel then stays elastic up to 940 MPa in the wire.
+    pub const AREA_RATIO: f64 = 4.0;
+
+    /// Its elongation for a unit of tension, beside `wire` in a brace whose length is `chord`.
+    fn flexibility(self, wire: &Wire, chord: f64) -> f64 {
+        match self {
+            Self::Rigid => 0.0,
+            Self::Stiffness(stiffness) => stiffness.recip(),
+            Self::Bar { modulus, area_ratio } => (chord - wire.length).max(0.0) / (modulus * area_ratio * wire.area()),
+        }
+    }
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self::Bar { modulus: Self::MODULUS, area_ratio: Self::AREA_RATIO }
+    }
+}
+
 /// What is fitted in each chosen position, in SI.
 #[derive(Clone)]
 pub struct Wires {
@@ -46,8 +85,10 @@ pub struct Wires {
     pub diameter: f64,
     /// How many lie side by side.
     pub count: f64,
-    /// The working length, where it is shorter than the brace. The rest is rigid.
+    /// The working length, where it is shorter than the brace.
     pub length: Option<f64>,
+    /// The rest of the brace.
+    pub link: Link,
     /// The strain before the structure gives way to the wires.
     pub prestrain: f64,
     /// The elongation that a brace takes up before its wires feel any.
@@ -72,6 +113,7 @@ impl Wires {
             diameter,
             count: 1.0,
             length: None,
+            link: Link::default(),
             prestrain: 0.0,
             slack: 0.0,
             rate: None,
@@ -87,7 +129,8 @@ impl Wires {
         let length = self.length.unwrap_or(chord);
         let (count, prestrain) = (self.count * bundles as f64, self.prestrain - self.slack / length);
         let wire = Wire { diameter: self.diameter, length, count, prestrain };
-        Installed { position, chord, rupture_strain: self.rupture_strain.unwrap_or(f64::INFINITY), wire }
+        let rupture_strain = self.rupture_strain.unwrap_or(f64::INFINITY);
+        Installed { position, chord, link_flexibility: self.link.flexibility(&wire, chord), rupture_strain, wire }
     }
 
     /// The law made ready, once for all wires.
@@ -108,10 +151,10 @@ pub(super) enum Linker<'a> {
 }
 
 impl Linker<'_> {
-    pub fn link(&self, wire: &Wire) -> Result<Link> {
+    pub fn link(&self, wire: &Wire) -> Result<solver::Link> {
         Ok(match self {
-            Self::Native(kernel) => Link::Native(kernel.clone()),
-            Self::Fmu(fmu, wires) => Link::Foreign {
+            Self::Native(kernel) => solver::Link::Native(kernel.clone()),
+            Self::Fmu(fmu, wires) => solver::Link::Foreign {
                 spring: Box::new(fmu.instantiate(wire, wires.rate, wires.temperature)?),
                 rolls_back: fmu.rolls_back(),
             },

@@ -12,6 +12,9 @@ pub struct Installed {
     pub position: usize,
     /// The length of the brace, of which the wires may be only a part.
     pub chord: f64,
+    /// The elongation of the rest of the brace for a unit of tension, m/N. Zero where it is rigid.
+    #[serde(default)]
+    pub link_flexibility: f64,
     /// The strain at which it breaks. Infinite if it never does.
     pub rupture_strain: f64,
     /// The bundle.
@@ -41,7 +44,7 @@ pub struct Yielding {
 /// deformation = ports q - u,   where   u + lag u' = residual f
 /// ```
 ///
-/// The ports are the wires, then the hinges, then under `exact_chord` two across each wire.
+/// A wire's deformation is less by the stretch of its link. The ports are the wires, then the hinges, then under `exact_chord` two across each wire.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plant {
     /// The axes along which the ground moves, such as `X`.

@@ -34,6 +34,8 @@ pub struct Stepper {
     drifts: Vector,
     /// The ports' deformation under unchanged forces.
     free: Vector,
+    /// Each brace's tension at its pre-strain. Its link is fitted already stretched by that.
+    pretension: Vec<f64>,
     arch: Arch,
 }
 
@@ -51,6 +53,7 @@ impl Stepper {
             gauges: Gauges::new(&plant),
             drifts: Vector::zeros(plant.floors.count() + plant.axes.len()),
             free: Vector::zeros(plant.ports.count()),
+            pretension: vec![0.0; plant.wires.len()],
             arch: Arch::new(),
             plant,
         };
@@ -140,9 +143,12 @@ impl Stepper {
         [&self.coupling.deformation, &self.coupling.resisting, &self.residual.delayed]
     }
 
-    /// The modes' kinetic and strain energy, and what damping and yielding have taken.
+    /// The kinetic energy, the strain energy of the modes and the links, and what damping and yielding have taken.
     pub(crate) fn energies(&self) -> [f64; 4] {
-        [self.modal.kinetic_energy(), self.modal.strain_energy(), self.modal.damped.iter().sum(), self.elements.yielded]
+        let links = self.plant.wires.iter().zip(self.coupling.resisting.iter());
+        let in_links: f64 = links.map(|(wire, force)| 0.5 * wire.link_flexibility * force * force).sum();
+        let strain = self.modal.strain_energy() + in_links;
+        [self.modal.kinetic_energy(), strain, self.modal.damped.iter().sum(), self.elements.yielded]
     }
 
     fn visit_state(&mut self, mut visit: impl FnMut(&mut [f64])) {
@@ -166,6 +172,10 @@ impl Stepper {
         self.elements.commit(&self.coupling.resisting)?;
         if self.coupling.resisting.iter().all(|&force| force == 0.0) {
             return Ok(());
+        }
+        for (port, wire) in self.plant.wires.iter().enumerate() {
+            self.pretension[port] = self.coupling.resisting[port];
+            self.coupling.deformation[port] = wire.link_flexibility * self.pretension[port];
         }
         self.arch.dispatch(Flex(self));
         for _ in 0..SETTLING_ROUNDS {
@@ -196,6 +206,10 @@ impl Stepper {
         if self.plant.residual.is_some() {
             self.residual.predict();
             self.free.add(simd, -1.0, self.residual.delayed.lanes::<S>());
+        }
+        let forces = self.pretension.iter().zip(self.coupling.applied.iter());
+        for ((free, wire), (pretension, force)) in self.free.iter_mut().zip(&self.plant.wires).zip(forces) {
+            *free -= wire.link_flexibility * (force - pretension);
         }
         let first = self.plant.wires.len();
         for (free, hinge) in self.free[first..].iter_mut().zip(&self.plant.hinges) {
@@ -270,6 +284,9 @@ impl WithSimd for Flex<'_> {
                 free.add(simd, residual.gain, rows.lanes::<S>(port));
             }
             coupling.flexibility.row_mut(port).copy_from_slice(free);
+        }
+        for (port, wire) in plant.wires.iter().enumerate() {
+            coupling.flexibility.row_mut(port)[port] += wire.link_flexibility;
         }
         let first = plant.wires.len();
         for (port, hinge) in (first..).zip(&plant.hinges) {

@@ -24,8 +24,8 @@ pub struct ShearBuilding {
     pub storeys: Vec<(Axis, Vec<ShearStorey>)>,
     /// The stiffness after yield, as a share of that before.
     pub hardening: f64,
-    /// Turns on P-Delta.
-    pub gravity: Option<Gravity>,
+    /// Its weight.
+    pub gravity: Gravity,
 }
 
 impl ShearBuilding {
@@ -55,7 +55,7 @@ impl ShearBuilding {
         let storeys = storeys.iter().zip(&self.floor_masses).zip(&self.grid.spans[UP]).enumerate();
         for (index, ((&ShearStorey { stiffness, yield_shear }, &mass), height)) in storeys.rev() {
             let drift = floors[index + 1].minus(&floors[index]);
-            weight += self.gravity.as_ref().map_or(0.0, |gravity| gravity.weight(mass, index, 1.0));
+            weight += if self.gravity.p_delta { self.gravity.weight(mass, index, 1.0) } else { 0.0 };
             structure.mass.add(mass, &floors[index + 1]);
             structure.stiffness.add(stiffness - weight / height, &drift);
             structure.hinges.extend(yield_shear.map(|strength| Hinge {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use sma_cosim::master::{Analysis, Keep, Motion, Problem, Scaling, Status, Wires};
+use sma_cosim::master::{Analysis, Keep, Link, Motion, Problem, Scaling, Status, Wires};
 use sma_cosim::solver::Newmark;
 use sma_cosim::structure::{Damping, Frame, Gravity, Hinges, Section, ShearBuilding, StructureError, natural_modes};
 
@@ -69,6 +69,28 @@ fn a_wire_pulls_and_never_pushes() {
     // The floor lags behind the ground, which stretches the falling diagonal.
     assert_close(&[analyse(&problem, &[2]).mean.objective_m], &[2.0 * MASS / (STIFFNESS + wire)], 1e-5);
     assert_close(&[analyse(&problem, &[1]).mean.objective_m], &[2.0 * MASS / STIFFNESS], 1e-5);
+}
+
+#[test]
+fn a_link_is_in_series_with_the_wire() {
+    let steel = 200e9 * 4.0 * AREA / 4.0;
+    for (link, stiffness) in [(Link::default(), steel), (Link::Stiffness(3e5), 3e5), (Link::Rigid, f64::INFINITY)] {
+        let wires = Wires { length: Some(1.0), link, ..flag_wires(0.01) };
+        let figures = analyse(&Problem { wires: Some(wires), ..pushed(&elastic(), 0.0, 1.0, 1e-4) }, &[2]).mean;
+        let brace = 1.0 / (1.0 / (45e9 * AREA) + 1.0 / stiffness);
+        let drift = 2.0 * MASS / (STIFFNESS + 0.64 * brace);
+        let strain = brace * 0.8 * drift / (45e9 * AREA);
+        assert_close(&[figures.objective_m, figures.wire_peak_strain[0]], &[drift, strain], 1e-5);
+        assert!(figures.energy_error < 1e-6);
+    }
+}
+
+#[test]
+fn a_link_takes_nothing_from_the_prestrain() {
+    let wires = Wires { prestrain: 0.03, link: Link::Stiffness(1e5), ..flag_wires(0.01) };
+    let rigid = shear(1, MASS, 1e14, None);
+    let history = analyse(&Problem { wires: Some(wires), ..pushed(&rigid, 0.0, 0.0, 0.01) }, &[1]).records.remove(0).history;
+    assert_close(&history.unwrap().strains[0][..1], &[0.03], 1e-6);
 }
 
 #[test]
@@ -169,7 +191,8 @@ fn a_hinge_caps_a_cantilevers_shear() {
 #[test]
 fn gravity_lengthens_the_period_and_then_buckles_the_storey() {
     let period = |acceleration: f64| {
-        let building = ShearBuilding { gravity: Some(Gravity { acceleration, floor_loads: vec![500.0] }), ..elastic() };
+        let gravity = Gravity { acceleration, floor_loads: vec![500.0], p_delta: true };
+        let building = ShearBuilding { gravity, ..elastic() };
         natural_modes(&building.structure(&[]), 1).map(|modes| modes[0].period_s)
     };
     assert_close(&[period(10.0).unwrap()], &[TAU * (MASS / (STIFFNESS - 10_500.0 / 3.0)).sqrt()], 1e-12);

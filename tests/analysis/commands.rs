@@ -22,7 +22,7 @@ fn failed_run(study: &str) -> (Value, String) {
 
 fn lab_loaded() -> String {
     let periods = (r#""0.2915 s", "0.0927 s""#, r#""0.65 s", "0.2 s""#);
-    let wires = ("positions = [1, 8, 9, 16]", "length = \"200 mm\"\npositions = [5, 6, 14, 15]");
+    let wires = ("positions = [1, 8, 9, 16]", "length = \"200 mm\"\nlink = \"rigid\"\npositions = [5, 6, 14, 15]");
     edited(&lab_frame(), &[("1 kg", "6 kg"), periods, wires])
 }
 

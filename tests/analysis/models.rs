@@ -6,7 +6,7 @@ use sma_cosim::input::{RecordOptions, read_record};
 use sma_cosim::law::{Law, Model};
 use sma_cosim::master::{Motion, Problem, Record, Settings, Wires};
 use sma_cosim::structure::{
-    Axis, Damping, Frame, FrameStorey, Grid, Hinges, Section, ShearBuilding, ShearStorey, Steel, Structure,
+    Axis, Damping, Frame, FrameStorey, Gravity, Grid, Hinges, Section, ShearBuilding, ShearStorey, Steel, Structure,
 };
 use tempfile::TempDir;
 
@@ -28,7 +28,7 @@ pub fn shear(storeys: usize, mass: f64, stiffness: f64, yield_shear: Option<f64>
         floor_masses: vec![mass; storeys],
         storeys: vec![(Axis::X, vec![ShearStorey { stiffness, yield_shear }; storeys])],
         hardening: 0.0,
-        gravity: None,
+        gravity: Gravity::default(),
     }
 }
 
@@ -41,7 +41,7 @@ pub fn frame(bays_x: usize, storeys: usize, bays_z: usize) -> Frame {
         rigid_floors: false,
         hinges: Hinges::None,
         hardening: 0.0,
-        gravity: None,
+        gravity: Gravity::default(),
     }
 }
 

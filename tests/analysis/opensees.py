@@ -88,7 +88,7 @@ class Model:
             return tag
 
         self.dampers.append(beam((first, second), FAINT, "Linear"))
-        geometry = "PDelta" if along == 1 and "gravity" in self.frame else "Linear"
+        geometry = "PDelta" if along == 1 and si(self.frame["gravity"]) else "Linear"
         if self.frame.get("hinges") in ("all", "columns" if along == 1 else "beams"):
             ends = [self.hinge(node, shape, length, x, y) for node in (first, second)]
             ops.geomTransf(geometry, tag := next(tags), *np.cross(x, y).tolist())
@@ -127,13 +127,16 @@ class Model:
             for pair in wires.get("between", [])
         ]
         for ends in [diagonals[position - 1] for position in wires["positions"]] + named:
-            gearing = math.dist(*map(ops.nodeCoord, ends)) / si(wires["length"])
-            start = si(wires.get("prestrain", "0 %")) - si(wires.get("slack", "0 m")) / si(wires["length"])
+            chord, length = math.dist(*map(ops.nodeCoord, ends)), si(wires["length"])
+            # The default link is steel of four times the area. In series with it, a flag is a flag with softer moduli.
+            link = (chord - length) / (4 * 200e9)
+            moduli = [chord / (length / si(law[key]) + link) for key in ("modulus", "plateau_modulus")]
+            prestress = si(wires.get("prestrain", "0 %")) * si(law["modulus"])
+            start = prestress / moduli[0] - si(wires.get("slack", "0 m")) / chord
             flag, taut, stretched = next(tags), next(tags), next(tags)
-            moduli = [gearing * si(law[key]) for key in ("modulus", "plateau_modulus")]
             ops.uniaxialMaterial("SelfCentering", flag, *moduli, si(law["activation_stress"]), law["beta"])
             ops.uniaxialMaterial("TensionOnly", taut, flag)
-            ops.uniaxialMaterial("InitStrainMaterial", stretched, taut, start / gearing)
+            ops.uniaxialMaterial("InitStrainMaterial", stretched, taut, start)
             area = wires["count"] * math.pi * si(wires["diameter"]) ** 2 / 4
             ops.element("corotTruss" if wires.get("exact_chord") else "Truss", flag, *ends, area, stretched)
             trusses.append(flag)
@@ -201,7 +204,7 @@ def ground_motions(record, folder):
 
 def shake(study, folder):
     model = Model(study)
-    if "gravity" in model.frame:
+    if si(model.frame["gravity"]):
         model.add_gravity()
     trusses = model.add_wires(study["wires"])
     rest()

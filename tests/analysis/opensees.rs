@@ -63,6 +63,7 @@ bays_x = ["6 m", "4.5 m"]
 bays_z = ["5 m"]
 storeys = ["4 m", "3.2 m"]
 floor_masses = "50 t"
+gravity = "0 g"
 column = [
     {{ shape = "box", depth = "280 mm", width = "240 mm", wall = "12 mm" }},
     {{ shape = "i", depth = "260 mm", width = "250 mm", flange = "16 mm", web = "10 mm" }},
@@ -105,7 +106,7 @@ fn check(changes: &[(&str, &str)]) -> (Value, Value) {
 }
 
 const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\ndamping");
-const GRAVITY: (&str, &str) = ("damping", "gravity = \"1 g\"\ndamping");
+const GRAVITY: (&str, &str) = ("0 g", "1 g");
 
 /// OpenSees would add the wires' pull to the columns' P-Delta, and leave out the wires' own, which cancels it.
 const NO_WIRES: (&str, &str) = ("1, 4, 6, 11, 14", "");

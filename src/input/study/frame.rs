@@ -33,7 +33,7 @@ pub struct FrameTable {
     #[serde(default)]
     hinges: Hinges,
     hardening: Option<Share>,
-    gravity: Option<Positive<Acceleration>>,
+    gravity: Option<NotNegative<Acceleration>>,
     floor_loads: FloorLoads,
 }
 
@@ -55,7 +55,7 @@ impl FrameTable {
             rigid_floors: self.rigid_floors,
             hinges: self.hinges,
             hardening: self.hardening.unwrap_or_default().0,
-            gravity: keys.gravity(self.gravity, &self.floor_loads)?,
+            gravity: keys.gravity(self.gravity, &self.floor_loads, self.hinges != Hinges::None)?,
             grid: keys.grid.clone(),
         };
         self.check_hinges(&keys)?;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::structure::{Built, DampingTable, FloorLoads, GridKeys, Spans};
-use super::values::{OneOrList, Positive, Share, si};
+use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::InputError;
 use crate::input::Document;
 use crate::structure::{Axis, ShearBuilding, ShearStorey};
@@ -29,7 +29,7 @@ pub struct ShearTable {
     #[serde(default)]
     hardening: Share,
     damping: DampingTable,
-    gravity: Option<Positive<Acceleration>>,
+    gravity: Option<NotNegative<Acceleration>>,
     floor_loads: FloorLoads,
 }
 
@@ -42,11 +42,12 @@ impl ShearTable {
             (None, Some(_)) => return Err(keys.error("storey_yield_shears_z", "needs `storey_stiffnesses_z`")),
             (None, None) => {}
         }
+        let yields = self.storey_yield_shears.is_some() || self.storey_yield_shears_z.is_some();
         let building = ShearBuilding {
             floor_masses: si(&keys.by_storey("floor_masses", &self.floor_masses)?),
             storeys,
             hardening: self.hardening.0,
-            gravity: keys.gravity(self.gravity, &self.floor_loads)?,
+            gravity: keys.gravity(self.gravity, &self.floor_loads, yields)?,
             grid: keys.grid.clone(),
         };
         let structure = building.structure(&keys.ends(between)?);

@@ -11,7 +11,7 @@ use super::shear::ShearTable;
 use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::input::Document;
 use crate::structure::{Damping, Gravity, Grid, MOST_DEGREES_OF_FREEDOM, Node, Structure, StructureError};
-use crate::units::{Acceleration, Force, Length, Time};
+use crate::units::{Acceleration, Force, GRAVITY, Length, Time};
 use crate::{InputError, Result};
 
 /// The most diagonals in a grid.
@@ -109,17 +109,21 @@ impl<'a> GridKeys<'a> {
         }
     }
 
+    /// P-Delta is on by default where the structure `yields`, since a yielded storey has little else to stand on.
     pub fn gravity(
         &self,
-        gravity: Option<Positive<Acceleration>>,
+        given: Option<NotNegative<Acceleration>>,
         loads: &FloorLoads,
-    ) -> Result<Option<Gravity>, InputError> {
+        yields: bool,
+    ) -> Result<Gravity, InputError> {
+        let acceleration = given.map_or(GRAVITY, |gravity| gravity.0);
+        let p_delta = acceleration > 0.0 && (yields || given.is_some());
         let floor_loads = match loads {
-            Some(_) if gravity.is_none() => Err(self.error("floor_loads", "needs `gravity`, such as \"1 g\""))?,
+            Some(_) if !p_delta => Err(self.error("floor_loads", "needs `gravity`, such as \"1 g\""))?,
             Some(loads) => si(&self.by_storey("floor_loads", loads)?),
             None => Vec::new(),
         };
-        Ok(gravity.map(|gravity| Gravity { acceleration: gravity.0, floor_loads }))
+        Ok(Gravity { acceleration, floor_loads, p_delta })
     }
 
     /// The nodes of `wires.between`.

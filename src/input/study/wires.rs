@@ -9,8 +9,8 @@ use super::values::{NotNegative, Positive, Share};
 use crate::InputError;
 use crate::fmu::Mapping;
 use crate::input::Document;
-use crate::master::{WireModel, Wires};
-use crate::units::{Length, Rate, Temperature};
+use crate::master::{Link, WireModel, Wires};
+use crate::units::{Length, Rate, Stiffness, Stress, Temperature};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +22,7 @@ pub struct WiresTable {
     diameter: Option<Positive<Length>>,
     count: Option<NonZeroU32>,
     length: Option<Positive<Length>>,
+    link: Option<IgnoredAny>,
     prestrain: Share,
     slack: NotNegative<Length>,
     rate: Option<Positive<Rate>>,
@@ -29,6 +30,31 @@ pub struct WiresTable {
     strain_limit: Option<Share>,
     rupture_strain: Option<Share>,
     exact_chord: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LinkTable {
+    stiffness: Option<Positive<Stiffness>>,
+    modulus: Option<Positive<Stress>>,
+    area_ratio: Option<Positive<f64>>,
+}
+
+fn read_link(document: &Document) -> Result<Link, InputError> {
+    const KEY: &str = "wires.link";
+    let forms = r#"must be "rigid", { stiffness = "300 kN/mm" } or { modulus = "200 GPa", area_ratio = 4 }"#;
+    match document.get(KEY)? {
+        toml::Value::String(word) if word.eq_ignore_ascii_case("rigid") => Ok(Link::Rigid),
+        toml::Value::Table(_) => match document.get(KEY)? {
+            LinkTable { stiffness: Some(stiffness), modulus: None, area_ratio: None } => Ok(Link::Stiffness(stiffness.0)),
+            LinkTable { stiffness: None, modulus, area_ratio } => Ok(Link::Bar {
+                modulus: modulus.map_or(Link::MODULUS, |modulus| modulus.0),
+                area_ratio: area_ratio.map_or(Link::AREA_RATIO, |ratio| ratio.0),
+            }),
+            _ => Err(document.error(KEY, forms)),
+        },
+        _ => Err(document.error(KEY, forms)),
+    }
 }
 
 impl WiresTable {
@@ -40,6 +66,7 @@ impl WiresTable {
         let wires = Wires {
             count: self.count.map_or(1.0, |count| count.get().into()),
             length: self.length.map(|length| length.0),
+            link: self.link.map_or(Ok(plain.link), |_| read_link(document))?,
             prestrain: self.prestrain.0,
             slack: self.slack.0,
             rate: self.rate.map(|rate| rate.0),

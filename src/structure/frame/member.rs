@@ -81,7 +81,7 @@ impl<'a> Member<'a> {
         let rigidity = self.frame.steel.modulus * section.inertia / self.length;
         to.stiffness.add(3.0 * rigidity, &sway);
         to.stiffness.add(rigidity, &bow);
-        if load != 0.0 {
+        if self.frame.gravity.p_delta && load != 0.0 {
             to.stiffness.add(-load / self.length, &offset);
         }
         let moments = [rigidity, -rigidity].map(|bowing| Pattern::sum([(3.0 * rigidity, &sway), (bowing, &bow)]));

@@ -40,13 +40,15 @@ pub enum Hinges {
     All,
 }
 
-/// The vertical load behind P-Delta.
-#[derive(Debug, Clone, PartialEq)]
+/// The weight that a structure carries. The default is none.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Gravity {
     /// The acceleration that acts on every mass.
     pub acceleration: f64,
     /// Further weight on each floor that is not shaken, from the lowest.
     pub floor_loads: Vec<f64>,
+    /// Whether the weight softens the sway. It loads the columns either way.
+    pub p_delta: bool,
 }
 
 impl Gravity {
@@ -82,8 +84,8 @@ pub struct Frame {
     pub hinges: Hinges,
     /// A member's sway stiffness once both ends have yielded, as a share of that before.
     pub hardening: f64,
-    /// Turns on P-Delta.
-    pub gravity: Option<Gravity>,
+    /// Its weight.
+    pub gravity: Gravity,
 }
 
 impl Frame {
@@ -137,10 +139,12 @@ impl Frame {
 
     /// A column carries the weight of the nodes on its own line.
     fn compression(&self, member: &Member, masses: &[f64], freedoms: &Freedoms) -> f64 {
-        let Some(gravity) = self.gravity.as_ref().filter(|_| member.is_column()) else { return 0.0 };
+        if !member.is_column() {
+            return 0.0;
+        }
         let share = 1.0 / freedoms.nodes_a_floor() as f64;
         let line = std::iter::successors(Some(member.nodes[1]), |node| Some(node.next(UP)));
-        let weight = |node: Node| gravity.weight(masses[freedoms.number(node)], node.floor() - 1, share);
+        let weight = |node: Node| self.gravity.weight(masses[freedoms.number(node)], node.floor() - 1, share);
         line.take_while(|&node| self.grid.contains(node)).map(weight).sum()
     }
 }
