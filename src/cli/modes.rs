@@ -6,7 +6,6 @@ use serde_json::json;
 use sma_cosim::Result;
 use sma_cosim::input::study::Study;
 use sma_cosim::report::{Report, response};
-use sma_cosim::structure::natural_modes;
 
 use super::console::Console;
 use super::report_options::{ReportArguments, title};
@@ -27,7 +26,7 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = Study::read(&self.study)?;
         let page = self.report.claim(&study.sources.files)?;
-        let modes = natural_modes(&study.problem.structure, self.count.into()).map_err(|e| study.locate(e.into()))?;
+        let modes = study.problem.modes(self.count.into()).map_err(|e| study.locate(e.into()))?;
         if let Some(page) = page {
             page.write(Report::new(title("Modes", &study)).modes(&modes), Some(&study))?;
         }

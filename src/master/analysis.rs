@@ -1,11 +1,16 @@
 //! One layout under a suite of motions.
 
+use std::f64::consts::TAU;
+
 use serde::Serialize;
 
-use super::{Change, Energy, Figures, History, Problem, Settle, Simulator};
+use super::{Change, Energy, Figures, History, MemberCheck, Problem, Settle, Simulator};
 use crate::solver::Plant;
 use crate::structure::MemberStress;
 use crate::{Error, Result};
+
+/// How many periods an analysis gives for each axis that is shaken.
+const PERIODS_PER_AXIS: usize = 3;
 
 /// How much an analysis keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +35,9 @@ pub enum Status {
     /// A wire broke.
     #[error("a wire ruptured")]
     Ruptured,
+    /// A member squashed, buckled or yielded in tension, and was taken to carry on.
+    #[error("a member passed its axial capacity")]
+    Overloaded,
     /// A storey passed the collapse drift ratio, which ended the run.
     #[error("the structure collapsed")]
     Collapsed,
@@ -69,6 +77,12 @@ pub struct Response {
     /// The largest stress in an elastic member, at the instants when a storey's drift peaks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member_stress: Option<MemberStress>,
+    /// Whether the pre-strain yields the structure before the ground moves.
+    #[serde(skip)]
+    pub yields_at_start: bool,
+    /// Each member's lowest and highest tension.
+    #[serde(skip)]
+    pub axial_forces: Vec<[f64; 2]>,
     /// Each step, where asked for.
     #[serde(skip)]
     pub history: Option<History>,
@@ -95,6 +109,12 @@ pub struct Analysis {
     /// The largest stress in an elastic member, under any record.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member_stress: Option<MemberStress>,
+    /// Each member's peak axial forces.
+    pub members: Vec<MemberCheck>,
+    /// The first periods of the bare structure that the shaking excites.
+    pub periods_s: Vec<f64>,
+    /// The damping that each of those has, as a share of critical.
+    pub damping_ratios: Vec<f64>,
     /// The shortest step of any record.
     pub step_s: f64,
     /// How many modes were used.
@@ -146,6 +166,8 @@ impl Simulator<'_> {
         let suite: Vec<_> = records.iter().map(|response| &response.figures).collect();
         let stresses = records.iter().filter_map(|response| response.member_stress.as_ref());
         let plant = self.plant(layout)?;
+        let first_modes = self.reduced.excited.iter().take(PERIODS_PER_AXIS * plant.axes.len());
+        let omega = |mode: usize| self.reduced.stiffness[mode].sqrt();
         let mut analysis = Analysis {
             status: records.iter().map(|response| response.status).max().unwrap_or_default(),
             positions: layout.into(),
@@ -155,6 +177,9 @@ impl Simulator<'_> {
             median: Figures::median(&suite),
             worst: Figures::worst(&suite),
             member_stress: stresses.max_by(|a, b| a.stress_pa.total_cmp(&b.stress_pa)).cloned(),
+            members: MemberCheck::over(&records, &self.problem.structure.members),
+            periods_s: first_modes.clone().map(|&mode| TAU / omega(mode)).collect(),
+            damping_ratios: first_modes.map(|&mode| self.reduced.damping[mode] / (2.0 * omega(mode))).collect(),
             step_s: self.shortest_step(),
             modes: self.reduced.stiffness.len(),
             truncation: self.truncation,

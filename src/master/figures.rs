@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::izip;
 use serde::Serialize;
 
 /// Peaks and residuals. Lists by storey start from the ground, and give X before Z where both are shaken.
@@ -15,9 +16,9 @@ pub struct Figures {
     pub peak_drift_m: Vec<f64>,
     /// By storey.
     pub peak_drift_ratio: Vec<f64>,
-    /// By storey: signed, at the end.
+    /// By storey: the drift at rest. It is signed for one record, and over several it is of the magnitudes.
     pub residual_drift_m: Vec<f64>,
-    /// By storey: signed, at the end.
+    /// The same over the storey's height.
     pub residual_drift_ratio: Vec<f64>,
     /// By storey: the absolute acceleration of the floor on top.
     pub peak_floor_acceleration_m_s2: Vec<f64>,
@@ -38,7 +39,7 @@ pub struct Figures {
 /// The largest relative change of any peak between two runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Change {
-    /// Among the drifts.
+    /// Among the peak drifts, and among the residual drifts as a share of the peaks.
     pub drift: f64,
     /// Among the floor accelerations and the base shear.
     pub acceleration: f64,
@@ -80,7 +81,7 @@ impl Figures {
         Self::combine(suite, median)
     }
 
-    /// The largest of each figure, with its sign.
+    /// The largest of each figure.
     pub fn worst(suite: &[&Self]) -> Self {
         Self::combine(suite, |values| values.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0))
     }
@@ -127,8 +128,9 @@ impl Figures {
     /// How far the peaks are from those of a better run.
     pub fn change_to(&self, better: &Self) -> Change {
         let base_shear = change(&[self.peak_base_shear_n], &[better.peak_base_shear_n]);
+        let residual = change_against(&self.residual_drift_m, &better.residual_drift_m, &better.peak_drift_m);
         Change {
-            drift: change(&self.peak_drift_m, &better.peak_drift_m),
+            drift: change(&self.peak_drift_m, &better.peak_drift_m).max(residual),
             acceleration: change(&self.peak_floor_acceleration_m_s2, &better.peak_floor_acceleration_m_s2)
                 .max(base_shear),
             strain: change(&[self.largest_strain()], &[better.largest_strain()]),
@@ -141,16 +143,24 @@ impl Figures {
 
     fn combine(suite: &[&Self], statistic: impl Fn(Vec<f64>) -> f64) -> Self {
         let one = |figure: &dyn Fn(&Self) -> f64| statistic(suite.iter().map(|figures| figure(figures)).collect());
-        let each = |list: fn(&Self) -> &Vec<f64>| {
+        let each = |list: fn(&Self) -> &Vec<f64>, taken: fn(f64) -> f64| -> Vec<f64> {
             let count = suite.iter().map(|figures| list(figures).len()).min().unwrap_or(0);
-            (0..count).map(|index| one(&|figures| list(figures)[index])).collect()
+            (0..count).map(|index| one(&|figures| taken(list(figures)[index]))).collect()
         };
+        // Residual drifts lean either way, and would cancel.
+        let magnitudes = |list: fn(&Self) -> &Vec<f64>| match suite {
+            [_] => each(list, |drift| drift),
+            _ => each(list, f64::abs),
+        };
+        let (residual_drift_m, residual_drift_ratio) =
+            (magnitudes(|f| &f.residual_drift_m), magnitudes(|f| &f.residual_drift_ratio));
+        let each = |list| each(list, |value| value);
         Self {
             objective_m: one(&|f| f.objective_m),
             peak_drift_m: each(|f| &f.peak_drift_m),
             peak_drift_ratio: each(|f| &f.peak_drift_ratio),
-            residual_drift_m: each(|f| &f.residual_drift_m),
-            residual_drift_ratio: each(|f| &f.residual_drift_ratio),
+            residual_drift_m,
+            residual_drift_ratio,
             peak_floor_acceleration_m_s2: each(|f| &f.peak_floor_acceleration_m_s2),
             peak_interstorey_acceleration_m_s2: each(|f| &f.peak_interstorey_acceleration_m_s2),
             peak_base_shear_n: one(&|f| f.peak_base_shear_n),
@@ -172,13 +182,18 @@ fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
-/// A peak under a hundredth of the largest, as along an axis that is barely moved, is judged against that hundredth.
 fn change(rough: &[f64], better: &[f64]) -> f64 {
-    let least = 0.01 * largest(better);
-    let relative = |(&a, &b): (&f64, &f64)| match a == b {
+    change_against(rough, better, better)
+}
+
+/// The largest difference, as a share of its entry in `peaks`. A peak under a hundredth of the largest, as along an
+/// axis that is barely moved, is taken as that hundredth.
+fn change_against(rough: &[f64], better: &[f64], peaks: &[f64]) -> f64 {
+    let least = 0.01 * largest(peaks);
+    let relative = |(&a, &b, peak): (&f64, &f64, &f64)| match a == b {
         true => 0.0,
         false if b.is_infinite() => f64::INFINITY,
-        false => (a - b).abs() / b.max(least),
+        false => (a - b).abs() / peak.max(least),
     };
-    rough.iter().zip(better).map(relative).fold(0.0, f64::max)
+    izip!(rough, better, peaks).map(relative).fold(0.0, f64::max)
 }

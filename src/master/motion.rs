@@ -40,6 +40,11 @@ impl Motion {
         self.across.iter().fold(self.main.1.step, |step, record| step.min(record.step))
     }
 
+    /// Whether it lasts just as long as its records, neither cut nor padded.
+    pub fn is_whole(&self) -> bool {
+        self.duration == self.across.iter().fold(self.main.1.duration(), |longest, other| longest.max(other.duration()))
+    }
+
     /// How many steps of this length it takes.
     pub fn steps(&self, step: f64) -> usize {
         ((self.duration / step).round() as usize).max(1)

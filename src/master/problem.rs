@@ -6,7 +6,7 @@ use super::{Motion, Wires};
 use crate::Error;
 use crate::law::Model;
 use crate::solver::Newmark;
-use crate::structure::{Axis, Damping, Structure, Sway};
+use crate::structure::{Axis, Damping, Mode, Structure, StructureError, Sway, natural_modes};
 
 /// The most steps in one run.
 pub const MOST_STEPS: usize = 50_000_000;
@@ -31,7 +31,9 @@ pub enum AnalysisError {
     RepeatedPosition(usize),
     #[error("the wire's length, {length} m, is more than the {chord:.6} m of the brace in position {position}")]
     WireTooLong { position: usize, length: f64, chord: f64 },
-    #[error("a record shakes the structure along {0}, and the structure has no stiffness or floors given that way")]
+    #[error(
+        "a record shakes the structure along {0}, and it cannot sway that way: it is one plane, or has no stiffness or floors given along {0}"
+    )]
     NoSway(Axis),
     #[error("{motion} needs {steps} steps, and the limit is {MOST_STEPS}")]
     TooManySteps { motion: String, steps: usize },
@@ -43,8 +45,8 @@ pub enum AnalysisError {
     Overdamped(f64),
     #[error("{0} is all zeros, and cannot be scaled")]
     Motionless(String),
-    #[error("{motion}, at {time:.4} s: {cause}")]
-    Step { motion: String, time: f64, cause: Error },
+    #[error("{motion}, at {time:.4} s, with a step of {step} s: {cause}")]
+    Step { motion: String, time: f64, step: f64, cause: Error },
     #[error("{motion}: the energy balance is out by {:.3} % at a step of {step} s, so the result is refused; {advice}", 100.0 * error)]
     Unbalanced { motion: String, error: f64, step: f64, advice: &'static str },
 }
@@ -97,6 +99,13 @@ impl Problem {
     pub fn axes(&self) -> Vec<Axis> {
         let shaken = |&axis: &Axis| self.motions.iter().any(|motion| motion.along(axis).is_some());
         [Axis::X, Axis::Z].into_iter().filter(shaken).collect()
+    }
+
+    /// The bare structure's lowest `count` modes. With no motions, it is taken to be shaken along its first axis.
+    pub fn modes(&self, count: usize) -> Result<Vec<Mode>, StructureError> {
+        let first = || self.structure.sways.iter().take(1).map(|sway| sway.axis).collect();
+        let axes = if self.motions.is_empty() { first() } else { self.axes() };
+        natural_modes(&self.structure, self.damping, &axes, count)
     }
 
     /// The drift ratio that ends a run as a collapse. It is infinite if there is none.

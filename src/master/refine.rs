@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{AnalysisError, Change, Keep, MOST_STEPS, Motion, Problem, Response, Simulator};
-use crate::Result;
-use crate::solver::Plant;
+use crate::solver::{Plant, StepError};
 use crate::structure::{Factor, Reduction, StructureError};
+use crate::{Error, Result};
 
 /// A step is fine enough when halving it changes the peaks by no more than this.
 pub(super) const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0.004, strain: 0.004 };
@@ -66,7 +66,8 @@ impl Problem {
         self.check(positions)?;
         let sways = self.sways()?;
         let factor = Arc::new(Factor::new(&self.structure)?);
-        let mut reduction = Reduction::new(&factor, self.damping, sways, self.ports(positions))?;
+        let mut reduction =
+            Reduction::new(&factor, self.damping, sways, self.ports(positions), &self.structure.members)?;
         let mut simulator = Simulator::new(self, factor.clone(), reduction.reduced()?, positions);
         simulator.steps = self.motions.iter().map(|motion| simulator.first_step(motion)).collect();
         let mut responses = simulator.settle_steps(layout, keep, settle)?;
@@ -150,7 +151,7 @@ impl Simulator<'_> {
             step /= 2.0;
             let finer = self.respond(plant, index, step, keep);
             let is_last = halvings_left == 0 || self.problem.motions[index].steps(step / 2.0) > MOST_STEPS;
-            // Wires that lag can diverge at one step and be right at a shorter.
+            // Stiff braces, and wires that lag, can fail at one step and be right at a shorter.
             rough = match (rough, finer) {
                 (Ok(rough), Ok(finer)) => {
                     let change = settle.change(&rough, &finer);
@@ -160,7 +161,7 @@ impl Simulator<'_> {
                     }
                     Ok(Response { step_change: Some(change), ..finer })
                 }
-                (Err(_), Err(error)) if iterates => return Err(error),
+                (Err(_), Err(error)) if iterates && !may_converge_sooner(&error) => return Err(error),
                 (_, finer) => finer,
             };
             if is_last {
@@ -169,4 +170,10 @@ impl Simulator<'_> {
         }
         rough
     }
+}
+
+/// Whether a run failed in a way that a shorter step may mend.
+fn may_converge_sooner(error: &Error) -> bool {
+    let Error::Failed(cause) = error else { return false };
+    matches!(cause.downcast_ref(), Some(AnalysisError::Step { cause: Error::Failed(cause), .. }) if cause.is::<StepError>())
 }

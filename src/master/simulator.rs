@@ -1,13 +1,14 @@
 //! One set of modes and steps, which serves every layout among some positions.
 
+use std::f64::consts::TAU;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use itertools::Itertools;
 
 use super::wires::Linker;
-use super::{AnalysisError, Change, MOST_STEPS, Problem, Wires};
+use super::{AnalysisError, Change, Measure, Problem, Status, Wires};
 use crate::Result;
 use crate::solver::{Plant, Rows, Stepper, Yielding};
 use crate::structure::{Axis, Factor, Hinge, MemberStress, Pattern, Reduced};
@@ -25,7 +26,7 @@ pub struct Simulator<'a> {
     /// What the last growth of the modes changed. None if every mode is kept.
     pub truncation: Option<Change>,
     factor: Arc<Factor>,
-    axes: Vec<Axis>,
+    pub(super) axes: Vec<Axis>,
     linker: Option<Linker<'a>>,
 }
 
@@ -84,53 +85,58 @@ impl<'a> Simulator<'a> {
         }))
     }
 
-    /// Shakes `plant` with the motion of this index, and returns it as it ends.
-    ///
-    /// `watch` sees it at time zero and after each step, and may stop the run.
+    /// Shakes `plant` with the motion of this index. `watch` sees it at time zero and after each step, and may stop it.
     pub fn shake(
         &self,
         plant: &Arc<Plant>,
         index: usize,
         step: f64,
         mut watch: impl FnMut(&Stepper) -> ControlFlow<()>,
-    ) -> Result<Stepper> {
-        let motion = &self.problem.motions[index];
-        let steps = motion.steps(step);
-        if steps > MOST_STEPS {
-            return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
-        }
-        let [first, second] = [0, 1].map(|place| {
-            let record = self.axes.get(place).and_then(|&axis| motion.along(axis));
-            let sampled = record.map(|record| (record, step / record.step));
-            move |taken: f64| sampled.map_or(0.0, |(record, pace)| motion.scale * record.at_sample(taken * pace))
-        });
-        let link = |wire: &_| self.linker.as_ref().ok_or(AnalysisError::NoWires)?.link(wire);
-        let mut stepper = Stepper::new(plant.clone(), step, link)?;
-        stepper.release([first(0.0), second(0.0)]);
-        let (mut taken, steps) = (0.0, steps as f64);
-        while watch(&stepper).is_continue() && taken < steps {
-            taken += 1.0;
-            let failed = |cause| AnalysisError::Step { motion: motion.name.clone(), time: taken * step, cause };
-            stepper.step([first(taken), second(taken)]).map_err(failed)?;
-        }
-        Ok(stepper)
+    ) -> Result<()> {
+        let mut run = self.start(plant, index, step, Measure::default())?;
+        while watch(run.stepper()).is_continue() && run.advance()? {}
+        Ok(())
     }
 
-    /// The largest stress in an elastic member, over columns of modal `amplitudes` and of the plant's port `forces`.
+    /// How a run stands whose wires have reached this strain.
+    pub fn wire_status(&self, strain: f64) -> Status {
+        match &self.problem.wires {
+            Some(wires) if wires.rupture_strain.is_some_and(|rupture| strain > rupture) => Status::Ruptured,
+            Some(wires) if strain > wires.strain_limit => Status::Overstrained,
+            _ => Status::Ok,
+        }
+    }
+
+    /// The bare structure's longest period that the shaking excites.
+    pub(super) fn first_period(&self) -> f64 {
+        TAU / self.reduced.stiffness[self.reduced.excited.first().copied().unwrap_or(0)].sqrt()
+    }
+
+    /// `plant` at rest, with a new spring for each brace.
+    pub(super) fn stepper(&self, plant: &Arc<Plant>, step: f64) -> Result<Stepper> {
+        Stepper::new(plant.clone(), step, |wire| self.linker.as_ref().ok_or(AnalysisError::NoWires)?.link(wire))
+    }
+
+    /// The largest stress in an elastic member, over columns of modal amplitudes and of the plant's port forces.
     pub(super) fn member_stress(
         &self,
         plant: &Plant,
-        amplitudes: Mat<f64>,
-        forces: MatRef<'_, f64>,
+        [amplitudes, forces]: [Mat<f64>; 2],
     ) -> Result<Option<MemberStress>> {
+        if self.problem.structure.members.iter().all(|member| member.elastic_moments.is_none()) {
+            return Ok(None);
+        }
         let mut on_all = Mat::zeros(self.reduced.ports.nrows(), forces.ncols());
-        for (&port, forces) in
-            self.ports_of(plant.wires.iter().map(|wire| wire.position))?.iter().zip(forces.row_iter())
-        {
+        for (port, forces) in self.ports_in(plant)?.into_iter().zip(forces.row_iter()) {
             on_all.row_mut(port).copy_from(forces);
         }
         let shapes = self.reduced.displacements(&self.factor, amplitudes, on_all.as_ref());
         Ok(self.problem.structure.peak_stress(shapes.col_iter()))
+    }
+
+    /// Where the ports of `plant` lie among those of `reduced`.
+    pub(super) fn ports_in(&self, plant: &Plant) -> Result<Vec<usize>, AnalysisError> {
+        self.ports_of(plant.wires.iter().map(|wire| wire.position))
     }
 
     /// Where the ports of a plant with wires in `layout` lie among those of `reduced`.

@@ -1,9 +1,9 @@
 //! What a user should know before trusting an analysis.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::refine::{ENERGY_TOLERANCE, MODE_TOLERANCE};
-use super::{Analysis, Change, Motion, Problem, Response, Status};
+use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Status};
 
 /// The change on halving the step that is worth a warning.
 const COARSE: Change = Change { drift: 0.005, acceleration: 0.005, strain: 0.005 };
@@ -18,11 +18,36 @@ const LOWEST_YIELD_STRESS: f64 = 235e6;
 impl Problem {
     pub(super) fn warnings(&self, analysis: &Analysis) -> Vec<String> {
         let each_record = analysis.records.iter().zip(&self.motions).flat_map(|(response, motion)| {
-            let notes =
-                [self.failure(response, &analysis.positions), self.coarse_step(response, motion), energy(response)];
+            let notes = [
+                self.overloaded(response),
+                self.failure(response, &analysis.positions),
+                self.coarse_step(response, motion),
+                energy(response),
+            ];
             notes.into_iter().flatten().map(|note| format!("{}: {note}", response.name))
         });
-        each_record.chain(self.yielded(analysis)).chain(truncated(analysis)).chain(self.excursions(analysis)).collect()
+        let prestrain = analysis.records.iter().any(|response| response.yields_at_start);
+        let prestrain = prestrain.then(|| "the wires' pre-strain yields the structure before the ground moves".into());
+        chain!(prestrain, each_record, self.yielded(analysis), truncated(analysis), self.excursions(analysis)).collect()
+    }
+
+    fn overloaded(&self, response: &Response) -> Option<String> {
+        response.status.ge(&Status::Overloaded).then_some(())?;
+        let members = self.structure.members.iter().zip(&response.axial_forces);
+        let checks = members.map(|(member, &forces)| MemberCheck::new(member, forces));
+        let failed = checks.filter(|check| check.axial_use > 1.0).collect_vec();
+        let worst = failed.iter().max_by(|a, b| a.axial_use.total_cmp(&b.axial_use))?;
+        let (verb, force, limit, capacity) = match worst.peak_compression_n {
+            force if force > worst.squash_load_n => ("squashes", force, "squash", worst.squash_load_n),
+            force if force > worst.buckling_load_n => ("buckles", force, "buckling", worst.buckling_load_n),
+            _ => ("yields in tension", worst.peak_tension_n, "squash", worst.squash_load_n),
+        };
+        let others = if failed.len() > 1 { format!("; {} members fail in all", failed.len()) } else { String::new() };
+        let [force, capacity] = [force, capacity].map(|newtons| newtons / 1e3);
+        Some(format!(
+            "member {} {verb}: it carries {force:.1} kN, and its {limit} load is {capacity:.1} kN{others}",
+            worst.member
+        ))
     }
 
     fn failure(&self, response: &Response, positions: &[usize]) -> Option<String> {
@@ -30,14 +55,14 @@ impl Problem {
             let limit = 100.0 * self.collapse_drift_ratio();
             return Some(format!("the structure collapses at {time:.2} s, when a storey's drift passes {limit} %"));
         }
-        let wires = self.wires.as_ref().filter(|_| response.status != Status::Ok)?;
-        let (verb, limit) = match wires.rupture_strain.filter(|_| response.status == Status::Ruptured) {
+        let (wires, strain) = (self.wires.as_ref()?, response.figures.largest_strain());
+        let (verb, limit) = match wires.rupture_strain.filter(|&rupture| strain > rupture) {
             Some(rupture) => ("ruptures, past a strain of", rupture),
             None => ("passes its strain limit of", wires.strain_limit),
         };
         let failed = positions.iter().zip(&response.figures.wire_peak_strain).filter(|&(_, &strain)| strain > limit);
         let failed = failed.map(|(position, strain)| format!("{position} ({:.2} %)", 100.0 * strain)).join(", ");
-        Some(format!("the wire {verb} {:.2} % in position {failed}", 100.0 * limit))
+        (strain > limit).then(|| format!("the wire {verb} {:.2} % in position {failed}", 100.0 * limit))
     }
 
     fn coarse_step(&self, response: &Response, motion: &Motion) -> Option<String> {

@@ -106,10 +106,12 @@ pub struct Wires {
 }
 
 impl Wires {
-    /// One wire of this diameter, as long as its brace and just taut, with a strain limit of 8 %.
+    /// One wire of this diameter, as long as its brace and just taut, with its model's strain limit.
     pub fn new(model: impl Into<WireModel>, diameter: f64) -> Self {
+        let model = model.into();
         Self {
-            model: model.into(),
+            strain_limit: model.model().map_or(Model::MAX_STRAIN_LIMIT, Model::strain_limit),
+            model,
             diameter,
             count: 1.0,
             length: None,
@@ -118,7 +120,6 @@ impl Wires {
             slack: 0.0,
             rate: None,
             temperature: None,
-            strain_limit: 0.08,
             rupture_strain: None,
             exact_chord: false,
         }

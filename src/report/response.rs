@@ -78,7 +78,7 @@ pub fn records(analysis: &Analysis) -> Table {
     table
 }
 
-/// How an analysis was run, and how far it can be trusted, in a line.
+/// How an analysis was run, and how far it can be trusted.
 pub fn method(analysis: &Analysis) -> String {
     let modes = match analysis.truncation {
         Some(change) => format!("{} modes, of which the last third changed {change}", analysis.modes),
@@ -88,11 +88,17 @@ pub fn method(analysis: &Analysis) -> String {
         .member_stress
         .iter()
         .map(|peak| format!("; peak stress {:.0} MPa in {}", peak.stress_pa / 1e6, peak.member));
+    let busiest = analysis.members.iter().max_by(|a, b| a.axial_use.total_cmp(&b.axial_use));
+    let axial =
+        busiest.iter().map(|check| format!("; {:.0} % of axial capacity in {}", 100.0 * check.axial_use, check.member));
+    let periods = analysis.periods_s.iter().zip(&analysis.damping_ratios);
+    let periods = periods.map(|(period, ratio)| format!("{period:.3} s at {:.1} %", 100.0 * ratio)).join(", ");
     format!(
-        "Step {} s; {modes}; energy error {:.1e}{}",
+        "Periods and damping of the bare structure: {periods}.\nStep {} s; {modes}; energy error {:.1e}{}{}.",
         analysis.step_s,
         analysis.worst.energy_error,
-        stress.format("")
+        stress.format(""),
+        axial.format("")
     )
 }
 
@@ -147,16 +153,19 @@ pub fn verdict(comparison: &Comparison) -> String {
 pub fn modes(modes: &[Mode]) -> Table {
     let axes = modes.iter().take(1).flat_map(|mode| &mode.sways).map(|sway| sway.axis).collect_vec();
     let shares = axes.iter().flat_map(|axis| [format!("mass {axis} (%)"), format!("sum {axis} (%)")]);
-    let mut table = Table::new(["mode", "period (s)", "frequency (Hz)"].map(String::from).into_iter().chain(shares));
+    let mut table = Table::new(
+        ["mode", "excited", "period (s)", "frequency (Hz)", "damping (%)"].map(String::from).into_iter().chain(shares),
+    );
     let mut sums = vec![0.0; axes.len()];
     for (number, mode) in (1..).zip(modes) {
         let shares = mode.sways.iter().zip(&mut sums).flat_map(|(sway, sum)| {
             *sum += sway.mass_participation;
             [sway.mass_participation, *sum].map(|share| figure(100.0 * share, 2))
         });
-        table.row(
-            [format!("{number}"), figure(mode.period_s, 4), figure(mode.period_s.recip(), 3)].into_iter().chain(shares),
-        );
+        let numbers = [format!("{number}"), mode.excited.map_or("-".into(), |number| number.to_string())];
+        let figures =
+            [figure(mode.period_s, 4), figure(mode.period_s.recip(), 3), figure(100.0 * mode.damping_ratio, 2)];
+        table.row(numbers.into_iter().chain(figures).chain(shares));
     }
     table
 }
@@ -199,8 +208,16 @@ pub fn spectra(spectra: &[Spectrum]) -> Table {
 
 /// The median response at each intensity, and how many records fail there.
 pub fn incremental(incremental: &Incremental) -> Table {
-    let header =
-        ["intensity (g)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)", "wires failed", "collapsed"];
+    let header = [
+        "intensity (g)",
+        "drift (%)",
+        "residual (%)",
+        "floor (m/s^2)",
+        "strain (%)",
+        "wires failed",
+        "members failed",
+        "collapsed",
+    ];
     let mut table = Table::new(header);
     for (index, median) in incremental.median.iter().enumerate() {
         let count = |wanted: &[Status]| {
@@ -218,6 +235,7 @@ pub fn incremental(incremental: &Incremental) -> Table {
             figure(median.peak_floor_acceleration_m_s2, 3),
             figure(100.0 * median.wire_peak_strain, 3),
             count(&[Status::Overstrained, Status::Ruptured]),
+            count(&[Status::Overloaded]),
             count(&[Status::Collapsed]),
         ]);
     }

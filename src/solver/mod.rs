@@ -4,6 +4,7 @@
 
 mod coupling;
 mod elements;
+mod envelope;
 mod gauges;
 mod modal;
 mod newmark;
@@ -13,6 +14,7 @@ mod rows;
 mod stepper;
 
 pub use elements::{Link, WireState};
+pub use envelope::{Envelope, Extremes};
 pub use gauges::Readings;
 pub use newmark::Newmark;
 pub use plant::{Installed, Plant, Yielding};
@@ -23,8 +25,11 @@ pub use stepper::Stepper;
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum StepError {
     /// The iteration did not reach equilibrium.
-    #[error("the step did not converge: try a shorter one, and check that the wire's force has no jumps")]
+    #[error("the step did not converge")]
     NotConverged,
+    /// There is no static equilibrium under the wires' pre-strain.
+    #[error("the wires' pre-strain yields the structure into a mechanism: lower the pre-strain, or use fewer wires")]
+    Prestrain,
     /// The scheme is only conditionally stable, and the step is past its limit.
     #[error(
         "with this beta and gamma the structure's stiffest mode is unstable at steps over {limit:.3e} s: \
@@ -40,7 +45,7 @@ impl From<StepError> for crate::Error {
     fn from(error: StepError) -> Self {
         match error {
             StepError::NotConverged => Self::Failed(Box::new(error)),
-            StepError::Unstable { .. } => Self::Refused(Box::new(error)),
+            StepError::Prestrain | StepError::Unstable { .. } => Self::Refused(Box::new(error)),
         }
     }
 }

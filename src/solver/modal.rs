@@ -122,6 +122,14 @@ impl Modal {
         }
     }
 
+    /// Keeps only a `share` of the velocity.
+    pub fn slow_down(&mut self, share: f64) {
+        for ((v, a), c) in self.velocity.iter_mut().zip(self.acceleration.iter_mut()).zip(self.damping.iter()) {
+            *a += c * (1.0 - share) * *v;
+            *v *= share;
+        }
+    }
+
     pub fn kinetic_energy(&self) -> f64 {
         self.velocity.iter().map(|v| 0.5 * v * v).sum()
     }

@@ -111,6 +111,15 @@ impl Rows {
         self.count
     }
 
+    /// The length of a row, with its padding.
+    pub(super) fn width(&self) -> usize {
+        self.lines * LINE
+    }
+
+    pub(super) fn copy_row(&mut self, from: usize, to: usize) {
+        self.values.0.copy_within(from * self.lines..(from + 1) * self.lines, to * self.lines);
+    }
+
     pub(super) fn has_shape(&self, count: usize, columns: usize) -> bool {
         let filled = count.checked_mul(self.lines) == Some(self.values.0.len());
         filled && self.count == count && self.lines == columns.div_ceil(LINE)
@@ -209,6 +218,16 @@ pub(super) fn dot<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s]) -> f64 {
     let mut sum = simd.splat_f64s(0.0);
     for (&a, &b) in a.iter().zip(b) {
         sum = simd.mul_add_e_f64s(a, b, sum);
+    }
+    simd.reduce_sum_f64s(sum)
+}
+
+/// `|a| · b`.
+#[inline(always)]
+pub(super) fn absolute_dot<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s]) -> f64 {
+    let mut sum = simd.splat_f64s(0.0);
+    for (&a, &b) in a.iter().zip(b) {
+        sum = simd.mul_add_e_f64s(simd.abs_f64s(a), b, sum);
     }
     simd.reduce_sum_f64s(sum)
 }

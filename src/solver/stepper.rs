@@ -84,6 +84,16 @@ impl Stepper {
         self.arch.dispatch(Step(self, ground))
     }
 
+    /// Keeps only a `share` of the velocity, to bring the structure to rest sooner than its damping would.
+    pub fn slow_down(&mut self, share: f64) {
+        self.modal.slow_down(share);
+    }
+
+    /// The energy that yielding has taken.
+    pub fn yielding_energy(&self) -> f64 {
+        self.elements.yielded
+    }
+
     /// Measures what costs more than the drifts.
     pub fn read(&self, readings: &mut Readings) {
         self.arch.dispatch(Read(self, readings));
@@ -180,14 +190,19 @@ impl Stepper {
         self.arch.dispatch(Flex(self));
         for _ in 0..SETTLING_ROUNDS {
             self.free.copy_from_slice(&self.coupling.deformation);
-            if self.balance(simd)? {
+            let balanced = self.coupling.solve(simd, &self.free, &mut self.elements, self.step)?;
+            if !balanced && self.elements.iterations > 1 {
+                break;
+            }
+            self.commit(simd)?;
+            if balanced {
                 self.modal.rest();
                 self.measure_drifts(simd);
                 self.elements.wires.iter_mut().for_each(|bundle| bundle.state.work = 0.0);
                 return Ok(());
             }
         }
-        Err(StepError::NotConverged.into())
+        Err(if self.plant.hinges.is_empty() { StepError::NotConverged } else { StepError::Prestrain }.into())
     }
 
     #[inline(always)]
@@ -217,19 +232,23 @@ impl Stepper {
         }
     }
 
-    /// Finds the ports' forces, commits them, and says whether they are in equilibrium.
+    /// Finds the ports' forces, and commits them.
     #[inline(always)]
-    fn balance<S: Simd>(&mut self, simd: S) -> Result<bool> {
+    fn balance<S: Simd>(&mut self, simd: S) -> Result<()> {
         let balanced = self.coupling.solve(simd, &self.free, &mut self.elements, self.step)?;
         if !balanced && self.elements.iterations > 1 {
             return Err(StepError::NotConverged.into());
         }
+        self.commit(simd)
+    }
+
+    #[inline(always)]
+    fn commit<S: Simd>(&mut self, simd: S) -> Result<()> {
         self.modal.load.add_rows(simd, -1.0, &self.plant.ports, &self.coupling.change);
         if let Some(residual) = &self.plant.residual {
             self.residual.correct(simd, residual, &self.coupling.change);
         }
-        self.elements.commit(&self.coupling.resisting)?;
-        Ok(balanced)
+        self.elements.commit(&self.coupling.resisting)
     }
 
     #[inline(always)]

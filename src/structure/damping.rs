@@ -2,15 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use super::modes::lowest;
-use super::{Factor, StructureError};
+use super::StructureError;
 
 /// Classical damping, as a share of critical.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Damping {
     /// Rayleigh damping, with this ratio at two periods.
     Periods(f64, [f64; 2]),
-    /// Rayleigh damping, with this ratio in two modes, counted from 1.
+    /// Rayleigh damping, with this ratio in two of the modes that the shaking excites, counted from 1.
     Modes(f64, [usize; 2]),
     /// This ratio in every mode.
     Uniform(f64),
@@ -31,14 +30,18 @@ impl Coefficients {
 }
 
 impl Damping {
-    pub(super) fn coefficients(self, factor: &Factor) -> Result<Coefficients, StructureError> {
+    /// `excited` gives the ω² of so many of the modes that the shaking excites.
+    pub(super) fn coefficients(
+        self,
+        excited: impl FnOnce(usize) -> Result<Vec<f64>, StructureError>,
+    ) -> Result<Coefficients, StructureError> {
         let (ratio, [first, second]) = match self {
             Self::Uniform(ratio) => return Ok(Coefficients { ratio, ..Coefficients::default() }),
             Self::Periods(ratio, periods) => (ratio, periods.map(|period| TAU / period)),
             Self::Modes(ratio, numbers) => {
                 let wanted = numbers[0].max(numbers[1]);
                 let missing = |found: usize| StructureError::NoSuchMode { wanted, found };
-                let values = lowest(factor, wanted)?.values;
+                let values = excited(wanted)?;
                 let [a, b] = numbers.map(|n| values.get(n.wrapping_sub(1)).ok_or_else(|| missing(values.len())));
                 (ratio, [a?.sqrt(), b?.sqrt()])
             }

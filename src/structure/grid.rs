@@ -5,10 +5,9 @@ use std::str::FromStr;
 
 use itertools::iproduct;
 
-use super::Axis;
-
-/// The coordinate that points up.
-pub(super) const UP: usize = 1;
+use super::model::{self, Floor, StructuralModel};
+use super::vector::UP;
+use super::{Axis, Structure};
 
 /// A node, by its place along X, Y and Z. Its name `B3-2` reads: line B along X, line 3 along Z, floor 2.
 /// The ground is floor 0.
@@ -100,6 +99,54 @@ impl Grid {
             columns.chain(beams)
         };
         (1..self.counts()[UP]).flat_map(storey)
+    }
+
+    /// A node's index in the grid's [model](Self::model).
+    pub(super) fn index(&self, Node([x, floor, z]): Node) -> usize {
+        let [xs, _, zs] = self.counts();
+        x + xs * (z + zs * floor)
+    }
+
+    /// A model that has the grid's nodes and floors, and nothing else yet. No node can make the `fixed` motions.
+    pub(super) fn model(&self, fixed: [bool; 6], rigid_floors: bool) -> StructuralModel {
+        let node = |node: Node| model::Node {
+            name: node.to_string(),
+            position: self.position(node),
+            mass: 0.0,
+            fixed: if node.floor() == 0 { [true; 6] } else { fixed },
+        };
+        let floor = |(floor, &height): (usize, &f64)| Floor {
+            height,
+            nodes: self.floor(floor).map(|node| self.index(node)).collect(),
+            rigid: rigid_floors,
+        };
+        StructuralModel {
+            nodes: (0..self.counts()[UP]).flat_map(|floor| self.floor(floor)).map(node).collect(),
+            floors: (1..).zip(&self.spans[UP]).map(floor).collect(),
+            ..StructuralModel::default()
+        }
+    }
+
+    /// Assembles `model`, with wire positions on the diagonals along `axes` and then between the `extra` pairs.
+    pub(super) fn assemble(&self, mut model: StructuralModel, axes: &[Axis], extra: &[[Node; 2]]) -> Structure {
+        let diagonals = axes.iter().flat_map(|&axis| self.diagonals(axis).map(move |ends| (ends, Some(axis))));
+        let positions: Vec<_> = diagonals.chain(extra.iter().map(|&ends| (ends, None))).collect();
+        model.positions = positions.iter().map(|(ends, _)| ends.map(|node| self.index(node))).collect();
+        let mut structure = Structure { grid: Some(self.clone()), ..model.assemble() };
+        for (brace, (ends, diagonal)) in structure.braces.iter_mut().zip(positions) {
+            (brace.ends, brace.diagonal) = (Some(ends), diagonal);
+        }
+        structure
+    }
+
+    /// By storey, then plane, then bay. The diagonal that rises along `axis` comes before the one that falls.
+    fn diagonals(&self, axis: Axis) -> impl Iterator<Item = [Node; 2]> {
+        let (along, counts) = (axis.coordinate(), self.counts());
+        iproduct!(1..counts[UP], 0..counts[2 - along], 1..counts[along]).flat_map(move |(floor, plane, bay)| {
+            let mut corner = Node([plane, floor - 1, plane]);
+            corner.0[along] = bay - 1;
+            [[corner, corner.next(along).next(UP)], [corner.next(along), corner.next(UP)]]
+        })
     }
 }
 

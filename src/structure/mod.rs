@@ -6,15 +6,17 @@
 mod brace;
 mod damping;
 mod factor;
+mod forces;
 mod frame;
 mod grid;
+pub mod model;
 mod modes;
 mod reduction;
 mod ritz;
 mod section;
 mod shear;
 mod sparse;
-mod stress;
+mod vector;
 
 use std::fmt;
 
@@ -23,14 +25,15 @@ use serde::{Deserialize, Serialize};
 pub use brace::Brace;
 pub use damping::Damping;
 pub use factor::Factor;
-pub use frame::{Frame, FrameStorey, Gravity, Hinges, Steel};
+pub use forces::{MemberForces, MemberStress};
+pub use frame::{Frame, FrameStorey, Gravity, Hinges};
 pub use grid::{Grid, Node, NodeError};
+pub use model::Steel;
 pub use modes::{ModalSway, Mode, natural_modes};
 pub use reduction::{Reduced, Reduction};
 pub use section::{Bending, Section};
 pub use shear::{ShearBuilding, ShearStorey};
 pub use sparse::{Entries, Pattern};
-pub use stress::{MemberEnd, MemberStress};
 
 /// The most degrees of freedom that a structure may have.
 pub const MOST_DEGREES_OF_FREEDOM: usize = 150_000;
@@ -47,7 +50,7 @@ pub enum StructureError {
     #[error("the structure's mass is zero throughout, or negative in some motion")]
     Mass,
     /// A mode was asked for that does not exist.
-    #[error("mode {wanted} was asked for, and the structure has {found}")]
+    #[error("the damping names mode {wanted}, and the shaking excites only {found}")]
     NoSuchMode {
         /// The number asked for.
         wanted: usize,
@@ -146,8 +149,8 @@ pub struct Structure {
     pub braces: Vec<Brace>,
     /// Where it can yield.
     pub hinges: Vec<Hinge>,
-    /// The ends of members that are taken to stay elastic.
-    pub member_ends: Vec<MemberEnd>,
+    /// Its beams and columns.
+    pub members: Vec<MemberForces>,
     /// Its column lines and floors, unless it was given as matrices.
     pub grid: Option<Grid>,
 }

@@ -7,16 +7,27 @@ use serde::Serialize;
 
 use super::ritz::{Basis, Eigen, noise};
 use super::sparse::columns;
-use super::{Axis, Factor, Structure, StructureError, Sway};
+use super::{Axis, Damping, Factor, Structure, StructureError, Sway};
 
 /// Modes are converged once a larger basis changes no ω² by more than this share.
 const TOLERANCE: f64 = 1e-9;
+
+/// The shaking excites a mode if the floors' sway along it holds this share of the mode's kinetic energy. It is under
+/// a half so that, where sway and twist are evenly coupled, both modes count rather than neither.
+const SWAY_SHARE: f64 = 1.0 / 3.0;
+
+/// Modes whose ω² differ by less than this share are repeated, as in a square plan, and their shapes mix at random.
+const REPEATED: f64 = 1e-6;
 
 /// A natural mode.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Mode {
     /// The period.
     pub period_s: f64,
+    /// Its damping, as a share of critical.
+    pub damping_ratio: f64,
+    /// Its number among the modes that the shaking excites, if it is one.
+    pub excited: Option<usize>,
     /// Its part in the sway along each axis.
     pub sways: Vec<ModalSway>,
 }
@@ -32,15 +43,56 @@ pub struct ModalSway {
     pub shape: Vec<f64>,
 }
 
-/// The lowest `count` modes of a bare structure, or all that it has.
-pub fn natural_modes(structure: &Structure, count: usize) -> Result<Vec<Mode>, StructureError> {
+/// The lowest `count` modes of a bare structure that is shaken along `axes`, or all that it has.
+pub fn natural_modes(
+    structure: &Structure,
+    damping: Damping,
+    axes: &[Axis],
+    count: usize,
+) -> Result<Vec<Mode>, StructureError> {
     let factor = Factor::new(structure)?;
-    let Eigen { values, shapes } = lowest(&factor, count)?;
-    let mode = |(value, shape): (&f64, ColRef<'_, f64>)| Mode {
+    let shaken: Vec<_> = axes.iter().filter_map(|&axis| structure.sway(axis)).collect();
+    let damping = damping.coefficients(|wanted| excited_values(&factor, &shaken, wanted))?;
+    let modes = lowest(&factor, count)?;
+    let excited = modes.excited(&factor, &shaken);
+    let mode = |(index, (&value, shape)): (usize, (&f64, ColRef<'_, f64>))| Mode {
         period_s: TAU / value.sqrt(),
+        damping_ratio: damping.of_mode(value) / (2.0 * value.sqrt()),
+        excited: excited.binary_search(&index).ok().map(|place| place + 1),
         sways: structure.sways.iter().map(|sway| view(&factor, sway, shape)).collect(),
     };
-    Ok(values.iter().zip(shapes.col_iter()).take(count).map(mode).collect())
+    Ok(modes.values.iter().zip(modes.shapes.col_iter()).enumerate().take(count).map(mode).collect())
+}
+
+/// The ω² of the first `wanted` modes that shaking along `sways` excites, or of all that there are.
+pub(super) fn excited_values(factor: &Factor, sways: &[&Sway], wanted: usize) -> Result<Vec<f64>, StructureError> {
+    // Each sway mode of a building comes with one across it and one of twist.
+    let mut count = 3 * wanted.min(factor.massive.len());
+    loop {
+        let modes = lowest(factor, count)?;
+        let excited = modes.excited(factor, sways).into_iter().take_while(|&mode| mode < count);
+        let values: Vec<_> = excited.map(|mode| modes.values[mode]).collect();
+        let floors: usize = sways.iter().map(|sway| sway.floors.len()).sum();
+        if values.len() >= wanted.min(floors) || count >= modes.values.len() {
+            return Ok(values);
+        }
+        count *= 2;
+    }
+}
+
+impl Eigen {
+    /// The indices of the modes that shaking along `sways` excites. Repeated modes count once.
+    pub(super) fn excited(&self, factor: &Factor, sways: &[&Sway]) -> Vec<usize> {
+        let floors: Vec<_> =
+            sways.iter().flat_map(|sway| factor.floor_masses(sway).into_iter().zip(&sway.floors)).collect();
+        let share = |mode: usize| -> f64 {
+            floors.iter().map(|(mass, floor)| mass * floor.measure(self.shapes.col(mode)).powi(2)).sum()
+        };
+        let modes: Vec<_> = (0..self.values.len()).collect();
+        let groups = modes.chunk_by(|&a, &b| self.values[b] - self.values[a] < REPEATED * self.values[a]);
+        let swaying = groups.filter(|group| group.iter().map(|&mode| share(mode)).sum::<f64>() > SWAY_SHARE);
+        swaying.filter_map(|group| group.iter().copied().max_by(|&a, &b| share(a).total_cmp(&share(b)))).collect()
+    }
 }
 
 fn view(factor: &Factor, sway: &Sway, shape: ColRef<'_, f64>) -> ModalSway {
@@ -58,10 +110,19 @@ impl Factor {
     pub(super) fn inertia(&self, sway: &Sway) -> Mat<f64> {
         &self.mass * columns(self.size(), std::slice::from_ref(&sway.influence))
     }
+
+    /// The whole mass, shared among the floors in proportion to that of the nodes where each is read.
+    fn floor_masses(&self, sway: &Sway) -> Vec<f64> {
+        let inertia = self.inertia(sway);
+        let read: Vec<f64> =
+            sway.floors.iter().map(|floor| floor.0.iter().map(|&(dof, _)| inertia[(dof, 0)]).sum()).collect();
+        let scale = sway.influence.measure(inertia.col(0)) / read.iter().sum::<f64>();
+        read.into_iter().map(|mass| scale * mass).collect()
+    }
 }
 
 /// Modes of which at least the first `count` are converged.
-pub(super) fn lowest(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
+fn lowest(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
     let mut noise = noise();
     // A wide block finds each of the modes that a symmetric plan repeats.
     let block = (count / 2).clamp(8, 32);

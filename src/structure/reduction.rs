@@ -5,9 +5,10 @@
 use faer::{Mat, MatRef};
 
 use super::damping::Coefficients;
-use super::ritz::{Basis, noise};
+use super::modes::excited_values;
+use super::ritz::{Basis, Eigen, noise};
 use super::sparse::{columns, measure};
-use super::{Damping, Factor, Pattern, StructureError, Sway};
+use super::{Damping, Factor, MemberForces, Pattern, StructureError, Sway};
 
 /// The most ports: the flexibility between them then takes 128 MB.
 const MOST_PORTS: usize = 4_000;
@@ -25,6 +26,8 @@ pub struct Reduced {
     pub stiffness: Vec<f64>,
     /// Each mode's 2ζω.
     pub damping: Vec<f64>,
+    /// The indices of the modes that the shaking excites.
+    pub excited: Vec<usize>,
     /// The participation factors, with a row for each axis.
     pub participation: Mat<f64>,
     /// The whole mass along each axis.
@@ -35,6 +38,9 @@ pub struct Reduced {
     pub ports: Mat<f64>,
     /// The flexibility between the ports that the modes leave out, if any.
     pub residual: Option<Mat<f64>>,
+    /// The members' tension, with a row for each. After the modes it has a column for the force on each port,
+    /// unless the modes leave nothing out.
+    pub axial_forces: Mat<f64>,
     /// The time by which stiffness-proportional damping delays that flexibility.
     pub lag: f64,
     /// Whether every mode is kept.
@@ -62,10 +68,15 @@ pub struct Reduction<'a> {
     factor: &'a Factor,
     sways: Vec<&'a Sway>,
     ports: Vec<Pattern>,
-    damping: Coefficients,
+    /// Each member's tension.
+    axial_forces: Vec<&'a Pattern>,
+    damping: Damping,
+    /// Found with the first modes.
+    coefficients: Option<Coefficients>,
     basis: Basis<'a>,
-    /// The static flexibility between the ports, unless complete modes hold all of it.
-    flexibility: Option<Mat<f64>>,
+    /// The ports' deformation and the members' tension under a static load on each port, unless complete modes
+    /// hold all of it.
+    statics: Option<[Mat<f64>; 2]>,
 }
 
 impl<'a> Reduction<'a> {
@@ -75,12 +86,14 @@ impl<'a> Reduction<'a> {
         damping: Damping,
         sways: Vec<&'a Sway>,
         ports: Vec<Pattern>,
+        members: &'a [MemberForces],
     ) -> Result<Self, StructureError> {
         StructureError::limit("wire positions and hinges", ports.len(), MOST_PORTS)?;
         let basis = Basis::new(factor, || first_loads(factor, &sways, &ports))?;
         let on_masses = ports.iter().flat_map(|port| &port.0).all(|(dof, _)| factor.massive.binary_search(dof).is_ok());
-        let flexibility = (!on_masses || !basis.is_complete()).then(|| flexibility(factor, &ports));
-        Ok(Self { factor, sways, ports, damping: damping.coefficients(factor)?, basis, flexibility })
+        let axial_forces: Vec<_> = members.iter().map(|member| &member.axial).collect();
+        let statics = (!on_masses || !basis.is_complete()).then(|| statics(factor, &ports, &axial_forces));
+        Ok(Self { factor, sways, ports, axial_forces, damping, coefficients: None, basis, statics })
     }
 
     /// Adds at least half as many modes again.
@@ -89,29 +102,47 @@ impl<'a> Reduction<'a> {
     }
 
     /// The structure in the modes found so far.
-    pub fn reduced(&self) -> Result<Reduced, StructureError> {
+    pub fn reduced(&mut self) -> Result<Reduced, StructureError> {
         let modes = self.basis.modes()?;
+        let excited = modes.excited(self.factor, &self.sways);
+        let damping = self.damping_coefficients(&modes, &excited)?;
         let inertias: Vec<_> = self.sways.iter().map(|sway| self.factor.inertia(sway)).collect();
         let participation = |axis: usize, mode: usize| inertias[axis].col(0).transpose() * modes.shapes.col(mode);
         let floors: Vec<_> = self.sways.iter().flat_map(|sway| sway.floors.iter().cloned()).collect();
         let ports = measure(&self.ports, modes.shapes.as_ref());
-        let residual = self.flexibility.as_ref().map(|flexibility| {
-            let scaled = Mat::from_fn(ports.nrows(), ports.ncols(), |i, mode| ports[(i, mode)] / modes.values[mode]);
-            flexibility - scaled * ports.transpose()
+        let mut axial_forces = measure(&self.axial_forces, modes.shapes.as_ref());
+        let residual = self.statics.as_ref().map(|[flexibility, tension]| {
+            let amplitudes =
+                Mat::from_fn(ports.ncols(), ports.nrows(), |mode, i| ports[(i, mode)] / modes.values[mode]);
+            let (left_out, first) = (&axial_forces * &amplitudes - tension, axial_forces.ncols());
+            axial_forces.resize_with(left_out.nrows(), first + left_out.ncols(), |i, j| left_out[(i, j - first)]);
+            flexibility - &ports * amplitudes
         });
         Ok(Reduced {
-            damping: modes.values.iter().map(|&value| self.damping.of_mode(value)).collect(),
+            damping: modes.values.iter().map(|&value| damping.of_mode(value)).collect(),
+            excited,
             participation: Mat::from_fn(inertias.len(), modes.values.len(), participation),
             masses: self.sways.iter().zip(&inertias).map(|(sway, load)| sway.influence.measure(load.col(0))).collect(),
             floors: measure(&floors, modes.shapes.as_ref()),
             ports,
             residual,
-            lag: self.damping.stiffness,
+            axial_forces,
+            lag: damping.stiffness,
             complete: self.basis.is_complete(),
             stiffness: modes.values,
             shapes: modes.shapes,
             patterns: self.ports.clone(),
         })
+    }
+
+    /// An incomplete basis is not trusted with the periods that set the damping.
+    fn damping_coefficients(&mut self, modes: &Eigen, excited: &[usize]) -> Result<Coefficients, StructureError> {
+        let values = |wanted| match self.basis.is_complete() {
+            true => Ok(excited.iter().map(|&mode| modes.values[mode]).collect()),
+            false => excited_values(self.factor, &self.sways, wanted),
+        };
+        let coefficients = self.coefficients.map_or_else(|| self.damping.coefficients(values), Ok)?;
+        Ok(*self.coefficients.insert(coefficients))
     }
 }
 
@@ -126,11 +157,12 @@ fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> 
     columns(factor.size(), &sways.iter().map(ground).chain(floors).chain(mixtures).collect::<Vec<_>>())
 }
 
-fn flexibility(factor: &Factor, ports: &[Pattern]) -> Mat<f64> {
-    let mut flexibility = Mat::zeros(ports.len(), ports.len());
+fn statics(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> [Mat<f64>; 2] {
+    let [mut flexibility, mut tension] = [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
     for (index, batch) in ports.chunks(BATCH).enumerate() {
         let shapes = factor.solve(columns(factor.size(), batch));
         flexibility.subcols_mut(index * BATCH, batch.len()).copy_from(measure(ports, shapes.as_ref()));
+        tension.subcols_mut(index * BATCH, batch.len()).copy_from(measure(axial_forces, shapes.as_ref()));
     }
-    flexibility
+    [flexibility, tension]
 }

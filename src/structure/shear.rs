@@ -1,8 +1,8 @@
 //! Shear buildings: rigid floors that slide on one spring a storey.
 
-use super::brace::braces;
-use super::grid::UP;
-use super::{Axis, Entries, Gravity, Grid, Hinge, Node, Pattern, Structure, Sway};
+use super::model::ShearSpring;
+use super::vector::UP;
+use super::{Axis, Gravity, Grid, Node, Structure};
 
 /// A storey's resistance along one axis.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,39 +32,28 @@ impl ShearBuilding {
     /// Assembles the building, with wire positions on every diagonal and then between the `extra` pairs of nodes.
     pub fn structure(&self, extra: &[[Node; 2]]) -> Structure {
         let axes: Vec<_> = self.storeys.iter().map(|&(axis, _)| axis).collect();
-        let heights = self.grid.spans[UP].clone();
-        let sway = |floor: usize, coordinate: usize| match axes.iter().position(|a| a.coordinate() == coordinate) {
-            Some(block) if floor > 0 => Pattern::unit(block * heights.len() + floor - 1),
-            _ => Pattern::default(),
-        };
-        let zeros = Entries::zeros(axes.len() * heights.len());
-        let mut structure = Structure { stiffness: zeros.clone(), mass: zeros, ..Structure::default() };
-        for (axis, storeys) in &self.storeys {
-            let floors: Vec<_> = (0..=heights.len()).map(|floor| sway(floor, axis.coordinate())).collect();
-            self.add_storeys(storeys, &floors, &mut structure);
-            let influence = Pattern::sum(floors.iter().map(|floor| (1.0, floor)));
-            structure.sways.push(Sway { axis: *axis, influence, floors: floors[1..].to_vec() });
+        let fixed = std::array::from_fn(|motion| axes.iter().all(|axis| axis.coordinate() != motion));
+        let mut model = self.grid.model(fixed, true);
+        for (floor, &mass) in model.floors.iter().zip(&self.floor_masses) {
+            model.nodes[floor.nodes[0]].mass = mass;
         }
-        let braces = braces(&self.grid, &axes, extra, |node, coordinate| sway(node.floor(), coordinate));
-        Structure { heights, braces, grid: Some(self.grid.clone()), ..structure }
+        model.springs = self.storeys.iter().flat_map(|(axis, storeys)| self.springs(*axis, storeys)).collect();
+        self.grid.assemble(model, &axes, extra)
     }
 
-    /// `floors` starts with the ground.
-    fn add_storeys(&self, storeys: &[ShearStorey], floors: &[Pattern], structure: &mut Structure) {
-        let mut weight = 0.0;
+    /// Each storey's own spring, and beside it one of negative stiffness for P-Delta.
+    fn springs(&self, axis: Axis, storeys: &[ShearStorey]) -> Vec<ShearSpring> {
+        let (mut springs, mut weight) = (Vec::new(), 0.0);
         let storeys = storeys.iter().zip(&self.floor_masses).zip(&self.grid.spans[UP]).enumerate();
         for (index, ((&ShearStorey { stiffness, yield_shear }, &mass), height)) in storeys.rev() {
-            let drift = floors[index + 1].minus(&floors[index]);
-            weight += if self.gravity.p_delta { self.gravity.weight(mass, index, 1.0) } else { 0.0 };
-            structure.mass.add(mass, &floors[index + 1]);
-            structure.stiffness.add(stiffness - weight / height, &drift);
-            structure.hinges.extend(yield_shear.map(|strength| Hinge {
-                elastic_force: Pattern::sum([(stiffness, &drift)]),
-                stiffness,
-                strength,
-                hardening: stiffness * self.hardening / (1.0 - self.hardening),
-                carry_over: None,
-            }));
+            let ends = [index, index + 1].map(|floor| self.grid.index(Node([0, floor, 0])));
+            let spring = ShearSpring { ends, axis, stiffness, strength: yield_shear, hardening: self.hardening };
+            weight += self.gravity.weight(mass, index, 1.0);
+            springs.push(spring);
+            if self.gravity.p_delta {
+                springs.push(ShearSpring { stiffness: -weight / height, strength: None, ..spring });
+            }
         }
+        springs
     }
 }

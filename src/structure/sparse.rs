@@ -1,5 +1,7 @@
 //! Sparse vectors and matrices, as they are assembled.
 
+use std::borrow::Borrow;
+
 use faer::sparse::{SparseColMat, Triplet};
 use faer::{ColRef, Mat, MatRef};
 
@@ -19,7 +21,12 @@ impl Pattern {
     /// A weighted sum of patterns, in order of degree of freedom, with each named once.
     pub fn sum<'a>(terms: impl IntoIterator<Item = (f64, &'a Self)>) -> Self {
         let scaled = |(factor, term): (f64, &'a Self)| term.0.iter().map(move |&(dof, weight)| (dof, factor * weight));
-        let mut weights: Vec<_> = terms.into_iter().flat_map(scaled).collect();
+        Self::from_terms(terms.into_iter().flat_map(scaled))
+    }
+
+    /// The same from degrees of freedom with their weights.
+    pub(super) fn from_terms(terms: impl Iterator<Item = (usize, f64)>) -> Self {
+        let mut weights: Vec<_> = terms.collect();
         weights.sort_by_key(|&(dof, _)| dof);
         weights.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
         weights.retain(|&(_, weight)| weight != 0.0);
@@ -47,8 +54,8 @@ pub(super) fn columns(size: usize, patterns: &[Pattern]) -> Mat<f64> {
 }
 
 /// Each pattern (a row) measured in each shape (a column).
-pub(super) fn measure(patterns: &[Pattern], shapes: MatRef<'_, f64>) -> Mat<f64> {
-    Mat::from_fn(patterns.len(), shapes.ncols(), |row, column| patterns[row].measure(shapes.col(column)))
+pub(super) fn measure(patterns: &[impl Borrow<Pattern>], shapes: MatRef<'_, f64>) -> Mat<f64> {
+    Mat::from_fn(patterns.len(), shapes.ncols(), |row, column| patterns[row].borrow().measure(shapes.col(column)))
 }
 
 /// The lower triangle of a symmetric matrix. Entries in the same place add up.

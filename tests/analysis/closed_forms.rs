@@ -4,9 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use sma_cosim::master::{Analysis, Keep, Link, Motion, Problem, Scaling, Status, Wires};
 use sma_cosim::solver::Newmark;
-use sma_cosim::structure::{Damping, Frame, Gravity, Hinges, Section, ShearBuilding, StructureError, natural_modes};
+use sma_cosim::structure::{Damping, Frame, Gravity, Hinges, Section, ShearBuilding, StructureError};
 
-use crate::models::{assert_close, el_centro, flag_wires, frame, problem, sampled, shear};
+use crate::models::{assert_close, el_centro, flag_wires, frame, natural_modes, problem, sampled, shear};
 
 const MASS: f64 = 1000.0;
 const STIFFNESS: f64 = MASS * TAU * TAU;
@@ -14,9 +14,14 @@ const STIFFNESS: f64 = MASS * TAU * TAU;
 /// The area of a 10 mm wire.
 const AREA: f64 = PI / 4.0 * 1e-4;
 
+/// It is cut from a longer record, so that the swing after its end does not count.
+fn push(acceleration: f64, duration: f64) -> Motion {
+    Motion { duration, ..Motion::new("push", sampled(0.5, 2.0 * duration, |_| acceleration)) }
+}
+
 /// One storey with a period of 1 s, on ground that starts to accelerate steadily.
 fn pushed(building: &ShearBuilding, ratio: f64, acceleration: f64, step: f64) -> Problem {
-    problem(building.structure(&[]), ratio, Motion::new("push", sampled(0.5, 3.0, |_| acceleration)), step)
+    problem(building.structure(&[]), ratio, push(acceleration, 3.0), step)
 }
 
 fn elastic() -> ShearBuilding {
@@ -89,7 +94,8 @@ fn a_link_is_in_series_with_the_wire() {
 fn a_link_takes_nothing_from_the_prestrain() {
     let wires = Wires { prestrain: 0.03, link: Link::Stiffness(1e5), ..flag_wires(0.01) };
     let rigid = shear(1, MASS, 1e14, None);
-    let history = analyse(&Problem { wires: Some(wires), ..pushed(&rigid, 0.0, 0.0, 0.01) }, &[1]).records.remove(0).history;
+    let history =
+        analyse(&Problem { wires: Some(wires), ..pushed(&rigid, 0.0, 0.0, 0.01) }, &[1]).records.remove(0).history;
     assert_close(&history.unwrap().strains[0][..1], &[0.03], 1e-6);
 }
 
@@ -173,7 +179,7 @@ fn a_cantilever_has_its_periods_and_its_stress() {
     let exact = [bending(section.weak.inertia), bending(section.strong.inertia), period(2e11 * section.area / 3.5)];
     assert_close(&periods, &exact, 1e-9);
 
-    let problem = problem(frame.structure(&[]), 0.0, Motion::new("push", sampled(0.5, 1.0, |_| 1.0)), 2e-4);
+    let problem = problem(frame.structure(&[]), 0.0, push(1.0, 1.0), 2e-4);
     let stress = analyse(&problem, &[]).member_stress.unwrap();
     assert_close(&[stress.stress_pa], &[2.0 * 1e4 * 3.5 / section.strong.elastic_modulus.unwrap()], 1e-5);
     assert_eq!(stress.member, "A1-0 to A1-1");

@@ -105,10 +105,7 @@ fn a_wire_past_its_limit_is_no_success() {
 }
 
 fn weak_building() -> String {
-    edited(
-        &lab_shear(),
-        &[("damping", "storey_yield_shears = \"200 N\"\ngravity = \"1 g\"\ndamping"), ("1, 8, 9, 16", "")],
-    )
+    edited(&lab_shear(), &[("damping", "storey_yield_shears = \"200 N\"\ndamping"), ("1, 8, 9, 16", "")])
 }
 
 #[test]

@@ -4,7 +4,9 @@ mod closed_forms;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod defaults;
 mod mistakes;
 mod models;
 mod opensees;
+mod shear_braces;
 mod solver;

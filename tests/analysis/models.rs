@@ -6,7 +6,8 @@ use sma_cosim::input::{RecordOptions, read_record};
 use sma_cosim::law::{Law, Model};
 use sma_cosim::master::{Motion, Problem, Record, Settings, Wires};
 use sma_cosim::structure::{
-    Axis, Damping, Frame, FrameStorey, Gravity, Grid, Hinges, Section, ShearBuilding, ShearStorey, Steel, Structure,
+    Axis, Damping, Frame, FrameStorey, Gravity, Grid, Hinges, Mode, Section, ShearBuilding, ShearStorey, Steel,
+    Structure, StructureError,
 };
 use tempfile::TempDir;
 
@@ -37,12 +38,16 @@ pub fn frame(bays_x: usize, storeys: usize, bays_z: usize) -> Frame {
     Frame {
         grid: Grid { spans: [vec![6.0; bays_x], vec![3.5; storeys], vec![5.0; bays_z]] },
         storeys: vec![storey; storeys],
-        steel: Steel { modulus: 2e11, poisson: 0.3, density: 7850.0, yield_stress: 250e6 },
+        steel: Steel { modulus: 2e11, poisson: 0.3, density: 7850.0, yield_stress: Some(250e6) },
         rigid_floors: false,
         hinges: Hinges::None,
         hardening: 0.0,
         gravity: Gravity::default(),
     }
+}
+
+pub fn natural_modes(structure: &Structure, count: usize) -> Result<Vec<Mode>, StructureError> {
+    sma_cosim::structure::natural_modes(structure, Damping::Uniform(0.0), &[Axis::X], count)
 }
 
 pub fn sampled(step: f64, duration: f64, acceleration: impl Fn(f64) -> f64) -> Record {

@@ -56,7 +56,7 @@ class Model:
         self.nodes = {place: n + 1 for n, place in enumerate(np.ndindex(*map(len, self.lines)))}
         self.floors = [[n for (_, y, _), n in self.nodes.items() if y == floor] for floor in range(len(self.lines[1]))]
         self.masses = dict.fromkeys(self.nodes.values(), si(frame["floor_masses"]) / len(self.floors[0]))
-        self.elastic, self.dampers = [], []
+        self.elastic, self.dampers, self.members = [], [], {}
         ops.model("basic", "-ndm", 3, "-ndf", 6)
         for place, node in self.nodes.items():
             ops.node(node, *(float(line[at]) for line, at in zip(self.lines, place, strict=True)))
@@ -64,10 +64,13 @@ class Model:
         for place, along in itertools.product(self.nodes, range(3)):
             end = tuple(at + (axis == along) for axis, at in enumerate(place))
             if end in self.nodes and end[1] > 0:
-                self.member(self.nodes[place], self.nodes[end], along, end[1] - 1)
+                name = " to ".join(f"{'ABC'[x]}{z + 1}-{y}" for x, y, z in (place, end))
+                self.members[name] = self.member(self.nodes[place], self.nodes[end], along, end[1] - 1)
         for floor in self.floors[1:]:
             for node in floor:
                 ops.mass(node, *[self.masses[node]] * 3, 0, 0, 0)
+                if not frame["bays_z"]:
+                    ops.fix(node, 0, 0, 1, 1, 1, 0)
             if frame.get("rigid_floors"):
                 ops.node(centre := next(tags), *np.mean([ops.nodeCoord(node) for node in floor], axis=0).tolist())
                 ops.fix(centre, 0, 1, 0, 1, 0, 1)
@@ -88,7 +91,7 @@ class Model:
             return tag
 
         self.dampers.append(beam((first, second), FAINT, "Linear"))
-        geometry = "PDelta" if along == 1 and si(self.frame["gravity"]) else "Linear"
+        geometry = "PDelta" if si(self.frame["gravity"]) else "Linear"
         if self.frame.get("hinges") in ("all", "columns" if along == 1 else "beams"):
             ends = [self.hinge(node, shape, length, x, y) for node in (first, second)]
             ops.geomTransf(geometry, tag := next(tags), *np.cross(x, y).tolist())
@@ -96,7 +99,8 @@ class Model:
             properties = area, modulus, modulus / 2.6, torsion, weak[0], strong[0]
             ops.element("ModElasticBeam3d", tag, *ends, *properties, *[near, near, far] * 2, tag)
         else:
-            self.elastic.append((beam((first, second), 1, geometry), shape))
+            self.elastic.append((tag := beam((first, second), 1, geometry), shape))
+        return tag
 
     def hinge(self, joint, shape, length, x, y):
         area, _, strong, weak = shape
@@ -133,12 +137,17 @@ class Model:
             moduli = [chord / (length / si(law[key]) + link) for key in ("modulus", "plateau_modulus")]
             prestress = si(wires.get("prestrain", "0 %")) * si(law["modulus"])
             start = prestress / moduli[0] - si(wires.get("slack", "0 m")) / chord
+            # Under P-Delta a wire's pull softens the members, and only a corotational truss gives that back.
+            turns = wires.get("exact_chord") or si(self.frame["gravity"])
+            if turns:  # Unlike a plain truss, it feels what the frame has already sunk under gravity.
+                moved = [np.add(ops.nodeCoord(node), ops.nodeDisp(node)[:3]) for node in ends]
+                start += 1 - math.dist(*moved) / chord
             flag, taut, stretched = next(tags), next(tags), next(tags)
             ops.uniaxialMaterial("SelfCentering", flag, *moduli, si(law["activation_stress"]), law["beta"])
             ops.uniaxialMaterial("TensionOnly", taut, flag)
             ops.uniaxialMaterial("InitStrainMaterial", stretched, taut, start)
             area = wires["count"] * math.pi * si(wires["diameter"]) ** 2 / 4
-            ops.element("corotTruss" if wires.get("exact_chord") else "Truss", flag, *ends, area, stretched)
+            ops.element("corotTruss" if turns else "Truss", flag, *ends, area, stretched)
             trusses.append(flag)
         return trusses
 
@@ -219,17 +228,22 @@ def shake(study, folder):
     def floors(measure, dof):
         return np.array([np.mean([measure(node, dof) for node in floor]) for floor in model.floors])
 
-    drifts, accelerations, forces, stress = [], [], [], 0
+    def drift():
+        return np.concatenate([np.diff(floors(ops.nodeDisp, dof)) for dof in motions])
+
+    drifts, accelerations, forces, axial, stress = [], [], [], [], 0
     for index in range(round(si(record["duration"]) / step)):
         advance(step)
-        drifts.append(np.concatenate([np.diff(floors(ops.nodeDisp, dof)) for dof in motions]))
+        drifts.append(drift())
+        axial.append([ops.eleResponse(tag, "localForce")[0] for tag in model.members.values()])
         ground = {dof: np.interp(ops.getTime(), *motion) for dof, motion in motions.items()}
         accelerations.append(np.concatenate([floors(ops.nodeAccel, dof)[1:] + ground[dof] for dof in motions]))
         forces.append([ops.basicForce(truss)[0] for truss in trusses])
         stress = max(stress, model.stress()) if index % 5 == 0 else stress
     return {
         "peak_drift_m": np.abs(drifts).max(axis=0).tolist(),
-        "residual_drift_m": drifts[-1].tolist(),
+        "last_drift_m": drifts[-1].tolist(),
+        "axial_forces_n": dict(zip(model.members, np.maximum([np.max(axial, 0), -np.min(axial, 0)], 0).T.tolist(), strict=True)),
         "peak_floor_acceleration_m_s2": np.abs(accelerations).max(axis=0).tolist(),
         "wire_peak_force_n": np.max(forces, axis=0).tolist(),
         "stress_pa": stress,

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value;
+use sma_cosim::input::study::Study;
+use sma_cosim::master::Keep;
 
 use crate::common::{json, numbers, project, python, shared, stdout};
 use crate::models::{FLAG, assert_close, edited, folder, write};
@@ -13,11 +15,22 @@ fn assert_agree(ours: &Value, theirs: &Value) {
             assert_close(&numbers(&ours[key]), &numbers(expected), share);
         }
     }
-    let residuals = theirs.get("residual_drift_m").map(numbers).unwrap_or_default();
-    for (found, expected) in numbers(&ours["residual_drift_m"]).into_iter().zip(residuals) {
-        assert!((found - expected).abs() < 3e-4, "a residual drift of {found} should be {expected}");
+    for key in ["last_drift_m", "residual_drift_m"] {
+        for (found, expected) in numbers(&ours[key]).into_iter().zip(theirs.get(key).map(numbers).unwrap_or_default()) {
+            assert!((found - expected).abs() < 3e-4, "{key}: {found} should be {expected}");
+        }
     }
     assert!(ours["energy_error"].as_f64().unwrap() < 1e-3);
+}
+
+/// The results of a study, with the drifts of its last step.
+fn run(study: &Path) -> Value {
+    let study = Study::open(study, None).unwrap();
+    let analysis = study.problem.analyse(&study.positions, Keep::Histories).unwrap();
+    let drifts = &analysis.records[0].history.as_ref().unwrap().drifts;
+    let mut results = serde_json::to_value(&analysis).unwrap();
+    results["last_drift_m"] = drifts.iter().map(|storey| storey[storey.len() - 1]).collect();
+    results
 }
 
 #[test]
@@ -27,8 +40,11 @@ fn the_six_reference_studies() {
     let answers: serde_json::Map<String, Value> = serde_json::from_str(&answers).unwrap();
     assert_eq!(answers.len(), 6);
     for (name, theirs) in &answers {
-        let ours = json(Path::new("."), &["run", &shared(&format!("studies/{name}.toml"))]);
+        let ours = run(shared(&format!("studies/{name}.toml")).as_ref());
         let mut theirs = theirs.clone();
+        if let Some(at_the_end) = theirs.as_object_mut().unwrap().remove("residual_drift_m") {
+            theirs["last_drift_m"] = at_the_end;
+        }
         if name == "lab-loaded" {
             // The stored drift of storey 1 holds 0.7 % of OpenSees's own error: see the next test.
             theirs["peak_drift_m"][0] = first_drift_of_lab_loaded("0.0005 s").into();
@@ -95,21 +111,35 @@ fn opensees(folder: &Path, arguments: &[&str]) -> Value {
     serde_json::from_str(&stdout(python().current_dir(folder).arg(script).arg("study.toml").args(arguments))).unwrap()
 }
 
+/// To 1 % of the largest in any member.
+fn assert_axial_forces_agree(ours: &Value, theirs: &Value) {
+    let members = ours["members"].as_array().unwrap();
+    let largest = members.iter().map(|member| member["peak_compression_n"].as_f64().unwrap()).fold(0.0, f64::max);
+    assert_eq!(members.len(), theirs["axial_forces_n"].as_object().unwrap().len());
+    for member in members {
+        let expected = numbers(&theirs["axial_forces_n"][member["member"].as_str().unwrap()]);
+        for (key, expected) in ["peak_compression_n", "peak_tension_n"].into_iter().zip(expected) {
+            assert!(
+                (member[key].as_f64().unwrap() - expected).abs() < 0.01 * largest,
+                "{member}: {key} should be {expected}"
+            );
+        }
+    }
+}
+
 /// Checks the building with these changes, and that they matter. Returns our answer and theirs.
 fn check(changes: &[(&str, &str)]) -> (Value, Value) {
     let changed = folder(&edited(&building(), changes));
-    let (ours, theirs) = (json(changed.path(), &["run", "study.toml"]), opensees(changed.path(), &[]));
+    let (ours, theirs) = (run(&changed.path().join("study.toml")), opensees(changed.path(), &[]));
     assert_agree(&ours, &theirs);
-    let plain = json(folder(&building()).path(), &["run", "study.toml"]);
+    assert_axial_forces_agree(&ours, &theirs);
+    let plain = run(&folder(&building()).path().join("study.toml"));
     assert_eq!(ours["objective_m"] == plain["objective_m"], changes.is_empty());
     (ours, theirs)
 }
 
 const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\ndamping");
 const GRAVITY: (&str, &str) = ("0 g", "1 g");
-
-/// OpenSees would add the wires' pull to the columns' P-Delta, and leave out the wires' own, which cancels it.
-const NO_WIRES: (&str, &str) = ("1, 4, 6, 11, 14", "");
 
 fn both_ways() -> String {
     format!("file_z = '{}'\nduration", shared("data/motions/peer/RSN6_IMPVALL.I_I-ELC180-hor1.AT2"))
@@ -137,13 +167,19 @@ fn hinges() {
 #[test]
 #[ignore = "needs OpenSees"]
 fn p_delta() {
-    check(&[GRAVITY, NO_WIRES]);
+    check(&[GRAVITY]);
 }
 
 #[test]
 #[ignore = "needs OpenSees"]
 fn hinges_under_gravity() {
-    check(&[HINGES, GRAVITY, NO_WIRES]);
+    check(&[HINGES, GRAVITY]);
+}
+
+#[test]
+#[ignore = "needs OpenSees"]
+fn a_plane_frame() {
+    check(&[HINGES, GRAVITY, (r#"["5 m"]"#, "[]"), ("50 t", "25 t"), ("6, 11, 14", "5, 8")]);
 }
 
 #[test]
@@ -187,5 +223,5 @@ fn matrices_written_by_opensees() {
     structure.extend(files.map(|(key, value)| (key.into(), value.into())));
     study["structure"] = structure.into();
     write(folder.path(), "matrices.toml", &study.to_string());
-    assert_agree(&json(folder.path(), &["run", "matrices.toml"]), &theirs);
+    assert_agree(&run(&folder.path().join("matrices.toml")), &theirs);
 }

@@ -17,7 +17,7 @@ fn bundles() -> Wires {
 
 fn braced(frame: &Frame, peak: f64, step: f64) -> Problem {
     let bare = problem(frame.structure(&[]), 0.0, el_centro(peak, 5.0), step);
-    Problem { wires: Some(bundles()), damping: Damping::Modes(0.03, [1, 4]), ..bare }
+    Problem { wires: Some(bundles()), damping: Damping::Modes(0.03, [1, 2]), ..bare }
 }
 
 proptest! {

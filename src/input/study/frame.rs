@@ -89,7 +89,7 @@ impl FrameTable {
         if poisson.0 > 0.5 {
             return Err(keys.error("steel.poisson", "Poisson's ratio cannot be over 0.5"));
         }
-        let yield_stress = yield_stress.map_or(f64::INFINITY, |stress| stress.0);
+        let yield_stress = yield_stress.map(|stress| stress.0);
         Ok(Steel { modulus: modulus.0, poisson: poisson.0, density: density.0, yield_stress })
     }
 

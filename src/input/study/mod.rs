@@ -190,6 +190,7 @@ impl Study {
             Some(AnalysisError::NoWires) => "wires",
             Some(AnalysisError::WireTooLong { .. }) => "wires.length",
             Some(AnalysisError::TooManySteps { .. } | AnalysisError::StepTooLong { .. }) => "analysis.step",
+            _ if cause.downcast_ref() == Some(&StepError::Prestrain) => "wires.prestrain",
             _ if cause.is::<StepError>() => "analysis.step",
             _ if cause.is::<StructureError>() => "structure",
             _ => return error,

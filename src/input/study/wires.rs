@@ -46,7 +46,9 @@ fn read_link(document: &Document) -> Result<Link, InputError> {
     match document.get(KEY)? {
         toml::Value::String(word) if word.eq_ignore_ascii_case("rigid") => Ok(Link::Rigid),
         toml::Value::Table(_) => match document.get(KEY)? {
-            LinkTable { stiffness: Some(stiffness), modulus: None, area_ratio: None } => Ok(Link::Stiffness(stiffness.0)),
+            LinkTable { stiffness: Some(stiffness), modulus: None, area_ratio: None } => {
+                Ok(Link::Stiffness(stiffness.0))
+            }
             LinkTable { stiffness: None, modulus, area_ratio } => Ok(Link::Bar {
                 modulus: modulus.map_or(Link::MODULUS, |modulus| modulus.0),
                 area_ratio: area_ratio.map_or(Link::AREA_RATIO, |ratio| ratio.0),

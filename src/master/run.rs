@@ -1,0 +1,280 @@
+//! One layout under one motion, step by step.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use super::members::MemberWatch;
+use super::{AnalysisError, MOST_STEPS, Motion, Record, Simulator, Status};
+use crate::Result;
+use crate::solver::{Plant, Readings, Stepper, WireState};
+
+/// After the record, added damping grows from nothing to critical over this many periods without yielding, as the
+/// fourth power of time. That leaves the next swing free to yield, and lets the wires' loops shrink before they stop.
+const FADE_PERIODS: f64 = 3.0;
+
+/// Yielding restarts that count when it has taken this share of the weakest hinge's strength times its yield deformation.
+const YIELDING_OF_NOTE: f64 = 1e-3;
+
+/// The structure is at rest when no drift has moved, in half a period, by this share of the largest peak.
+const STILL: f64 = 2e-4;
+
+/// Free vibration is followed for no more periods than this.
+const MAX_FREE_PERIODS: f64 = 200.0;
+
+/// What a [`Run`] measures, beside the drifts, the wires and how it ends.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Measure {
+    /// Floor accelerations and base shear.
+    pub accelerations: bool,
+    /// The drifts at rest.
+    pub residuals: bool,
+    /// Each member's peak axial force. Without this, a member is followed only past its capacity.
+    pub axial_forces: bool,
+}
+
+impl Measure {
+    /// Everything.
+    pub const ALL: Self = Self { accelerations: true, residuals: true, axial_forces: true };
+}
+
+/// The peaks of a run. Lists by storey give X before Z.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Peaks {
+    /// By storey.
+    pub drifts: Vec<f64>,
+    /// By storey: the absolute acceleration of the floor on top.
+    pub floor_accelerations: Vec<f64>,
+    /// By storey: that less the acceleration of the floor below.
+    pub interstorey_accelerations: Vec<f64>,
+    /// Along either axis.
+    pub base_shear: f64,
+    /// When a storey passed the collapse drift ratio.
+    pub collapse_time: Option<f64>,
+}
+
+/// A finished [`Run`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Outcome {
+    /// How it ended.
+    pub status: Status,
+    /// The structure's peaks.
+    pub peaks: Peaks,
+    /// Each brace's wires, with their peaks.
+    pub wires: Vec<WireState>,
+    /// By storey: the signed drift at rest, if that was measured.
+    pub residual_drifts: Vec<f64>,
+    /// Each member's lowest and highest tension, as far as that was measured.
+    pub axial_forces: Vec<[f64; 2]>,
+}
+
+/// One layout under one motion. [`Simulator::start`] makes one.
+///
+/// Call [`advance`](Self::advance) until it returns false, and then [`finish`](Self::finish).
+pub struct Run<'a> {
+    simulator: &'a Simulator<'a>,
+    motion: &'a Motion,
+    /// The record along each of the plant's axes, with the samples in a step.
+    records: [Option<(&'a Record, f64)>; 2],
+    measure: Measure,
+    stepper: Stepper,
+    steps: usize,
+    steps_taken: usize,
+    readings: Readings,
+    peaks: Peaks,
+    collapse_drifts: Vec<f64>,
+    members: MemberWatch<'a>,
+}
+
+impl Simulator<'_> {
+    /// Starts to shake `plant` with the motion of this index.
+    pub fn start(&self, plant: &Arc<Plant>, index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
+        let motion = &self.problem.motions[index];
+        let steps = motion.steps(step);
+        if steps > MOST_STEPS {
+            return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
+        }
+        let zeros = vec![0.0; plant.floors.count()];
+        let heights = plant.heights.iter().cycle().take(zeros.len());
+        let record = |place: usize| motion.along(*self.axes.get(place)?);
+        let mut run = Run {
+            simulator: self,
+            motion,
+            records: [0, 1].map(|place| record(place).map(|record| (record, step / record.step))),
+            measure,
+            stepper: self.stepper(plant, step)?,
+            steps,
+            steps_taken: 0,
+            readings: Readings::new(plant),
+            collapse_drifts: heights.map(|height| self.problem.collapse_drift_ratio() * height).collect(),
+            peaks: Peaks {
+                drifts: zeros.clone(),
+                floor_accelerations: zeros.clone(),
+                interstorey_accelerations: zeros,
+                ..Peaks::default()
+            },
+            members: MemberWatch::new(self, plant, measure.axial_forces)?,
+        };
+        run.stepper.release(run.ground(0));
+        run.measure_peaks();
+        Ok(run)
+    }
+}
+
+impl Run<'_> {
+    /// Takes a step and returns true, unless the motion has ended or the structure has collapsed.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        if self.steps_taken >= self.steps || self.peaks.collapse_time.is_some() {
+            return Ok(false);
+        }
+        self.step(self.ground(self.steps_taken + 1))?;
+        self.measure_peaks();
+        Ok(true)
+    }
+
+    /// The structure as it is now.
+    pub fn stepper(&self) -> &Stepper {
+        &self.stepper
+    }
+
+    /// The accelerations now, if they are measured.
+    pub fn readings(&self) -> &Readings {
+        &self.readings
+    }
+
+    /// The peaks so far.
+    pub fn peaks(&self) -> &Peaks {
+        &self.peaks
+    }
+
+    /// The steps taken so far.
+    pub fn steps_taken(&self) -> usize {
+        self.steps_taken
+    }
+
+    /// The time now.
+    pub fn time(&self) -> f64 {
+        self.steps_taken as f64 * self.stepper.step_length()
+    }
+
+    /// Lets the structure swing freely, and judges the run.
+    ///
+    /// The peaks of a whole record take in that free vibration. Those of a record that is cut or padded end with it,
+    /// but a collapse counts whenever it comes.
+    pub fn finish(mut self) -> Result<Outcome> {
+        let (plant, whole) = (self.stepper.plant(), self.motion.is_whole());
+        let wires = self.simulator.problem.wires.as_ref().filter(|_| !plant.wires.is_empty());
+        let go_slack = wires.is_none_or(|wires| wires.prestrain == 0.0 && wires.model.model().is_some());
+        let recentres = plant.hinges.is_empty() && go_slack;
+        let mut wires: Vec<_> = self.stepper.wires().copied().collect();
+        if whole || !recentres {
+            self.swing_freely(self.measure.residuals && !recentres, whole)?;
+        }
+        if whole {
+            wires = self.stepper.wires().copied().collect();
+        }
+        let at_rest = self.stepper.drifts().iter().map(|&drift| if recentres { 0.0 } else { drift });
+        let residual_drifts = if self.measure.residuals { at_rest.collect() } else { Vec::new() };
+        let (axial_forces, overloaded) = self.members.finish();
+        let strain = wires.iter().fold(0.0, |strain, wire| wire.peak_strain.max(strain));
+        let status = match self.peaks.collapse_time {
+            Some(_) => Status::Collapsed,
+            None if overloaded => Status::Overloaded,
+            None => self.simulator.wire_status(strain),
+        };
+        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, axial_forces })
+    }
+
+    /// Goes on until the structure has stopped yielding, or further `to_rest`.
+    fn swing_freely(&mut self, to_rest: bool, with_peaks: bool) -> Result<()> {
+        let (step, last_ground) = (self.stepper.step_length(), self.ground(self.steps));
+        let period = self.simulator.first_period().max(4.0 * step);
+        let hinges = self.stepper.plant().hinges.iter();
+        let weakest = hinges.map(|hinge| hinge.strength.powi(2) / hinge.stiffness).fold(f64::INFINITY, f64::min);
+        let (mut quiet, mut yielded) = (0.0, self.stepper.yielding_energy());
+        for _ in 0..(2.0 * MAX_FREE_PERIODS) as usize {
+            let (before, mut moved) = (self.stepper.drifts().to_vec(), 0.0_f64);
+            for _ in 0..(0.5 * period / step).ceil() as usize {
+                if self.peaks.collapse_time.is_some() {
+                    return Ok(());
+                }
+                // The ground comes to rest over one sample, as it would if the record were padded with zeros.
+                let past = (self.steps_taken + 1 - self.steps) as f64 * step / self.motion.sampling();
+                self.step(last_ground.map(|ground| ground * (1.0 - past).max(0.0)))?;
+                if with_peaks {
+                    self.measure_peaks()
+                } else {
+                    self.watch_for_collapse()
+                }
+                quiet += step / period;
+                if self.stepper.yielding_energy() > yielded + YIELDING_OF_NOTE * weakest {
+                    (quiet, yielded) = (0.0, self.stepper.yielding_energy());
+                }
+                let damping_ratio = f64::min(quiet / FADE_PERIODS, 1.0).powi(4);
+                self.stepper.slow_down(1.0 / (1.0 + 2.0 * damping_ratio * TAU * step / period));
+                moved = self.stepper.drifts().iter().zip(&before).fold(moved, |most, (a, b)| most.max((a - b).abs()));
+            }
+            let largest = self.peaks.drifts.iter().copied().fold(0.0, f64::max);
+            if moved <= STILL * largest || (!to_rest && quiet > 0.49) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn ground(&self, steps: usize) -> [f64; 2] {
+        let sample = |(record, pace): (&Record, f64)| self.motion.scale * record.at_sample(steps as f64 * pace);
+        self.records.map(|record| record.map_or(0.0, sample))
+    }
+
+    #[inline]
+    fn step(&mut self, ground: [f64; 2]) -> Result<()> {
+        self.steps_taken += 1;
+        self.stepper.step(ground).map_err(|cause| {
+            let (motion, step) = (self.motion.name.clone(), self.stepper.step_length());
+            AnalysisError::Step { motion, time: self.time(), step, cause }.into()
+        })
+    }
+
+    #[inline]
+    fn measure_peaks(&mut self) {
+        for (peak, &drift) in self.peaks.drifts.iter_mut().zip(self.stepper.drifts()) {
+            raise(peak, drift);
+        }
+        self.watch_for_collapse();
+        self.members.watch(&self.stepper);
+        if self.measure.accelerations {
+            self.measure_accelerations();
+        }
+    }
+
+    #[inline]
+    fn watch_for_collapse(&mut self) {
+        if self.stepper.drifts().iter().zip(&self.collapse_drifts).any(|(drift, &limit)| drift.abs() > limit) {
+            self.peaks.collapse_time = Some(self.time());
+        }
+    }
+
+    #[inline]
+    fn measure_accelerations(&mut self) {
+        self.stepper.read(&mut self.readings);
+        let (peaks, storeys) = (&mut self.peaks, self.stepper.plant().heights.len());
+        for (axis, &ground) in self.stepper.ground().iter().enumerate() {
+            raise(&mut peaks.base_shear, self.readings.base_shears[axis]);
+            let mut below = ground;
+            for storey in axis * storeys..(axis + 1) * storeys {
+                let floor = self.readings.accelerations[storey];
+                raise(&mut peaks.floor_accelerations[storey], floor);
+                raise(&mut peaks.interstorey_accelerations[storey], floor - std::mem::replace(&mut below, floor));
+            }
+        }
+    }
+}
+
+#[inline]
+fn raise(peak: &mut f64, value: f64) {
+    if value.abs() > *peak {
+        *peak = value.abs();
+    }
+}

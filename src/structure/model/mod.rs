@@ -1,0 +1,120 @@
+//! A structure as plain nodes, members and springs, and its assembly.
+
+mod dofs;
+mod member;
+
+use super::vector::{self, Vector3};
+use super::{Axis, Brace, Entries, Hinge, Pattern, Structure, Sway};
+use dofs::DofMap;
+pub use member::{Member, Steel};
+
+/// A point that carries mass, and joins members and springs.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    /// What results call it.
+    pub name: String,
+    /// Along X, Y and Z.
+    pub position: [f64; 3],
+    /// Its mass in translation, with its share of the members'.
+    pub mass: f64,
+    /// Whether it is held in each translation, and then in each rotation.
+    pub fixed: [bool; 6],
+}
+
+/// A level whose mean sway is measured.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Floor {
+    /// The height of the storey under it.
+    pub height: f64,
+    /// Its nodes.
+    pub nodes: Vec<usize>,
+    /// Whether it keeps its shape in plan. A motion in plan that one of its nodes cannot make is then held for all.
+    pub rigid: bool,
+}
+
+/// A spring against the sway of one node past another, such as a shear building's storey.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ShearSpring {
+    /// The nodes.
+    pub ends: [usize; 2],
+    /// The direction of the sway.
+    pub axis: Axis,
+    /// N/m.
+    pub stiffness: f64,
+    /// The force at which it yields, if it can.
+    pub strength: Option<f64>,
+    /// The stiffness after yield, as a share of that before.
+    pub hardening: f64,
+}
+
+/// Nodes, and what joins them. Everything names a node by its index.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StructuralModel {
+    /// The nodes.
+    pub nodes: Vec<Node>,
+    /// Beams and columns.
+    pub members: Vec<Member>,
+    /// Springs.
+    pub springs: Vec<ShearSpring>,
+    /// From the lowest.
+    pub floors: Vec<Floor>,
+    /// The ends of each position that a brace may take.
+    pub positions: Vec<[usize; 2]>,
+}
+
+impl StructuralModel {
+    /// Assembles the matrices.
+    ///
+    /// # Panics
+    /// If anything names a node that is not there.
+    pub fn assemble(&self) -> Structure {
+        let dofs = DofMap::new(self);
+        let mut structure = Structure {
+            stiffness: Entries::zeros(dofs.count()),
+            mass: Entries::zeros(dofs.count()),
+            heights: self.floors.iter().map(|floor| floor.height).collect(),
+            sways: [Axis::X, Axis::Z].into_iter().filter_map(|axis| self.sway(axis, &dofs)).collect(),
+            braces: self.positions.iter().map(|&ends| self.position(ends, &dofs)).collect(),
+            ..Structure::default()
+        };
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != 0.0) {
+            vector::AXES.iter().for_each(|&along| structure.mass.add(node.mass, &dofs.translation(index, along)));
+        }
+        self.members.iter().for_each(|member| member.add_to(&mut structure, self, &dofs));
+        self.springs.iter().for_each(|spring| spring.add_to(&mut structure, &dofs));
+        structure
+    }
+
+    /// The vector from the first node to the second.
+    pub(super) fn chord(&self, ends: [usize; 2]) -> Vector3 {
+        vector::difference(self.nodes[ends[1]].position, self.nodes[ends[0]].position)
+    }
+
+    /// There is none along an axis in which every node is held.
+    fn sway(&self, axis: Axis, dofs: &DofMap) -> Option<Sway> {
+        let influence = dofs.rigid_translation(axis);
+        let floors = self.floors.iter().map(|floor| dofs.mean_translation(floor, axis)).collect();
+        (!influence.0.is_empty()).then_some(Sway { axis, influence, floors })
+    }
+
+    fn position(&self, ends: [usize; 2], dofs: &DofMap) -> Brace {
+        let chord = self.chord(ends);
+        let [elongation, a, b] = vector::triad(chord).map(|direction| dofs.offset(ends, direction));
+        Brace { length: vector::norm(chord), elongation, sideways: [a, b], ends: None, diagonal: None }
+    }
+}
+
+impl ShearSpring {
+    fn add_to(&self, structure: &mut Structure, dofs: &DofMap) {
+        let Self { stiffness, hardening, .. } = *self;
+        let drift = dofs.offset(self.ends, vector::AXES[self.axis.coordinate()]);
+        structure.stiffness.add(stiffness, &drift);
+        structure.hinges.extend(self.strength.map(|strength| Hinge {
+            elastic_force: Pattern::sum([(stiffness, &drift)]),
+            stiffness,
+            strength,
+            hardening: stiffness * hardening / (1.0 - hardening),
+            carry_over: None,
+        }));
+    }
+}
