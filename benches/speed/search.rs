@@ -88,7 +88,7 @@ fn irregular_frames() {
             let marks = reached.into_iter().chain([half <= published, half <= optimum]);
             tallies.iter_mut().zip(marks).for_each(|(tally, mark)| *tally += u32::from(mark));
         }
-        show(&format!("irregular frame {frame}, {} layouts, proven: {}", proof.layouts, proof.proven), time, None);
+        show(&format!("irregular frame {frame}, {} layouts, {:?}", proof.layouts, proof.assurance), time, None);
         let [published, polished, local, half, half_optimal] = tallies;
         println!(
             "    of {SEEDS} seeds, within 1 %: published {published}, polished {polished}; local is optimal: {local}"

@@ -7,12 +7,11 @@ use super::search::Search;
 
 use super::space::Layout;
 use super::trial::{Fidelity, Trial};
-use super::{Choice, Demand, Method, Validation};
+use super::{Assurance, Choice, Demand, Method, Validation};
 use crate::Result;
 use crate::master::{Analysis, Keep, Problem};
 
-/// The most near ties that are analysed after a proof, and the most fallbacks otherwise.
-const MOST_TIES: usize = 32;
+/// The most layouts that are analysed after a search that did not try them all.
 const MOST_FALLBACKS: usize = 4;
 
 struct Verdict {
@@ -43,10 +42,10 @@ impl Search<'_> {
 
 impl Trial<'_> {
     /// Gives `choice` its layout. A search that was stopped at once has only its `guess`.
-    pub fn conclude(&self, choice: Choice, guess: &Layout, unseen: Option<&Problem>) -> Result<Choice> {
+    pub fn conclude(&self, mut choice: Choice, guess: &Layout, unseen: Option<&Problem>) -> Result<Choice> {
         let search = self.search;
         self.report("analysing the best", 0.0);
-        let Some(Verdict { analysis, demand, .. }) = self.winner(choice.method == Method::Exhaustive, guess)? else {
+        let Some(Verdict { analysis, demand, .. }) = self.winner(&mut choice, guess)? else {
             let nearest = self.leaders(Fidelity::Full).next().map(|(_, outcome)| outcome.demand);
             let nearest = nearest.filter(|demand| !search.goal.score(demand).may_win());
             let fault = search.goal.fault(&nearest.unwrap_or(Demand { failures: 1, ..Demand::default() }));
@@ -69,19 +68,29 @@ impl Trial<'_> {
 
     /// A proof analyses all that are too near to call. Otherwise the next is analysed only if the last has shown
     /// the search's own runs to be out by enough to change the order.
-    fn winner(&self, is_proof: bool, guess: &Layout) -> Result<Option<Verdict>> {
+    ///
+    /// An analysis that is further from the search's own run than the margin allows leaves `choice` unproven.
+    fn winner(&self, choice: &mut Choice, guess: &Layout) -> Result<Option<Verdict>> {
+        let is_proof = choice.method == Method::Exhaustive;
         let (search, mut corrections) = (self.search, Demand::default().map(|_| 1.0));
         let unconfirmed = self.leaders(Fidelity::Screened).next();
         let unconfirmed = unconfirmed.filter(|(layout, _)| self.outcome(layout, Fidelity::Full).is_none());
         let leaders =
             chain(unconfirmed, self.leaders(Fidelity::Full)).map(|(layout, outcome)| (layout, outcome.demand));
         let untried = self.best.is_none().then_some((guess, Demand::default()));
-        let (mut best, mut left) = (None::<Verdict>, if is_proof { MOST_TIES } else { MOST_FALLBACKS });
+        let (mut best, mut left) = (None::<Verdict>, if is_proof { usize::MAX } else { MOST_FALLBACKS });
         for (layout, expected) in chain(leaders, untried) {
             let score = best.as_ref().map_or(Score::PASS, |best| best.score);
             let hope = if is_proof { expected.at_best(search.slack()) } else { expected.times(corrections) };
             if left > 0 && search.goal.score(&hope) < score {
                 let verdict = search.analyse(search.problem(), &search.space.positions(layout))?;
+                let agrees = |verdict: &Verdict| {
+                    let [rough, truth] = [&expected, &verdict.demand].map(|demand| search.goal.value(demand));
+                    (rough - truth).abs() <= search.goal.value(&search.slack()) * truth
+                };
+                if !verdict.as_ref().is_some_and(agrees) {
+                    choice.assurance = Assurance::Unproven;
+                }
                 corrections = verdict.as_ref().map_or(corrections, |verdict| expected.corrections(verdict.demand));
                 (best, left) = (verdict.filter(|verdict| verdict.score < score).or(best), left - 1);
             }

@@ -7,7 +7,7 @@ use super::shaker::Work;
 use super::space::Layout;
 use super::sweep::MOST_LAYOUTS;
 use super::trial::{Fidelity, Trial};
-use super::{Choice, Generation, Method};
+use super::{Assurance, Choice, Generation, Method};
 use crate::master::Problem;
 
 /// The work that `auto` may spend on the proof for one count.
@@ -66,9 +66,19 @@ impl<'a> Count<'a> {
         Ok(self.trial.is_met)
     }
 
-    /// Whether every layout is known to pass some limit.
-    pub fn is_ruled_out(&self) -> bool {
-        self.is_swept && !self.trial.best.is_some_and(|best| best.meets_limits())
+    /// How sure it is that every layout passes some limit.
+    pub fn ruled_out(&self) -> Assurance {
+        if self.trial.best.is_some_and(|best| best.meets_limits()) { Assurance::Unproven } else { self.assurance() }
+    }
+
+    fn assurance(&self) -> Assurance {
+        if !self.is_swept || self.trial.unconverged() > 0 {
+            Assurance::Unproven
+        } else if self.trial.screening.screen().is_some() || !self.trial.search.is_exact() {
+            Assurance::Screened
+        } else {
+            Assurance::Proven
+        }
     }
 
     /// Runs the method that was asked for. A search without proof may do this much `work`.
@@ -141,7 +151,9 @@ impl<'a> Count<'a> {
             positions: Vec::new(),
             objective_m: None,
             evaluations: self.swept + if self.is_swept { 0 } else { trial.evaluations },
-            proven: self.is_swept && search.options.shard.is_none_or(|shard| shard.count() == 1),
+            proven: false,
+            assurance: self.assurance(),
+            unconverged: trial.unconverged(),
             method: self.method,
             layouts: self.ranking.sets(),
             full_runs: trial.full_runs(),
@@ -151,6 +163,8 @@ impl<'a> Count<'a> {
             generations: self.generations.clone(),
             warnings: Vec::new(),
         };
-        trial.conclude(choice, &self.guesses[0], unseen)
+        let choice = trial.conclude(choice, &self.guesses[0], unseen)?;
+        let is_whole = search.options.shard.is_none_or(|shard| shard.count() == 1);
+        Ok(Choice { proven: is_whole && choice.assurance == Assurance::Proven, ..choice })
     }
 }

@@ -37,7 +37,7 @@ impl Shaker for Full<'_> {
         if run.is_err() && self.coarse_step.is_some() {
             return Self::new(self.search).shake(layouts, motion, is_beaten);
         }
-        peaks.failed |= run.is_err();
+        (peaks.failed, peaks.unconverged) = (peaks.failed || run.is_err(), run.is_err());
         (vec![peaks], steps as f64 * self.step_work(&ports))
     }
 }

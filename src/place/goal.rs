@@ -197,18 +197,18 @@ impl Goal {
         }
     }
 
-    /// The demand in `analysis`, unless the structure collapsed.
+    /// The demand in `analysis`, unless the structure failed. A wire's failure shows in its strain.
     pub(super) fn demand(&self, analysis: &Analysis) -> Option<Demand> {
         let demands = analysis.records.iter().map(|record| Demand::of(&record.figures));
         let total = demands.fold(Demand::default(), |total, one| self.add(total, one, analysis.records.len()));
-        (analysis.status != Status::Collapsed).then_some(total)
+        matches!(analysis.status, Status::Ok | Status::Overstrained | Status::Ruptured).then_some(total)
     }
 
     /// What bars a layout with this demand from winning.
     pub(super) fn fault(&self, demand: &Demand) -> String {
         let (strain, limit) = (100.0 * demand.wire_strain, 100.0 * self.strain_limit);
         match self.acceleration_limit_m_s2 {
-            _ if demand.failures > 0 => "collapses, or does not converge".into(),
+            _ if demand.failures > 0 => "makes the structure fail, or does not converge".into(),
             Some(most) if strain <= limit && demand.acceleration_m_s2 > most => {
                 format!("shakes a floor at {:.3} m/s^2, past the limit of {most:.3} m/s^2", demand.acceleration_m_s2)
             }

@@ -5,12 +5,12 @@
 //!
 //! ```
 //! use sma_cosim::input::study::Study;
-//! use sma_cosim::place::{self, Control, Options};
+//! use sma_cosim::place::{self, Assurance, Control, Options};
 //!
 //! let study = Study::open("examples/lab-frame/study.toml".as_ref(), None)?;
 //! let options = Options { wires: Some(2.into()), ..Options::default() };
 //! let placement = place::search(&study.problem, &study.validation, &options, &Control::default())?;
-//! assert!(placement.results[0].proven);
+//! assert!(placement.results[0].assurance >= Assurance::Screened);
 //! assert_eq!(placement.results[0].positions.len(), 2);
 //! # Ok::<(), sma_cosim::Error>(())
 //! ```
@@ -50,6 +50,6 @@ pub use counts::Counts;
 pub(crate) use fingerprint::digest;
 pub use goal::{Demand, Goal, Objective, Suite};
 pub use options::{Method, OptionError, Options};
-pub use placement::{Choice, Generation, Placement, Validation};
+pub use placement::{Assurance, Choice, Generation, Placement, Validation};
 pub use plan::search;
 pub use shard::{Shard, merge};

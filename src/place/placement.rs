@@ -32,6 +32,9 @@ pub struct Placement {
     pub fewest: Option<usize>,
     /// Whether every layout of every smaller count is known to fail.
     pub fewest_proven: bool,
+    /// How sure it is that they all fail.
+    #[serde(default)]
+    pub fewest_assurance: Assurance,
     /// Whether the search was stopped before its end.
     pub interrupted: bool,
     /// Whether it went on from a checkpoint.
@@ -54,6 +57,12 @@ pub struct Choice {
     pub evaluations: usize,
     /// Whether no other layout is better.
     pub proven: bool,
+    /// How sure it is that none is better. A shard speaks of its own share of the layouts.
+    #[serde(default = "Assurance::of_first_shards")]
+    pub assurance: Assurance,
+    /// How many layouts did not converge, and so could not be judged.
+    #[serde(default)]
+    pub unconverged: usize,
     /// The method that ran.
     pub method: Method,
     /// How many layouts the rules allow.
@@ -70,6 +79,26 @@ pub struct Choice {
     pub generations: Vec<Generation>,
     /// What the user should know of this layout, or why there is none.
     pub warnings: Vec<String>,
+}
+
+/// How sure a search is of its answer, from the least.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Assurance {
+    /// Some layouts were not tried, or could not be judged.
+    #[default]
+    Unproven,
+    /// Every layout was tried, and some were left out by a cheaper model with a measured margin.
+    Screened,
+    /// Every layout was tried, and only a sure bound left any out.
+    Proven,
+}
+
+impl Assurance {
+    /// Shards of the first release do not say what left their layouts out.
+    fn of_first_shards() -> Self {
+        Self::Screened
+    }
 }
 
 /// A layout under records that the search did not see.

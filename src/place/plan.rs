@@ -18,7 +18,7 @@ use super::shaker::{Shaker, Work};
 use super::space::{Layout, Space};
 use super::sweep::MOST_LAYOUTS;
 use super::trial::{Fidelity, Trial};
-use super::{Control, Demand, Goal, Method, OptionError, Options, Placement, fingerprint};
+use super::{Assurance, Control, Demand, Goal, Method, OptionError, Options, Placement, fingerprint};
 use crate::Result;
 use crate::master::{AnalysisError, Motion, Problem};
 
@@ -66,6 +66,7 @@ pub fn search(problem: &Problem, validation: &[Motion], options: &Options, contr
         knee: None,
         fewest: None,
         fewest_proven: false,
+        fewest_assurance: Assurance::Unproven,
         interrupted,
         resumed: search.journal.is_resumed(),
         warnings: search.journal.close(interrupted).into_iter().collect(),
@@ -75,7 +76,9 @@ pub fn search(problem: &Problem, validation: &[Motion], options: &Options, contr
         placement.warnings.push(format!("{cause}: raise `effort` to search them all"));
     }
     placement.summarise();
-    placement.fewest_proven = placement.fewest.is_some_and(|fewest| plan.rules_out_fewer(fewest, placement.bare));
+    let fewer = placement.fewest.map(|fewest| plan.rules_out_fewer(fewest, placement.bare));
+    placement.fewest_assurance = fewer.unwrap_or_default();
+    placement.fewest_proven = placement.fewest_assurance == Assurance::Proven;
     Ok(placement)
 }
 
@@ -163,14 +166,20 @@ impl<'a> Plan<'a> {
         Ok(high)
     }
 
-    /// Whether no layout of fewer wires than these is within the limits.
-    fn rules_out_fewer(&self, wires: usize, bare: Option<Demand>) -> bool {
+    /// How sure it is that no layout of fewer wires than these is within the limits.
+    fn rules_out_fewer(&self, wires: usize, bare: Option<Demand>) -> Assurance {
         let Search { space, goal, options, .. } = self.search;
         let is_ruled_out = |fewer: usize| match fewer {
-            0 => !bare.is_some_and(|bare| goal.is_met_by(&bare)),
-            _ => options.shard.is_none() && self.counts.get(&fewer).is_some_and(Count::is_ruled_out),
+            0 if !bare.is_some_and(|bare| goal.is_met_by(&bare)) => Assurance::Proven,
+            _ => self.counts.get(&fewer).filter(|_| options.shard.is_none()).map(Count::ruled_out).unwrap_or_default(),
         };
-        space.counts().into_iter().take_while(|&fewer| fewer < wires).all(is_ruled_out)
+        space
+            .counts()
+            .into_iter()
+            .take_while(|&fewer| fewer < wires)
+            .map(is_ruled_out)
+            .min()
+            .unwrap_or(Assurance::Proven)
     }
 
     /// The counts that were solved. A search that was stopped also gives the fewest that it has met, or else its last.

@@ -17,7 +17,8 @@ const DISCRETISATION: f64 = 0.01;
 /// How far it may be when both use the same step and modes.
 const ROUNDING: f64 = 1e-6;
 
-/// How many random layouts the modes and steps are tried on, should the first fail to converge.
+/// How many random layouts the modes and steps are tried on, should the first fail to converge. The bare
+/// structure is the last resort.
 const TRIALS: usize = 3;
 
 pub(super) struct Search<'a> {
@@ -41,9 +42,10 @@ pub(super) fn simulator<'a>(
     let minds_acceleration = options.objective == Objective::Acceleration || options.acceleration_limit.is_some();
     let settle = if minds_acceleration { Settle::All } else { Settle::Deformations };
     let mut random = Random::seed_from_u64(0);
-    let mut attempt = || problem.simulator(positions, &space.positions(&space.random(wires, &mut random)), settle);
-    (1..TRIALS)
-        .fold(attempt(), |last, _| last.or_else(|error| if error.is_bad_input() { Err(error) } else { attempt() }))
+    let trials = std::iter::repeat_with(|| space.positions(&space.random(wires, &mut random))).take(TRIALS);
+    let mut attempts = trials.map(|trial| problem.simulator(positions, &trial, settle));
+    let ended = attempts.find(|attempt| attempt.as_ref().err().is_none_or(crate::Error::is_bad_input));
+    ended.unwrap_or_else(|| problem.simulator(positions, &[], settle))
 }
 
 impl Search<'_> {
@@ -74,7 +76,7 @@ impl Search<'_> {
     }
 
     /// Whether a run in full uses the very step and modes of `Problem::analyse`.
-    fn is_exact(&self) -> bool {
+    pub fn is_exact(&self) -> bool {
         self.problem().settings.step.is_some() && self.simulator.reduced.complete && self.wires.model.rolls_back()
     }
 

@@ -25,6 +25,8 @@ pub(super) struct Outcome {
     pub demand: Demand,
     /// Each storey's peak drift ratio.
     pub storeys: Vec<f32>,
+    /// Whether a step did not converge.
+    pub unconverged: bool,
 }
 
 /// The peaks of a run so far.
@@ -37,6 +39,7 @@ pub(super) struct Peaks {
     pub acceleration: f64,
     pub strain: f64,
     pub failed: bool,
+    pub unconverged: bool,
 }
 
 impl Peaks {
@@ -105,6 +108,7 @@ impl Search<'_> {
         let shake = |(group, motion)| shaker.shake(group, motion, &|_, _| self.control.is_stopped());
         let runs: Vec<_> = jobs.into_par_iter().with_max_len(1).map(shake).collect();
         let add = |mut total: Outcome, peaks: &Peaks| {
+            total.unconverged |= peaks.unconverged;
             total.storeys.resize(peaks.drifts.len(), 0.0);
             for (pooled, ratio) in total.storeys.iter_mut().zip(ratios(&peaks.drifts, problem)) {
                 *pooled = self.goal.pool(f64::from(*pooled), ratio, records) as f32;
@@ -118,21 +122,25 @@ impl Search<'_> {
     }
 
     /// The layouts that `bar` does not beat, on this thread. A run ends as soon as it is beaten.
+    /// Those that did not converge are not known to be beaten, and come with no demand.
     pub(super) fn sieve(&self, shaker: &dyn Shaker, layouts: Vec<Layout>, bar: &Bar) -> (Vec<(Layout, Demand)>, Work) {
         let (problem, records) = (self.problem(), self.problem().motions.len());
         let add = |total: Demand, peaks: &Peaks| self.goal.add(total, peaks.demand(problem), records);
         let is_beaten = |demand: &Demand| bar.beats(&self.goal, demand) || self.control.is_stopped();
         let (mut left, mut work) = (layouts.into_iter().map(|layout| (layout, Demand::default())).collect_vec(), 0.0);
+        let mut unconverged = Vec::new();
         for motion in 0..records {
             for group in left.chunks_mut(shaker.width()) {
                 let layouts = group.iter().map(|(layout, _)| layout).collect_vec();
                 let (peaks, cost) =
                     shaker.shake(&layouts, motion, &|lane, peaks| is_beaten(&add(group[lane].1, peaks)));
                 group.iter_mut().zip(&peaks).for_each(|((_, total), peaks)| *total = add(*total, peaks));
+                let lost = group.iter().zip(&peaks).filter(|(_, peaks)| peaks.unconverged);
+                unconverged.extend(lost.map(|((layout, _), _)| (layout.clone(), Demand::default())));
                 work += cost;
             }
             left.retain(|(_, total)| !is_beaten(total));
         }
-        (left, work)
+        ([left, unconverged].concat(), work)
     }
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::goal::Score;
-use super::{Choice, Goal, Method, Placement};
+use super::{Assurance, Choice, Goal, Method, Placement};
 use crate::{Error, InputError, Result};
 
 /// Part K of N, counted from 1 and written `K/N`.
@@ -103,13 +103,21 @@ pub fn merge(files: &[PathBuf]) -> Result<Placement> {
         return Err(Error::Refused(format!("missing {absent} of the {count} shards: {named}{more}").into()));
     }
 
-    let mut whole = Placement { shard: None, fewest_proven: false, ..parts[0].placement.clone() };
+    let mut whole = Placement {
+        shard: None,
+        fewest_proven: false,
+        fewest_assurance: Assurance::Unproven,
+        ..parts[0].placement.clone()
+    };
     for Part { placement, .. } in parts.into_iter().skip(1) {
         whole.results =
             whole.results.into_iter().zip(placement.results).map(|(a, b)| join(&whole.goal, a, b)).collect();
         whole.warnings = whole.warnings.into_iter().chain(placement.warnings).unique().collect();
     }
-    whole.results.iter_mut().for_each(|choice| choice.proven = choice.method == Method::Exhaustive);
+    for choice in &mut whole.results {
+        choice.assurance = if choice.method == Method::Exhaustive { choice.assurance } else { Assurance::Unproven };
+        choice.proven = choice.assurance == Assurance::Proven;
+    }
     whole.summarise();
     Ok(whole)
 }
@@ -119,7 +127,8 @@ fn join(goal: &Goal, a: Choice, b: Choice) -> Choice {
         (a.evaluations.saturating_add(b.evaluations), a.full_runs.saturating_add(b.full_runs));
     let score = |choice: &Choice| choice.figures.map_or(Score::PASS, |figures| goal.score(&figures));
     let keeps_first = score(&a).order(&score(&b)).then_with(|| a.positions.cmp(&b.positions)).is_le();
-    Choice { evaluations, full_runs, ..if keeps_first { a } else { b } }
+    let (assurance, unconverged) = (a.assurance.min(b.assurance), a.unconverged.saturating_add(b.unconverged));
+    Choice { evaluations, full_runs, assurance, unconverged, ..if keeps_first { a } else { b } }
 }
 
 impl<'a> Part<'a> {

@@ -75,6 +75,10 @@ impl<'a> Trial<'a> {
         self.outcomes[Fidelity::Full as usize].len()
     }
 
+    pub fn unconverged(&self) -> usize {
+        self.outcomes[Fidelity::Full as usize].values().filter(|outcome| outcome.unconverged).count()
+    }
+
     /// The layouts that have been run, from the best.
     pub fn leaders(&self, fidelity: Fidelity) -> impl Iterator<Item = (&Layout, &Outcome)> {
         let outcomes = self.outcomes[fidelity as usize].iter();

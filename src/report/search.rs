@@ -5,7 +5,7 @@ use itertools::{Itertools, chain};
 use super::Table;
 use super::response::figure;
 use crate::chart::{Chart, Pen};
-use crate::place::{Choice, Demand, Generation, Objective, Placement, Suite, Validation};
+use crate::place::{Assurance, Choice, Demand, Generation, Objective, Placement, Suite, Validation};
 
 const FIGURES: [&str; 6] = ["J (mm)", "cut (%)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)"];
 
@@ -47,7 +47,8 @@ pub fn counts(placement: &Placement) -> Table {
     let mut table = Table::new(chain!(["wires"], FIGURES, ["tried", "proven"]));
     table.row(chain(["bare".into()], cells(placement.bare, None)));
     for choice in placement.results.iter().filter(|choice| choice.wires > 0) {
-        let search = [choice.evaluations.to_string(), yes(choice.proven)];
+        let is_screened = choice.assurance == Assurance::Screened && placement.shard.is_none();
+        let search = [choice.evaluations.to_string(), if is_screened { "screened".into() } else { yes(choice.proven) }];
         table.row(chain!([choice.wires.to_string()], cells(choice.figures, placement.bare), search));
     }
     table
@@ -71,6 +72,18 @@ fn wires(count: usize) -> String {
     format!("{count} wire{}", if count == 1 { "" } else { "s" })
 }
 
+/// How sure it is that no layout is better than `choice`.
+pub(super) fn assurance(placement: &Placement, choice: &Choice) -> String {
+    let layouts = format!("layout of {}", wires(choice.wires));
+    match choice.assurance {
+        _ if choice.proven => format!("No other {layouts} is better."),
+        Assurance::Screened if placement.shard.is_none() => format!(
+            "Every {layouts} was screened, and none came out better. That rests on a measured margin, and is no proof."
+        ),
+        _ => format!("The layout is the best of {} tried, and is not proven.", choice.evaluations),
+    }
+}
+
 /// What was sought, the knee, and the fewest wires that meet the drift limit.
 pub fn verdict(placement: &Placement) -> String {
     let goal = placement.goal;
@@ -80,9 +93,12 @@ pub fn verdict(placement: &Placement) -> String {
     let knee = knee.map(|knee| format!("The knee of the curve is at {}.", wires(knee)));
     let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
         let (limit, fewest) = (100.0 * limit, wires(fewest));
-        match placement.fewest_proven {
-            true => format!("It takes {fewest} to hold the records' {suite} drift under {limit:.2} %, and no fewer can."),
-            false => {
+        match placement.fewest_assurance {
+            Assurance::Screened => format!(
+                "It takes {fewest} to hold the records' {suite} drift under {limit:.2} %: every layout of fewer was screened."
+            ),
+            Assurance::Proven => format!("It takes {fewest} to hold the records' {suite} drift under {limit:.2} %, and no fewer can."),
+            Assurance::Unproven => {
                 format!("The fewest found to hold the records' {suite} drift under {limit:.2} %: {fewest}. Fewer are not ruled out.")
             }
         }
@@ -119,7 +135,11 @@ pub fn warnings(placement: &Placement) -> Vec<String> {
         .results
         .iter()
         .flat_map(|choice| choice.warnings.iter().map(|warning| format!("{}: {warning}", wires(choice.wires))));
-    chain!(each, placement.warnings.clone(), placement.interrupted.then(|| stopped.into())).collect()
+    let unconverged = placement.results.iter().filter(|choice| choice.unconverged > 0).map(|choice| {
+        let (braces, count) = (wires(choice.wires), choice.unconverged);
+        format!("{braces}: {count} of the layouts did not converge, and one of those may be better")
+    });
+    chain!(each, unconverged, placement.warnings.clone(), placement.interrupted.then(|| stopped.into())).collect()
 }
 
 /// Without those that a [`Comparison`](crate::master::Comparison) of the chosen layout has `told` already.

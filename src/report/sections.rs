@@ -69,11 +69,7 @@ impl Report {
 
     /// A search for layouts.
     pub fn search(self, placement: &Placement) -> Self {
-        let proof = match placement.chosen() {
-            Some(choice) if choice.proven => format!("No other layout of {} wires is better.", choice.wires),
-            Some(choice) => format!("The layout is the best of {} tried, and is not proven.", choice.evaluations),
-            None => String::new(),
-        };
+        let proof = placement.chosen().map(|choice| search::assurance(placement, choice)).unwrap_or_default();
         let failure = placement.success().err().map(|error| format!("The search failed: {error}."));
         let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
         let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());

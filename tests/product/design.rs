@@ -10,7 +10,7 @@ fn the_starter_study_is_designed_as_it_is() {
     let folder = starter(&[]);
     let design = json(folder.path(), &["design", "study.toml", "-o", "out"]);
     assert_eq!(serde_json::from_str::<Value>(&read(&folder, "out/report.json")).unwrap(), design);
-    assert_eq!(design["placement"]["results"][0]["proven"], true);
+    assert_eq!(design["placement"]["results"][0]["assurance"], "screened");
     assert!(design["reduction"].as_f64().unwrap() > 0.5);
 
     let positions: Vec<_> = design["positions"].as_array().unwrap().iter().map(Value::to_string).collect();

@@ -1,5 +1,6 @@
 //! The search for layouts: its answers against brute force, its rules, and its life as a command.
 
+mod assurance;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;

@@ -4,7 +4,7 @@ use approx::assert_abs_diff_eq;
 use itertools::Itertools;
 use sma_cosim::input::study::Study;
 use sma_cosim::master::{Figures, Keep, Status};
-use sma_cosim::place::{Method, Objective, Options, Suite};
+use sma_cosim::place::{Assurance, Method, Objective, Options, Suite};
 use sma_cosim::units::{Acceleration, Ratio};
 
 use crate::studies::{Case, el_centro, irregular, lab_frame, lab_loaded, search, small, wires, yielding};
@@ -25,7 +25,7 @@ fn least(values: impl Iterator<Item = f64>) -> f64 {
 fn assert_proves(study: &Study, options: &Options, optimum: f64) {
     let placement = search(study, options);
     let choice = &placement.results[0];
-    assert!(choice.proven);
+    assert!(choice.assurance >= Assurance::Screened);
     approx::assert_relative_eq!(placement.goal.value(&choice.figures.unwrap()), optimum, max_relative = 1e-7);
 }
 
@@ -37,7 +37,10 @@ fn finds_the_known_optima_of_the_laboratory_frames() {
             let placement = search(&study, &Options { wires: "2,4".parse().ok(), method, ..Options::default() });
             for ((choice, optimum), layouts) in placement.results.iter().zip(optima).zip([276.0, 10_626.0]) {
                 assert_abs_diff_eq!(1e3 * choice.objective_m.unwrap(), optimum, epsilon = 5e-6);
-                assert_eq!((choice.proven, choice.layouts), (method == Method::Auto, layouts));
+                assert_eq!(
+                    (choice.assurance >= Assurance::Screened, choice.layouts),
+                    (method == Method::Auto, layouts)
+                );
                 let run = study.problem.analyse(&choice.positions, Keep::Peaks).unwrap();
                 assert_eq!(choice.objective_m, Some(run.mean.objective_m));
             }
@@ -140,7 +143,7 @@ fn a_search_without_proof_reaches_the_optimum_of_an_irregular_frame() {
     let proof = &search(&study, &wires(4)).results[0];
     let local =
         &search(&study, &Options { method: Method::Local, analyses: 1000.try_into().ok(), ..wires(4) }).results[0];
-    assert_eq!((proof.proven, local.proven), (true, false));
+    assert_eq!((proof.assurance, local.assurance), (Assurance::Screened, Assurance::Unproven));
     assert_eq!(local.objective_m, proof.objective_m);
     assert_eq!(local.evaluations, 1000);
 }
@@ -156,7 +159,7 @@ fn the_fewest_wires_meet_the_drift_limit_and_one_fewer_cannot() {
     assert!((0..4).all(|count| least_drift(count) > limit));
     for counts in [None, "1..6".parse().ok()] {
         let placement = search(&study, &Options { wires: counts, drift_limit: Some(Ratio(limit)), ..wires(0) });
-        assert_eq!((placement.fewest, placement.fewest_proven), (Some(4), true));
+        assert!(placement.fewest == Some(4) && placement.fewest_assurance >= Assurance::Screened);
         assert!(placement.chosen().unwrap().figures.unwrap().drift_ratio <= limit);
     }
 }

@@ -9,10 +9,12 @@ use crate::common::{failure, json, project, sma, stdout};
 use crate::studies::{Case, lab_frame, place_arguments, small};
 
 fn assert_same_optima(merged: &Value, whole: &Value) {
-    for (count, key) in itertools::iproduct!(0..2, ["wires", "positions", "objective_m", "evaluations", "proven"]) {
+    for (count, key) in
+        itertools::iproduct!(0..2, ["wires", "positions", "objective_m", "evaluations", "assurance", "proven"])
+    {
         assert_eq!(merged["results"][count][key], whole["results"][count][key], "{key}");
     }
-    assert_eq!(merged["results"][1]["proven"], true);
+    assert_ne!(merged["results"][1]["assurance"], "unproven");
 }
 
 #[test]

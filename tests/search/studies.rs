@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::common::{failure, json, project, shared};
 
-const FLAG: &str =
+pub const FLAG: &str =
     r#"{ kind = "flag", modulus = "45 GPa", plateau_modulus = "1.8 GPa", activation_stress = "425 MPa", beta = 0.6 }"#;
 
 /// A study in a folder of its own.

@@ -287,6 +287,7 @@ impl<'a, S: Simd> Group<'a, S> {
             acceleration: self.acceleration.map_or(0.0, |peak| peak.lane(lane)),
             strain: self.strain.lane(lane),
             failed: self.storeys.iter().any(|storey| !storey.drift.lane(lane).is_finite()),
+            unconverged: false,
         };
         peaks.failed |= peaks.demand(problem).drift_ratio > SURE_COLLAPSE * problem.collapse_drift_ratio();
         peaks
