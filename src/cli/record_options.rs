@@ -11,7 +11,7 @@ pub struct RecordArguments {
     /// The time between samples, such as "0.01 s", where the file has none
     #[arg(long, help_heading = HEADING)]
     pub step: Option<Time>,
-    /// The channel, by number or name [default: the first horizontal one]
+    /// The channel, by number or name [default: the first that the file names as horizontal]
     #[arg(long, help_heading = HEADING)]
     pub channel: Option<Choice>,
 }
@@ -20,6 +20,6 @@ const HEADING: &str = "Record";
 
 impl From<RecordArguments> for RecordOptions {
     fn from(RecordArguments { unit, step, channel }: RecordArguments) -> Self {
-        Self { unit, step, channel, scaled: false }
+        Self { unit, step, channel, ..Self::default() }
     }
 }

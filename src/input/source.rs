@@ -64,8 +64,13 @@ impl Source {
             return Err(self.error("the file is empty"));
         }
         if let Some(at) = content.find('\0') {
-            let error = self.error_at(content[..at].matches('\n').count() + 1, "a zero byte: this is not UTF-8 text");
-            return Err(error.help("save the file as UTF-8 text, or a spreadsheet as .xlsx or CSV"));
+            let error = self.error_at(
+                content[..at].matches('\n').count() + 1,
+                "a zero byte: this is not UTF-8 text, and its format is not read",
+            );
+            return Err(error.help(
+                "save it as UTF-8 text, or a spreadsheet as .xlsx or CSV; convert a miniSEED or SAC record to columns",
+            ));
         }
         let end = content.len();
         match &mut text {

@@ -46,6 +46,9 @@ fn each_format_gives_the_same_motion_however_it_was_saved() {
         ("esm.asc", "ESM"),
         ("csmip.v2", "CSMIP V2"),
         ("cosmos.v2c", "COSMOS"),
+        ("cwb.dat", "CWB"),
+        ("usgs.smc", "USGS SMC"),
+        ("geonet.v2a", "GeoNet V2A"),
         ("titled.dat", "text"),
     ];
     for (name, format) in formats {
@@ -81,6 +84,83 @@ fn a_channel_is_chosen_by_number_or_name_and_a_vertical_one_is_flagged() {
 }
 
 #[test]
+fn a_vertical_record_shakes_a_structure_only_when_its_channel_is_given() {
+    let study = |channel: &str| RecordOptions {
+        horizontal: true,
+        channel: channel.parse().ok().filter(|_| channel == "1"),
+        ..RecordOptions::default()
+    };
+    let upright = sample("usgs.smc").replace("        90       360", "         0    -32768");
+    for text in [sample("new.at2").replace(", 090", ", UP"), sample("esm.asc").replace("HNE", "HNZ"), upright] {
+        assert_refused(read_with(&text, &study("")), &["is vertical", "`channel = 1`"]);
+        assert_motion(read_with(&text, &study("1")), &text);
+    }
+    assert_motion(read_with(&csv("t,acc_z (g)\n"), &study("")), "Z is a horizontal axis of a study");
+}
+
+#[test]
+fn of_several_columns_only_one_named_as_horizontal_is_taken_unasked() {
+    let three = |header: &str| columns(&format!("Units: g\n{header}"), |t, a| format!("{t},0.01,{a},0.02"));
+    for header in ["", "time,acc1,acc2,acc3\n", "time,Up,B,C\n"] {
+        assert_refused(read(&three(header)), &["does not say which channel is horizontal", "--channel 1"]);
+        assert_motion(
+            read_with(&three(header), &RecordOptions { channel: "2".parse().ok(), ..RecordOptions::default() }),
+            header,
+        );
+    }
+    for header in ["t,Z,North,East\n", "t,HNZ,HN1,HN2\n", "t,acc_z,acc_x,acc_y\n", "t,A,N21E,S69E\n"] {
+        assert_motion(read(&three(header)), header);
+    }
+}
+
+#[test]
+fn an_uncorrected_record_is_refused_in_every_format_that_tells() {
+    let uncorrected = [
+        sample("csmip.v2").replace("Corrected", "Uncorrected"),
+        sample("cosmos.v2c").replace("Corrected", "Uncorrected"),
+        sample("geonet.v2a").replace("Corrected", "Uncorrected"),
+        sample("usgs.smc").replace("2 CORRECTED", "1 UNCORRECTED"),
+        sample("esm.asc").replace("DATA_TYPE", "BASELINE_CORRECTION: BASELINE NOT REMOVED\nDATA_TYPE"),
+        csv("Uncorrected accelerogram\ntime,acc (g)\n"),
+    ];
+    for text in uncorrected {
+        assert_refused(read(&text), &["motion, line", "is uncorrected", "corrected file"]);
+    }
+    assert_motion(
+        read(&sample("csmip.v2").replace("Made-up motion", "Uncorrected accelerogram data")),
+        "a quoted header",
+    );
+}
+
+#[test]
+fn a_format_that_is_not_read_is_called_so() {
+    let foreign = [
+        sample("usgs.smc").replace("-32768", " -9999"),
+        sample("geonet.v2a").replace("Component", "Direction"),
+        csv("ARCHIVO ESTANDAR DE ACELERACION:\n"),
+        "<?xml version=\"1.0\"?>\n<record>1 2 3</record>".into(),
+    ];
+    for text in foreign {
+        assert_refused(read(&text), &["is not read", "GeoNet V2A", "PEER AT2"]);
+    }
+    assert_refused(read("000001D \0\u{7}\0\u{1}"), &["format is not read", "miniSEED"]);
+}
+
+#[test]
+fn lost_rows_are_found_in_cwb_and_geonet_files() {
+    let without = |name: &str, line: usize| {
+        (1..)
+            .zip(sample(name).lines())
+            .filter(|(number, _)| *number != line)
+            .map(|(_, text)| format!("{text}\n"))
+            .collect::<String>()
+    };
+    assert_refused(read(&without("cwb.dat", 14)), &["line 14", "missing"]);
+    assert_refused(read(&sample("cwb.dat").replace("(sec): 0.2", "(sec): 2")), &["100 samples, but 10"]);
+    assert_refused(read(&without("geonet.v2a", 27)), &["line 13", "30 samples, but 20"]);
+}
+
+#[test]
 fn a_count_that_disagrees_with_the_header_is_refused() {
     let cut = [
         sample("new.at2").replace("NPTS=     10", "NPTS=     11"),
@@ -89,6 +169,7 @@ fn a_count_that_disagrees_with_the_header_is_refused() {
         sample("knet.ns").replace("Time(s)  2", "Time(s)  2.2"),
         sample("csmip.v2").replace("10 points of accel", "11 points of accel"),
         sample("cosmos.v2c").replace("10 acceleration", "11 acceleration"),
+        sample("usgs.smc").replace("\n        10 ", "\n        11 "),
         csv("NPTS = 11\ntime,acc (g)\n"),
     ];
     for text in cut {
@@ -104,6 +185,7 @@ fn what_is_not_acceleration_is_refused() {
         sample("new.at2").replace("ACCELERATION TIME SERIES IN UNITS OF G", "VELOCITY TIME SERIES IN UNITS OF CM/S"),
         sample("esm.asc").replace("ACCELERATION", "ACCELERATION RESPONSE SPECTRUM"),
         sample("esm.asc").replace("cm/s^2", "cm/s"),
+        sample("usgs.smc").replace("2 CORRECTED ACCELEROGRAM", "3 VELOCITY"),
         sample("cosmos.v2c").replace("cm/sec2(04)", "counts (50)"),
     ];
     for text in others {

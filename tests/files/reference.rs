@@ -47,6 +47,22 @@ fn every_record_gives_its_stated_figures() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn records_from_taiwan_the_usgs_and_new_zealand_give_their_first_horizontal_channel() {
+    let records = [
+        ("cwb-EAS.dat", 6000, 0.02, 0.02273),
+        ("usgs-0111a.smc", 6001, 0.005, 1.044),
+        ("geonet-WPWS.V2A", 5800, 0.02, 0.0416),
+    ];
+    for (name, samples, step, peak) in records {
+        let found = inspect(&format!("../cases/{name}"), &[]);
+        assert!(found["samples"] == samples && found["step_s"] == step, "{found}");
+        assert_relative_eq!(found["peak_m_s2"].as_f64().unwrap(), peak, max_relative = 1e-4);
+    }
+    assert!(failure(Path::new("."), &["inspect", &shared("cases/csmip-volume-1.RAW")], 2).contains("uncorrected"));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn every_test_gives_its_stated_figures() {
     let rows = listed("wire-tests");
     assert_eq!(rows.len(), 9);

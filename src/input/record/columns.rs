@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::fields::{self, after, leading_number};
-use super::{Channel, RecordOptions};
+use super::{Channel, Direction, RecordOptions};
 use crate::InputError;
 use crate::input::Choice;
 use crate::input::choice::how_to_give;
@@ -74,7 +74,7 @@ fn is_wrapped(table: &Table, options: &RecordOptions) -> bool {
         table.dense().len() > 2 && table.dense().last().is_some_and(|&last| !table.is_filled(table.len() - 1, last));
     let is_rising = || table.numbers(table.dense()[0]).is_ok_and(|first| first.is_sorted());
     match &options.channel {
-        Some(Choice::Name(name)) => name == ALONG_ROWS,
+        Some(Choice::Name(name)) => name.eq_ignore_ascii_case(ALONG_ROWS),
         Some(Choice::Number(_)) => false,
         None => table.len() == 1 && table.dense().len() > 2 || ends_short && !table.has(Role::Time) && !is_rising(),
     }
@@ -86,7 +86,7 @@ fn along_rows(table: &Table) -> Result<Channel, InputError> {
     while values.pop_if(|value| value.is_nan()).is_some() {}
     match values.iter().position(|value| value.is_nan()) {
         Some(gap) => Err(table.error_in(gap / columns.len(), "this line has fewer numbers than the others")),
-        None => Ok(Channel { name: ALONG_ROWS.into(), values, ..Channel::default() }),
+        None => Ok(Channel::new(ALONG_ROWS, None, None, values)),
     }
 }
 
@@ -147,13 +147,10 @@ fn in_columns(table: &Table, time: Option<usize>) -> Result<Vec<Channel>, InputE
             _ => None,
         };
         let name = if label.name.is_empty() { format!("column {}", column + 1) } else { label.name.clone() };
-        Ok(Channel {
-            is_vertical: fields::is_vertical(&name),
-            name,
-            unit,
-            values: table.all_numbers(column)?,
-            ..Channel::default()
-        })
+        // In a study Z is a horizontal axis, so a user's `z` does not show a vertical component.
+        let mut words = label.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.eq_ignore_ascii_case("z"));
+        let direction = Direction::of(&words.join(" "));
+        Ok(Channel { direction, ..Channel::new(&name, None, unit, table.all_numbers(column)?) })
     };
     columns.into_iter().map(channel).collect()
 }

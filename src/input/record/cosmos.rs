@@ -5,14 +5,15 @@
 use itertools::Itertools;
 
 use super::fields::{self, after, leading_number};
-use super::{Channel, Format};
+use super::{Channel, Direction, Format};
 use crate::InputError;
 use crate::input::Source;
 use crate::input::source::numbered_lines;
 
 pub const FORMAT: Format = Format { name: "COSMOS", recognises, read };
 
-/// The integer that gives the sensor's azimuth, counted from 1. Its codes 400 to 402 are vertical.
+// Places among the integers and the reals, counted from 1.
+/// The integer that gives the sensor's azimuth, or a code for its direction.
 const AZIMUTH: usize = 54;
 /// The real that gives the step of this block, in ms.
 const STEP_MS: usize = 62;
@@ -68,16 +69,8 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
             let values = block()?;
             let step = header.step(values.len(), after(&line, "approx").and_then(leading_number));
             let step = step.map_err(|cause| source.error_at(number, cause))?;
-            let is_vertical = fields::is_vertical(&header.name)
-                || header.integers.get(AZIMUTH - 1).is_some_and(|code| (400.0..=402.0).contains(code));
-            channels.push(Channel {
-                name: header.name.clone(),
-                is_vertical,
-                step,
-                unit: Some(unit),
-                values,
-                notes: Vec::new(),
-            });
+            let channel = Channel::new(&header.name, step, Some(unit), values);
+            channels.push(Channel { direction: header.direction(), ..channel });
         }
     }
     match other_data {
@@ -87,6 +80,14 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
 }
 
 impl Header {
+    fn direction(&self) -> Direction {
+        match (Direction::of(&self.name), self.integers.get(AZIMUTH - 1).map(|&code| code as i32)) {
+            (Direction::Vertical, _) | (_, Some(400..=402)) => Direction::Vertical,
+            (_, Some(1..=360)) => Direction::Horizontal,
+            (named, _) => named,
+        }
+    }
+
     /// The step that agrees with the block's rounded `duration`. An unknown value is negative.
     fn step(&self, samples: usize, duration: Option<f64>) -> Result<Option<f64>, String> {
         let real = |index: usize| self.reals.get(index - 1).copied().filter(|value| *value > 0.0);

@@ -49,14 +49,7 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
         let values = fields::numbers(source, block, fields::field_width(&line).or(Some(WIDTH)))?;
         fields::check_count(source, number, count, values.len())?;
         let unit = ["units", "in "].iter().find_map(|key| fields::leading_unit(after(&line, key)?));
-        channels.push(Channel {
-            name: name.into(),
-            is_vertical: fields::is_vertical(name),
-            step: Some(step),
-            unit,
-            values,
-            notes: Vec::new(),
-        });
+        channels.push(Channel::new(name, Some(step), unit, values));
     }
     if channels.is_empty() {
         let error = source.error("this CSMIP file has no block of corrected acceleration");

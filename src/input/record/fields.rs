@@ -1,9 +1,34 @@
 //! What the archives' formats share: Fortran fields, figures in sentences, and counts to be checked.
 
+use super::HEAD_LINES;
 use crate::InputError;
-use crate::input::source::quoted;
+use crate::input::source::{numbered_lines, quoted};
 use crate::input::{Source, limits, table};
 use crate::units::{Dimension, Unit, split_number};
+
+/// A header whose lines each start with a key.
+pub struct Header<'a> {
+    pub source: &'a Source,
+    pub text: &'a str,
+}
+
+impl<'a> Header<'a> {
+    /// The line that starts with `key`, in any letter case, and the value after the key.
+    pub fn entry(&self, key: &str) -> Result<(usize, &'a str), InputError> {
+        let value = |(number, line): (usize, &'a str)| {
+            line.trim_start().get(..key.len()).filter(|start| start.eq_ignore_ascii_case(key))?;
+            Some((number, after(line, key)?.trim()))
+        };
+        let missing = || self.source.error(format!("the header has no `{key}`"));
+        numbered_lines(self.text).take(HEAD_LINES).find_map(value).ok_or_else(missing)
+    }
+
+    pub fn number(&self, key: &str) -> Result<(usize, f64), InputError> {
+        let (line, value) = self.entry(key)?;
+        let fault = || self.source.error_at(line, format!("{} is not a number", quoted(value)));
+        Ok((line, leading_number(value).ok_or_else(fault)?))
+    }
+}
 
 /// Splits `-1.5E-02-2.5E-02` before each sign that starts a number.
 fn touching(word: &str) -> impl Iterator<Item = &str> {
@@ -63,10 +88,10 @@ pub fn field_width(line: &str) -> Option<usize> {
     line.rsplit('(').find_map(width)
 }
 
-/// What follows `key` in `line`, past any `=` or `:`.
+/// What follows `key`, in any letter case, in `line`, past any `=` or `:`.
 pub fn after<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     let starts_word = |at: &usize| !line[..*at].ends_with(char::is_alphabetic);
-    let at = line.match_indices(key).map(|(at, _)| at).find(starts_word)?;
+    let at = line.to_ascii_lowercase().match_indices(&key.to_ascii_lowercase()).map(|(at, _)| at).find(starts_word)?;
     Some(line[at + key.len()..].trim_start_matches(|c: char| c.is_whitespace() || c == '=' || c == ':'))
 }
 
@@ -84,15 +109,6 @@ pub fn leading_unit(text: &str) -> Option<(String, Unit)> {
     table::unit(word.trim_end_matches('.')).filter(|(_, unit)| unit.dimension == Dimension::ACCELERATION)
 }
 
-/// Whether a channel's name is that of a vertical component.
-pub fn is_vertical(name: &str) -> bool {
-    const WORDS: [&str; 11] = ["up", "down", "dwn", "ud", "u-d", "v", "z", "ver", "vert", "vrt", "vertical"];
-    let name = name.to_ascii_lowercase();
-    // SEED codes such as HNZ end in the direction.
-    let is_vertical = |word: &str| WORDS.contains(&word) || word.len() == 3 && word.ends_with('z');
-    name.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_vertical)
-}
-
 /// Refuses a block of `found` samples for which the header at `line` promised another number.
 pub fn check_count(source: &Source, line: usize, stated: f64, found: usize) -> Result<(), InputError> {
     if stated.round() == found as f64 {
@@ -104,6 +120,13 @@ pub fn check_count(source: &Source, line: usize, stated: f64, found: usize) -> R
         "the file may be two joined, or edited"
     };
     Err(source.error_at(line, format!("the header gives {stated} samples, but {found} follow")).help(help))
+}
+
+/// The error for a record whose header, at `line`, `says` that it is uncorrected.
+pub fn uncorrected(source: &Source, line: usize, says: &str) -> InputError {
+    let says = quoted(&says.split_whitespace().collect::<Vec<_>>().join(" "));
+    let error = source.error_at(line, format!("the record is uncorrected, as its header says: {says}"));
+    error.help("use the archive's corrected file, often called Volume 2: a drifting baseline gives false displacements")
 }
 
 /// The error for a file of velocities, displacements, spectra or raw counts.

@@ -3,10 +3,15 @@
 mod columns;
 mod cosmos;
 mod csmip;
+mod cwb;
+mod direction;
 mod esm;
 mod fields;
+mod geonet;
 mod knet;
 mod peer;
+mod smc;
+mod unread;
 
 use std::path::Path;
 
@@ -19,9 +24,13 @@ use super::{Choice, Source};
 use crate::master::Record;
 use crate::units::{Dimension, GRAVITY, Time, Unit, UnitName};
 use crate::{InputError, Result};
+use direction::Direction;
 
 /// No ground motion on record comes near this peak, m/s². The largest is about 4 g.
 const IMPOSSIBLE_PEAK: f64 = 20.0 * GRAVITY;
+
+/// The header of every format lies within this many lines.
+const HEAD_LINES: usize = 70;
 
 /// What a record's file may leave unsaid.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,10 +39,12 @@ pub struct RecordOptions {
     pub unit: Option<UnitName>,
     /// The time between samples.
     pub step: Option<Time>,
-    /// The channel, or the column. The default is the first horizontal one.
+    /// The channel, or the column. The default is the only one, or the first that the file names as horizontal.
     pub channel: Option<Choice>,
     /// Whether the caller will scale the record, so that it needs no unit.
     pub scaled: bool,
+    /// Whether it will shake a structure, so that a vertical component is refused unless `channel` picks it.
+    pub horizontal: bool,
 }
 
 /// A ground motion, and how it was read.
@@ -57,11 +68,17 @@ pub struct RecordFile {
 #[derive(Debug, Default)]
 struct Channel {
     name: String,
-    is_vertical: bool,
+    direction: Direction,
     step: Option<f64>,
     unit: Option<(String, Unit)>,
     values: Vec<f64>,
     notes: Vec<String>,
+}
+
+impl Channel {
+    fn new(name: &str, step: Option<f64>, unit: Option<(String, Unit)>, values: Vec<f64>) -> Self {
+        Self { name: name.into(), direction: Direction::of(name), step, unit, values, notes: Vec::new() }
+    }
 }
 
 /// A format of an archive.
@@ -72,16 +89,19 @@ struct Format {
     read: fn(&Source, &str) -> Result<Vec<Channel>, InputError>,
 }
 
-const FORMATS: [Format; 5] = [knet::FORMAT, esm::FORMAT, cosmos::FORMAT, csmip::FORMAT, peer::FORMAT];
+const FORMATS: [Format; 8] =
+    [knet::FORMAT, esm::FORMAT, cwb::FORMAT, cosmos::FORMAT, smc::FORMAT, geonet::FORMAT, csmip::FORMAT, peer::FORMAT];
 
-fn format_of(text: &str) -> Option<&'static Format> {
+/// The archive's format that `text` is in, if any. The error names a format that is known and not read.
+fn format_of(text: &str) -> Result<Option<&'static Format>, &'static str> {
     let head = text[..text.floor_char_boundary(6000)].to_ascii_lowercase();
-    let lines: Vec<&str> = head.lines().map(str::trim).filter(|line| !line.is_empty()).take(70).collect();
-    FORMATS.iter().find(|format| (format.recognises)(&lines))
+    let lines = head.lines().map(str::trim).filter(|line| !line.is_empty()).take(HEAD_LINES).collect_vec();
+    let format = FORMATS.iter().find(|format| (format.recognises)(&lines));
+    unread::known_format(&lines).filter(|_| format.is_none()).map_or(Ok(format), Err)
 }
 
 pub(super) fn is_from_an_archive(text: &str) -> bool {
-    format_of(text).is_some()
+    !matches!(format_of(text), Ok(None))
 }
 
 /// Reads a ground motion. The content decides the format.
@@ -102,10 +122,10 @@ impl Source {
     pub fn record(&self, options: &RecordOptions) -> Result<RecordFile, InputError> {
         let (format, mut channels) = self.channels(options)?;
         let names = channels.iter().map(|channel| channel.name.clone()).collect_vec();
-        let index = choose(self, &channels, options.channel.as_ref())?;
-        let Channel { name, is_vertical, step, unit, mut values, mut notes } = channels.swap_remove(index);
-        if is_vertical {
-            notes.push(format!("channel {} is vertical, and will be applied horizontally", quoted(&name)));
+        let index = choose(self, &channels, options)?;
+        let Channel { name, direction, step, unit, mut values, mut notes } = channels.swap_remove(index);
+        if direction == Direction::Vertical {
+            notes.push(format!("channel {} is vertical", quoted(&name)));
         } else if names.len() > 1 && options.channel.is_none() {
             notes.push(format!("read {}, the first horizontal channel of {}", quoted(&name), names.len()));
         }
@@ -132,23 +152,34 @@ impl Source {
             return Ok(("xlsx", columns::read(Table::read(self, None, usize::MAX)?, options)?));
         }
         let text = self.text()?;
-        match format_of(&text) {
-            Some(format) => Ok((format.name, (format.read)(self, &text)?)),
-            None => Ok(("text", columns::read(Table::from_text(self, &text, usize::MAX)?, options)?)),
+        let format = format_of(&text).map_err(|name| unread::format_error(self, name))?;
+        unread::check_corrected(self, &text)?;
+        if let Some(format) = format {
+            return Ok((format.name, (format.read)(self, &text)?));
         }
+        let table = Table::from_text(self, &text, usize::MAX)?;
+        let has_headings = table.labels.iter().any(|label| label.role.is_some());
+        Ok(("text", columns::read(table, options).map_err(|error| unread::blame_format(error, &text, has_headings))?))
     }
 }
 
-fn choose(source: &Source, channels: &[Channel], choice: Option<&Choice>) -> Result<usize, InputError> {
-    if channels.is_empty() {
-        return Err(source.error("the file holds no accelerations"));
+/// The index of the channel to read.
+fn choose(source: &Source, channels: &[Channel], options: &RecordOptions) -> Result<usize, InputError> {
+    let list = || (1..).zip(channels).map(|(number, channel)| format!("{number} {}", quoted(&channel.name))).join(", ");
+    match (channels, &options.channel) {
+        ([], _) => Err(source.error("the file holds no accelerations")),
+        (_, Some(choice)) => (0..channels.len())
+            .find(|&index| choice.picks(index, &[&channels[index].name]))
+            .ok_or_else(|| source.error(format!("there is no channel {choice}; the channels are {}", list()))),
+        ([only], None) if options.horizontal && only.direction == Direction::Vertical => Err(source
+            .error(format!("the component {} is vertical, and a study shakes horizontally", quoted(&only.name)))
+            .help("use a horizontal component; to apply this one all the same, give `channel = 1`")),
+        ([_], None) => Ok(0),
+        (_, None) => channels.iter().position(|channel| channel.direction == Direction::Horizontal).ok_or_else(|| {
+            let cause = format!("the file does not say which channel is horizontal; the channels are {}", list());
+            source.error(cause).help(format!("to pick one, {}", how_to_give("channel", 1)))
+        }),
     }
-    let Some(choice) = choice else { return Ok(channels.iter().position(|channel| !channel.is_vertical).unwrap_or(0)) };
-    channels.iter().enumerate().position(|(index, channel)| choice.picks(index, &[&channel.name])).ok_or_else(|| {
-        let list =
-            (1..).zip(channels).map(|(number, channel)| format!("{number} {}", quoted(&channel.name))).join(", ");
-        source.error(format!("there is no channel {choice}; the channels are {list}"))
-    })
 }
 
 fn settle_step(source: &Source, stated: Option<f64>, options: &RecordOptions) -> Result<f64, InputError> {

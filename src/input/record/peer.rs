@@ -3,7 +3,7 @@
 //! The fourth line is `NPTS= 5372, DT= .0100 SEC`, or `4096 0.0100 NPTS, DT` in older files.
 
 use super::fields::{self, after, leading_number};
-use super::{Channel, Format};
+use super::{Channel, Direction, Format};
 use crate::InputError;
 use crate::input::Source;
 use crate::input::source::numbered_lines;
@@ -45,7 +45,7 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
             channel.unit = fields::leading_unit(unit.trim_start_matches("of"));
         } else if let Some((_, component)) = written.rsplit_once(',') {
             channel.name = component.trim().into();
-            channel.is_vertical = component.split_whitespace().next().is_some_and(fields::is_vertical);
+            channel.direction = Direction::of(component.split_whitespace().next().unwrap_or_default());
         }
     }
     Ok(Vec::new())

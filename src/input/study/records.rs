@@ -137,6 +137,7 @@ impl RecordTable {
             step: self.step.map(|step| Time(step.0)),
             channel: channel.clone(),
             scaled,
+            horizontal: true,
         };
         sources.record(file, &options).map(Arc::new)
     }

@@ -14,7 +14,9 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 /// The name and the first `most_rows` rows of each worksheet.
 pub fn sheets(source: &Source, most_rows: usize) -> Result<Vec<(String, Grid)>, InputError> {
     let broken = |error: &dyn std::fmt::Display| {
-        source.error(format!("not a readable xlsx workbook: {error}")).help("save the data again as .xlsx or CSV")
+        source
+            .error(format!("not a readable xlsx workbook: {error}"))
+            .help("save the data again as .xlsx or CSV; other formats and zip archives are not read")
     };
     let unreadable = |error: XlsxError| broken(&error);
     let archive = zip::ZipArchive::new(Cursor::new(&source.bytes)).map_err(|error| broken(&error))?;
