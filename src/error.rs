@@ -1,32 +1,64 @@
-//! The crate's error, which tells the user's mistakes from other failures.
+//! The crate's error: one variant for each module's own.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-
-/// A module's own typed error. Downcast it to tell the cases apart.
-pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a job was not done.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file holds a mistake.
     #[error(transparent)]
     Input(Box<InputError>),
+    /// A result cannot be written.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Output(#[from] crate::output::OutputError),
+    /// An FMU cannot be made as asked.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Export(#[from] crate::fmu::ExportError),
+    /// An imported FMU failed.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Import(#[from] crate::fmu::ImportError),
+
+    // Laws and their calibration.
+
+    // Structures and their analysis.
+
+    // Searches.
     /// The request cannot be met as it stands, whatever the machine.
     #[error(transparent)]
-    Refused(Cause),
+    Refused(Box<dyn std::error::Error + Send + Sync>),
     /// The input was sound, and the work failed.
     #[error(transparent)]
-    Failed(Cause),
+    Failed(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
-    /// Whether the user can mend this by changing the input.
+    /// Whether the user can mend this by changing the input. The command then exits with 2, and otherwise with 1.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::Failed(_))
+        match self {
+            Self::Input(_) => true,
+            #[cfg(feature = "tool")]
+            Self::Output(error) => error.is_bad_input(),
+            #[cfg(feature = "tool")]
+            Self::Export(_) => true,
+            #[cfg(feature = "tool")]
+            Self::Import(_) => false,
+
+            // Laws and their calibration.
+
+            // Structures and their analysis.
+
+            // Searches.
+            Self::Refused(_) => true,
+            Self::Failed(_) => false,
+        }
     }
 }
 

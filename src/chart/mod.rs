@@ -8,6 +8,7 @@ use itertools::Itertools;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use crate::output::{cannot_encode, legal_markup};
 use simplify::simplify;
 
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -99,8 +100,8 @@ impl Chart {
     /// The chart as an SVG document.
     pub fn svg(&self) -> crate::Result<String> {
         let mut svg = String::new();
-        self.draw(&mut svg).map_err(|error| crate::Error::Failed(Box::new(error)))?;
-        Ok(svg)
+        self.draw(&mut svg).map_err(cannot_encode("a chart"))?;
+        Ok(legal_markup(&svg))
     }
 
     fn draw(&self, svg: &mut String) -> Drawn {

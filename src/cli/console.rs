@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
-use sma_cosim::{Error, Result, fmu};
+use sma_cosim::output::OutputError;
+use sma_cosim::{Result, fmu};
 
 pub struct Console {
     json: bool,
@@ -31,7 +32,7 @@ impl Console {
         };
         match printed.and_then(write) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::Failed(format!("cannot write to standard output: {error}").into()))
+                Err(OutputError::Unwritable { path: "to standard output".into(), cause: error }.into())
             }
             _ => Ok(()),
         }

@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(short, long)]
     output: PathBuf,
     /// The column to follow [default: the strain, if there is one]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, ignore_case = true)]
     by: Option<Control>,
     /// The strain rate that the law is set for, such as "0.01 /s" [default: the history's, within the tested range]
     #[arg(long)]

@@ -8,7 +8,7 @@ use sma_cosim::fmu::{self, Drive, ExportOptions, Library};
 use sma_cosim::input::{self, Kind};
 use sma_cosim::output::Output;
 use sma_cosim::units::{Rate, Temperature};
-use sma_cosim::{Error, Result, opensees};
+use sma_cosim::{Error, InputError, Result, opensees};
 
 use super::console::{Console, warn};
 use super::study_options::{LayoutArguments, StudyArguments};
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[command(flatten, next_help_heading = "Structure")]
     layout: LayoutArguments,
     /// What the importer prescribes to a wire
-    #[arg(long, value_enum, default_value_t, help_heading = "FMU")]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "FMU")]
     drive: Drive,
     /// The model's name in the importer [default: sma_wire or sma_structure]
     #[arg(long, help_heading = "FMU")]
@@ -51,13 +51,13 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let is_study = input::identify(&self.source)? == Kind::Study;
         if !is_study && (self.model.is_some() || self.layout.is_given()) {
-            return Err(refusal("--model, --positions and --bare are for a study"));
+            return Err(self.refusal("--model, --positions and --bare are for a study"));
         }
         let (output, bytes, what) = match self.output.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "fmu" && is_study => self.structure()?,
             Some(extension) if extension == "fmu" => self.wire()?,
             Some(extension) if extension == "py" && !is_study => self.material()?,
-            _ => return Err(refusal("the output must end in .fmu, or for a model's OpenSeesPy material in .py")),
+            _ => return Err(self.refusal("the output must end in .fmu, or for a model's OpenSeesPy material in .py")),
         };
         output.write(&bytes)?;
         let path = self.output.display();
@@ -72,7 +72,7 @@ impl Arguments {
     /// The FMU's options, and the platforms that it will run on.
     fn options(&self) -> Result<(ExportOptions, String)> {
         if self.rate.is_some() || self.temperature.is_some() {
-            return Err(refusal("--rate and --temperature are for OpenSeesPy: a wire's FMU has them as variables"));
+            return Err(self.refusal("--rate and --temperature are for OpenSeesPy: a wire's FMU has them as variables"));
         }
         let libraries: Vec<_> = self.libraries.iter().map(|path| Library::read(path)).try_collect()?;
         let platforms = libraries.iter().map(Library::platform).chain([fmu::PLATFORM]).sorted().dedup().join(", ");
@@ -95,7 +95,7 @@ impl Arguments {
 
     fn material(&self) -> Result<Exported> {
         if self.drive == Drive::Force || self.name.is_some() || !self.libraries.is_empty() {
-            return Err(refusal("--drive, --name and --library are for an FMU"));
+            return Err(self.refusal("--drive, --name and --library are for an FMU"));
         }
         let model = input::read_model(&self.source)?;
         let conditions = model.conditions(self.rate.map(|rate| rate.0), self.temperature.map(|kelvin| kelvin.0));
@@ -103,8 +103,8 @@ impl Arguments {
         warn(&model.excursions(0.0, conditions));
         Ok((self.claim(&[])?, script.into_bytes(), format!("the {} law as an OpenSeesPy material", model.law.name())))
     }
-}
 
-fn refusal(cause: &str) -> Error {
-    Error::Refused(cause.into())
+    fn refusal(&self, cause: &str) -> Error {
+        InputError::new(&self.source, cause).into()
+    }
 }

@@ -8,6 +8,7 @@ mod drive;
 mod export;
 mod ida;
 mod inspect;
+mod interrupt;
 mod merge;
 mod modes;
 mod new;
@@ -24,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use sma_cosim::Result;
+use sma_cosim::input::in_plain_words;
 
 use console::Console;
 
@@ -73,11 +75,15 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  sma completions bash > ~/.local/share/bash-completion/completions/sma")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json } = Arguments::try_parse().unwrap_or_else(|error| exit_with(&error));
+    interrupt::handle();
     match dispatch(command, &Console::new(json)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -85,6 +91,13 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }
+}
+
+/// Prints help, or a mistake in the arguments.
+fn exit_with(error: &clap::Error) -> ! {
+    let Some(cause) = std::error::Error::source(error).map(ToString::to_string) else { error.exit() };
+    eprint!("{}", error.to_string().replace(&cause, &in_plain_words(&cause)));
+    std::process::exit(error.exit_code())
 }
 
 fn dispatch(command: Command, console: &Console) -> Result<()> {

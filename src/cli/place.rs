@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use sma_cosim::input::study::Study;
 use sma_cosim::output::Output;
@@ -42,13 +41,13 @@ struct Keys {
     #[arg(long, value_name = "COUNTS")]
     wires: Option<Counts>,
     /// How to search [default: auto]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// What to make least [default: drift-sum]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     objective: Option<Objective>,
     /// How the records' figures become one [default: mean]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     suite: Option<Suite>,
     /// The largest drift ratio wanted, such as "1.5 %"
     #[arg(long, value_name = "RATIO")]
@@ -151,23 +150,15 @@ impl Arguments {
     }
 }
 
-/// Set by the first Ctrl-C or request to end.
-static STOP: AtomicBool = AtomicBool::new(false);
-
 /// Searches with progress shown, and gives the best so far on Ctrl-C. A second one ends the process.
 pub fn search(study: &Study, options: &Options, checkpoints: &Path) -> Result<Placement> {
-    // Where no handler can be set, a signal is a kill, which the checkpoint outlives.
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    });
+    let stop = Some(super::interrupt::defer());
     let bar = Bar::new();
     let show = |Progress { wires, stage, share, best }: Progress<'_>| {
         let best = best.map(|best| format!("best {}", report::quantity(options.objective, best)));
         bar.show(&format!("{wires} wires, {stage}"), share, &best.unwrap_or_default());
     };
-    let control = Control { progress: Some(&show), stop: Some(&STOP), checkpoints: Some(checkpoints) };
+    let control = Control { progress: Some(&show), stop, checkpoints: Some(checkpoints) };
     let placement = place::search(&study.problem, &study.validation, options, &control)?;
     drop(bar);
     if placement.resumed {

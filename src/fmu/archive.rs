@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Cursor, Read, Write};
+use std::io::{BufReader, Cursor, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
@@ -10,6 +10,7 @@ use zip::result::{ZipError, ZipResult};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
+use super::ImportError;
 use super::content::{self, Content};
 use super::xml::{self, ModelDescription};
 use crate::law::Model;
@@ -133,10 +134,7 @@ impl Archive {
     pub fn unpack(&mut self, platform: &str, folder: &Path) -> Result<()> {
         let own = Path::new("binaries").join(platform);
         let unused = |path: &Path| ["binaries", "documentation", "sources"].iter().any(|top| path.starts_with(top));
-        let cannot_write = |error: io::Error| {
-            let (fmu, folder) = (self.path.display(), folder.display());
-            Error::Failed(format!("cannot unpack {fmu} into {folder}: {error}").into())
-        };
+        let cannot_write = |cause| Error::from(ImportError::Unpack { path: self.path.clone(), cause });
         for (path, index) in self.files.iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
             let target = folder.join(path);
             fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(cannot_write)?;

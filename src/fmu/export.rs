@@ -13,6 +13,7 @@ use super::runtime::{Category, Device, Events, Fault};
 use super::variables::{Role, Variable};
 use super::{Drive, PLATFORM, page, xml};
 use crate::law::Model;
+use crate::output::{cannot_encode, legal_markup};
 use crate::{Error, InputError, Result};
 
 /// This package as a C library, from `build.rs`.
@@ -89,24 +90,16 @@ pub enum ExportError {
     ForeignWire,
     /// The model cannot run as asked.
     #[error(transparent)]
-    Model(#[from] Fault),
-    /// A part of the archive could not be made.
-    #[error("cannot make the FMU: {0}")]
-    Encoding(crate::error::Cause),
+    Model(Box<Fault>),
 }
 
-impl From<ExportError> for Error {
-    fn from(error: ExportError) -> Self {
-        match error {
-            ExportError::Model(Fault::Model(error)) => error,
-            ExportError::Encoding(_) => Self::Failed(Box::new(error)),
-            _ => Self::Refused(Box::new(error)),
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Model(error) => error,
+            fault => ExportError::Model(Box::new(fault)).into(),
         }
     }
-}
-
-fn encoding(error: impl Into<crate::error::Cause>) -> ExportError {
-    ExportError::Encoding(error.into())
 }
 
 /// The FMU of a wire, for co-simulation and model exchange. The same model gives the same bytes.
@@ -133,10 +126,11 @@ fn export(content: Content, default_name: &str, options: &ExportOptions) -> Resu
     let mut libraries = BTreeMap::from([(PLATFORM, OWN_LIBRARY)]);
     libraries.extend(options.libraries.iter().map(|library| (library.platform(), &library.bytes[..])));
 
-    let resources = content.to_text().map_err(encoding)?;
-    let device = content.clone().into_device().map_err(ExportError::from)?;
+    let resources = content.to_text().map_err(cannot_encode("the FMU"))?;
+    let device = content.clone().into_device()?;
     let guid = Identity::of(resources.as_bytes()).guid();
-    let description = description(name, guid, page::summary(&content), &*device).to_text().map_err(encoding)?;
+    let description = description(name, guid, page::summary(&content), &*device).to_text();
+    let description = legal_markup(&description.map_err(cannot_encode("the FMU"))?);
     let page = page::render(name, TOOL, &content, &device.variables())?;
     let mut files = vec![
         (xml::FILE.to_owned(), description.as_bytes()),
@@ -145,7 +139,7 @@ fn export(content: Content, default_name: &str, options: &ExportOptions) -> Resu
         ("documentation/licenses/license.txt".to_owned(), include_bytes!("../../LICENSE")),
     ];
     files.extend(libraries.into_iter().map(|(platform, bytes)| (library_path(platform, name), bytes)));
-    Ok(archive::pack(&files).map_err(encoding)?)
+    archive::pack(&files).map_err(cannot_encode("the FMU"))
 }
 
 fn description(name: &str, guid: String, summary: String, device: &dyn Device) -> xml::ModelDescription {

@@ -7,32 +7,36 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use tempfile::TempDir;
 
 use super::PLATFORM;
 use super::archive::Archive;
 use super::binding::{Binding, Value};
 use super::loader::{Binary, CallError, Component};
 use super::xml::Capabilities;
-use crate::error::Cause;
 use crate::law::Model;
+use crate::output::Temporary;
 use crate::{Error, InputError, Result};
 
-/// An FMU that failed while it ran.
+/// Why an FMU that suits its use could not be run.
 #[derive(Debug, thiserror::Error)]
-#[error("{}, at {time:.6} s: {cause}", path.display())]
-pub struct RunError {
-    path: PathBuf,
-    time: f64,
-    cause: Cause,
+#[allow(missing_docs, reason = "each message says what its case is")]
+pub enum ImportError {
+    #[error("cannot unpack {} into the temporary folder: {cause}", path.display())]
+    Unpack { path: PathBuf, cause: std::io::Error },
+    #[error("{}, at {time:.6} s: {cause}", path.display())]
+    Call { path: PathBuf, time: f64, cause: Box<CallError> },
+    #[error("{}, at {time:.6} s: its input or its output is not a finite number{}", path.display(), if *lags { LAGS } else { "" })]
+    NotFinite { path: PathBuf, time: f64, lags: bool },
 }
+
+const LAGS: &str = ": it cannot roll back, and its force lags too much at this step";
 
 /// The fields drop in order: the instances, then their library, then its file.
 pub(super) struct Loaded {
     /// Locked while an instance is made or freed, as many FMUs touch global data then.
     pool: Mutex<Pool>,
     library: PathBuf,
-    _folder: TempDir,
+    _folder: Temporary,
     guid: CString,
     resources: CString,
     pub path: PathBuf,
@@ -59,8 +63,8 @@ impl Loaded {
         model: Option<Model>,
     ) -> Result<Self> {
         let guid = CString::new(guid).map_err(|error| archive.error(error))?;
-        let no_folder = |error| Error::Failed(format!("cannot make a folder to unpack an FMU in: {error}").into());
-        let folder = TempDir::with_prefix("sma-fmu-").map_err(no_folder)?;
+        let no_folder = |cause| ImportError::Unpack { path: archive.path().into(), cause };
+        let folder = Temporary::folder("sma-fmu-").map_err(no_folder)?;
         archive.unpack(PLATFORM, folder.path())?;
         let library: PathBuf = folder.path().join(library).components().collect();
         let binary = Binary::load(&library, capabilities.rolls_back).map_err(|error| archive.error(error))?;
@@ -75,8 +79,14 @@ impl Loaded {
     }
 
     #[cold]
-    pub fn failure(&self, time: f64, cause: impl Into<Cause>) -> Error {
-        Error::Failed(Box::new(RunError { path: self.path.clone(), time, cause: cause.into() }))
+    pub fn failure(&self, time: f64, cause: Box<CallError>) -> Error {
+        ImportError::Call { path: self.path.clone(), time, cause }.into()
+    }
+
+    /// `lags` is whether the FMU was stepped without rollback, which is then the likely cause.
+    #[cold]
+    pub fn not_finite(&self, time: f64, lags: bool) -> Error {
+        ImportError::NotFinite { path: self.path.clone(), time, lags }.into()
     }
 
     /// An initialised instance, given `settings` and then the mapping's own parameters.
@@ -134,7 +144,7 @@ impl Loaded {
     /// A copy of the library, which has globals of its own.
     fn load_copy(&self, number: usize) -> Result<Binary> {
         let copy = self.library.with_file_name(format!("copy-{number}.{}", std::env::consts::DLL_EXTENSION));
-        std::fs::copy(&self.library, &copy).map_err(|error| self.failure(0.0, error))?;
+        std::fs::copy(&self.library, &copy).map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
         Ok(Binary::load(&copy, self.capabilities.rolls_back).map_err(|error| self.mistake(error))?)
     }
 }

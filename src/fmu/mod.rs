@@ -58,8 +58,8 @@ pub use {
     describe::{Description, VariableDescription, describe},
     export::{ExportError, ExportOptions, Library, export_structure, export_wire},
     import::WireFmu,
-    loaded::RunError,
-    loader::divert_stdout,
+    loaded::ImportError,
+    loader::{CallError, divert_stdout},
     mapping::{Mapping, Parameter, Target},
     spring::FmuWire,
 };

@@ -8,6 +8,7 @@ use super::variables::Variable;
 use crate::Result;
 use crate::chart::{Chart, Pen};
 use crate::law::{Conditions, Law, Model, State};
+use crate::output::legal_markup;
 use crate::units::ZERO_CELSIUS;
 
 /// One line on what the FMU is.
@@ -56,7 +57,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
             }
         }
     };
-    Ok(page.into_string())
+    Ok(legal_markup(&page.into_string()))
 }
 
 const WIRE_STEPPING: &str = "In a co-simulation step the wire moves linearly to the input given, so sample each \

@@ -6,8 +6,8 @@ use super::Drive;
 use super::binding::Port;
 use super::loaded::Loaded;
 use super::loader::{CallError, Component};
+use crate::Result;
 use crate::law::{Reaction, Spring, Wire};
-use crate::{Error, Result};
 
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
 pub struct FmuWire {
@@ -70,7 +70,7 @@ impl FmuWire {
         let mut component = fmu.start(&settings)?;
         let [answer] = component.get_reals([output.reference]).map_err(|error| fmu.failure(0.0, error))?;
         if !answer.is_finite() {
-            return Err(fmu.failure(0.0, "its first output is not a finite number"));
+            return Err(fmu.not_finite(0.0, false));
         }
         let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
         let (component, committed) = (Some(component), tried);
@@ -113,11 +113,11 @@ impl FmuWire {
         }
         let time = self.committed.time + dt;
         if !input.is_finite() {
-            return Err(self.diverged(time));
+            return Err(self.fmu.not_finite(time, !self.rolls_back));
         }
         let (output, stiffness) = self.step(input, dt).map_err(|error| self.fmu.failure(time, error))?;
         if !output.is_finite() {
-            return Err(self.diverged(time));
+            return Err(self.fmu.not_finite(time, !self.rolls_back));
         }
         self.tried = Point { time, input, output };
         Ok((output, stiffness.filter(|stiffness| stiffness.is_finite())))
@@ -147,12 +147,6 @@ impl FmuWire {
             }
             None => (answer.to_si(component.get_reals([answer.reference])?[0]), None),
         })
-    }
-
-    #[cold]
-    fn diverged(&self, time: f64) -> Error {
-        let why = if self.rolls_back { "" } else { ": it cannot roll back, and its force lags too much at this step" };
-        self.fmu.failure(time, format!("its input or its output is no longer a finite number{why}"))
     }
 
     fn insist_on_even_steps(&mut self, dt: f64) -> Result<()> {

@@ -218,7 +218,7 @@ struct Version {
 pub enum XmlError {
     #[error("it is an FMU of FMI {0}, and only FMI 2.0 is supported")]
     Version(String),
-    #[error("{FILE} cannot be read: {0}")]
+    #[error("{FILE} cannot be read: {}", crate::input::in_plain_words(&.0.to_string()))]
     Syntax(#[from] serde_xml_rs::Error),
 }
 

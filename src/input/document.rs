@@ -3,29 +3,44 @@
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::source::quoted;
-use super::{Source, limits};
+use super::{Source, in_plain_words, limits};
 use crate::InputError;
 
 type Value<'a> = Spanned<DeValue<'a>>;
+
+self_cell::self_cell!(
+    /// The text, and the values parsed from it.
+    struct Parsed {
+        owner: String,
+        #[covariant]
+        dependent: Value,
+    }
+    impl { Debug }
+);
 
 /// A TOML file. Keys are dotted paths, with numbers for the items of arrays: `records.0.file`.
 #[derive(Debug, Clone)]
 pub struct Document {
     path: PathBuf,
-    text: String,
+    parsed: Arc<Parsed>,
 }
 
 impl Source {
     /// The content as a TOML file.
     pub fn document(&self) -> Result<Document, InputError> {
         limits::DOCUMENT_BYTES.check(self.bytes.len(), &self.path)?;
-        Ok(Document { path: self.path.clone(), text: self.text()?.into_owned() + "\n" })
+        let parsed = Parsed::try_new(self.text()?.into_owned() + "\n", |text| {
+            let root = DeTable::parse(text).map_err(|error| syntax_error(&self.path, text, &error))?;
+            Ok::<_, InputError>(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
+        });
+        Ok(Document { path: self.path.clone(), parsed: Arc::new(parsed?) })
     }
 }
 
@@ -42,72 +57,49 @@ impl Document {
 
     /// The file's text.
     pub fn text(&self) -> &str {
-        &self.text
+        self.parsed.borrow_owner()
     }
 
-    /// The value at `key`, or the whole file for an empty key.
+    /// The value at `key`, or the whole file for an empty key. A keyword may be in any letter case.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, InputError> {
-        let (value, found) = self.nearest(key)?;
-        if !found {
-            return Err(self.error_in(Some(value.span()), format!("missing key `{key}`")));
+        let mut value = self.at(key)?.clone();
+        loop {
+            match T::deserialize(ValueDeserializer::from(value.clone())) {
+                Err(error) if respell_keyword(&mut value, &error) => {}
+                read => return read.map_err(|error| self.explain(&value, &error)),
+            }
         }
-        T::deserialize(ValueDeserializer::from(value)).map_err(|error| self.explain(key, &error))
     }
 
     /// A mistake in the value at `key`.
     pub fn error(&self, key: &str, cause: impl Display) -> InputError {
-        let span = self.nearest(key).ok().map(|(value, _)| value.span());
-        self.error_in(span, format!("`{key}`: {cause}"))
+        let (Ok(value) | Err(value)) = self.find(key);
+        self.error_in(Some(value.span()), &format!("`{key}`: {cause}"))
     }
 
-    /// The value at `key` and true, or its nearest ancestor and false.
-    fn nearest(&self, key: &str) -> Result<(Value<'_>, bool), InputError> {
-        let root = DeTable::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
-        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
-        if key.is_empty() {
-            return Ok((root, true));
-        }
-        let mut value = &root;
-        for part in key.split('.') {
+    fn at(&self, key: &str) -> Result<&Value<'_>, InputError> {
+        self.find(key).map_err(|ancestor| self.error_in(Some(ancestor.span()), &format!("missing key `{key}`")))
+    }
+
+    /// The value at `key`, or as an error its nearest ancestor.
+    fn find(&self, key: &str) -> Result<&Value<'_>, &Value<'_>> {
+        key.split_terminator('.').try_fold(self.parsed.borrow_dependent(), |value, part| {
             let inner = value.get_ref();
-            match part.parse::<usize>().map_or_else(|_| inner.get(part), |index| inner.get(index)) {
-                Some(child) => value = child,
-                None => return Ok((value.clone(), false)),
-            }
-        }
-        Ok((value.clone(), true))
-    }
-
-    fn syntax_error(&self, error: &toml::de::Error) -> InputError {
-        let located = self.error_in(error.span(), error.message());
-        let line = error.span().map_or("", |span| self.line_at(span.start));
-        let value = line.split_once('=').map_or("", |(_, value)| value.trim());
-        match () {
-            () if line.contains(['“', '”', '„', '‘', '’']) => {
-                located.help("write straight quotes (\"), not curly ones")
-            }
-            () if line.contains('\u{a0}') => located.help("the line has a no-break space; type a plain one"),
-            () if line.contains('\\') => located.help("write a path with forward slashes, or in single quotes"),
-            () if value.starts_with(|c: char| c.is_ascii_digit()) => {
-                located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
-            }
-            () => located,
-        }
+            part.parse::<usize>().map_or_else(|_| inner.get(part), |index| inner.get(index)).ok_or(value)
+        })
     }
 
     /// Points at the very key or value that serde's message names, and suggests the key that was meant.
-    fn explain(&self, key: &str, error: &toml::de::Error) -> InputError {
+    fn explain(&self, value: &Value<'_>, error: &toml::de::Error) -> InputError {
         let message = error.message();
-        let mut named = message.split(['`', '"']).skip(1).step_by(2);
+        let mut named = names_in(message);
         let culprit = named.next().filter(|_| !message.starts_with("missing"));
         // Serde buffers a table that has a `kind`, and then blames the table as a whole.
-        let value = self.nearest(key).ok().map(|(value, _)| value);
-        let blamed = value.as_ref().map(|value| error.span().and_then(|span| spanning(value, &span)).unwrap_or(value));
+        let blamed = error.span().and_then(|span| spanning(value, &span)).unwrap_or(value);
         let is_key = message.starts_with("unknown field");
-        let is_exact = error.span().and_then(|span| self.text.get(span)).is_some_and(|text| Some(text) == culprit);
-        let span =
-            blamed.zip(culprit).filter(|_| !is_exact).and_then(|(value, culprit)| locate(value, culprit, is_key));
-        let located = self.error_in(span.or(error.span()), in_plain_words(message));
+        let is_exact = error.span().and_then(|span| self.text().get(span)).is_some_and(|text| Some(text) == culprit);
+        let span = culprit.filter(|_| !is_exact).and_then(|culprit| locate(blamed, culprit, is_key));
+        let located = self.error_in(span.or(error.span()), &in_plain_words(message));
 
         let Some(culprit) = culprit.filter(|_| message.starts_with("unknown")).map(str::to_lowercase) else {
             return located;
@@ -121,39 +113,72 @@ impl Document {
         }
     }
 
-    fn line_at(&self, offset: usize) -> &str {
-        let start = self.text[..self.text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
-        self.text[start..].lines().next().unwrap_or_default()
-    }
-
-    fn error_in(&self, span: Option<Range<usize>>, cause: impl Display) -> InputError {
-        // The empty span at the start is that of the file as a whole.
-        let Some(before) = span.filter(|span| span.end > 0).and_then(|span| self.text.get(..span.start)) else {
-            return InputError::new(&self.path, cause);
-        };
-        let (line, column) =
-            (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-        let shown = quoted(self.line_at(before.len()).trim());
-        InputError::new(&self.path, format!("{cause}\n  in: {shown}")).at(format!("line {line}, column {column}"))
+    fn error_in(&self, span: Option<Range<usize>>, cause: &str) -> InputError {
+        located_error(&self.path, self.text(), span, cause)
     }
 }
 
-/// Serde's message without the words of Rust.
-fn in_plain_words(message: &str) -> String {
-    const WHOLE: &str = "expected a whole number, not negative";
-    const WORDS: [(&str, &str); 7] = [
-        ("field `", "key `"),
-        ("unknown variant", "unknown choice"),
-        ("expected a sequence", "expected a list in square brackets"),
-        ("expected f64", "expected a number"),
-        ("expected usize", WHOLE),
-        ("expected u32", WHOLE),
-        ("expected u64", WHOLE),
-    ];
-    let message = WORDS.iter().fold(message.to_string(), |message, (rust, plain)| message.replacen(rust, plain, 1));
-    message
-        .split_once("expected struct ")
-        .map_or_else(|| message.clone(), |(start, _)| format!("{start}expected a table"))
+fn located_error(path: &Path, text: &str, span: Option<Range<usize>>, cause: &str) -> InputError {
+    // The empty span at the start is that of the file as a whole.
+    let Some(before) = span.filter(|span| span.end > 0).and_then(|span| text.get(..span.start)) else {
+        return InputError::new(path, cause);
+    };
+    let line = before.matches('\n').count() + 1;
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    let shown = quoted(line_at(text, before.len()).trim());
+    InputError::new(path, format!("{cause}\n  in: {shown}")).at(format!("line {line}, column {column}"))
+}
+
+fn line_at(text: &str, offset: usize) -> &str {
+    let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
+    text[start..].lines().next().unwrap_or_default()
+}
+
+fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> InputError {
+    let located = located_error(path, text, error.span(), error.message());
+    let line = error.span().map_or("", |span| line_at(text, span.start));
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim());
+    match () {
+        () if line.contains(['“', '”', '„', '‘', '’']) => {
+            located.help("write straight quotes (\"), not curly ones")
+        }
+        () if line.contains('\u{a0}') => located.help("the line has a no-break space; type a plain one"),
+        () if line.contains('\\') => located.help("write a path with forward slashes, or in single quotes"),
+        () if value.starts_with(|c: char| c.is_ascii_digit()) => {
+            located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
+        }
+        () => located,
+    }
+}
+
+/// What a message of serde's quotes: the culprit, then what it expected instead.
+fn names_in(message: &str) -> impl Iterator<Item = &str> {
+    message.split(['`', '"']).skip(1).step_by(2)
+}
+
+/// If `error` is about a keyword that differs only in letter case from a known one, corrects it and returns true.
+fn respell_keyword(value: &mut Value<'_>, error: &toml::de::Error) -> bool {
+    let mut named = names_in(error.message());
+    let Some(written) = named.next().filter(|_| error.message().starts_with("unknown variant")) else { return false };
+    let span = error.span().unwrap_or(value.span());
+    let known = named.find(|known| *known != written && known.eq_ignore_ascii_case(written));
+    known.is_some_and(|known| replace_string(value, &span, written, known))
+}
+
+/// Replaces the first string within `span` that reads `old`, and returns whether there was one.
+fn replace_string(value: &mut Value<'_>, span: &Range<usize>, old: &str, new: &str) -> bool {
+    // A table's span is only its heading, and what is in the table is within it all the same.
+    let is_within = span.start <= value.span().start && value.span().end <= span.end;
+    let span = if is_within { &(0..usize::MAX) } else { span };
+    match value.get_mut() {
+        DeValue::String(text) if is_within && text == old => {
+            *text = new.to_owned().into();
+            true
+        }
+        DeValue::Table(table) => table.iter_mut().any(|(_, child)| replace_string(child, span, old, new)),
+        DeValue::Array(array) => array.iter_mut().any(|child| replace_string(child, span, old, new)),
+        _ => false,
+    }
 }
 
 fn children<'a, 'i>(value: &'a Value<'i>) -> Vec<&'a Value<'i>> {

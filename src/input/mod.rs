@@ -13,6 +13,7 @@ mod source;
 pub mod study;
 mod table;
 mod tensile;
+mod wording;
 
 pub use choice::Choice;
 pub use document::Document;
@@ -22,3 +23,4 @@ pub use model::read_model;
 pub use record::{RecordFile, RecordOptions, read_record};
 pub use source::Source;
 pub use tensile::{ColumnRead, Columns, History, Purpose, TestOptions, read_history, read_test};
+pub use wording::in_plain_words;

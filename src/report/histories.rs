@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::Result;
 use crate::master::{Analysis, Energy, History};
-use crate::{Error, Result};
+use crate::output::cannot_encode;
 
 /// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order.
 pub fn histories_csv(analysis: &Analysis) -> Result<Vec<u8>> {
@@ -18,7 +19,7 @@ pub fn histories_csv(analysis: &Analysis) -> Result<Vec<u8>> {
         }
         writer.into_inner().map_err(|error| error.into_error().into())
     };
-    write().map_err(|error| Error::Failed(Box::new(error)))
+    write().map_err(cannot_encode("the histories"))
 }
 
 fn header(analysis: &Analysis) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! A report as one self-contained HTML page, with its plots beside it as SVG files.
 
+use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -8,7 +9,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::Table;
 use crate::Result;
 use crate::chart::Chart;
-use crate::output::{Output, OutputFolder};
+use crate::output::{Output, OutputFolder, legal_markup, unwritable};
+use crate::place::digest;
 
 /// The most plots of one gallery on the page, which keeps it under 2 MB. All are saved as SVG.
 const MOST_SHOWN: usize = 16;
@@ -23,7 +25,7 @@ impl Plot {
     fn render(&self) -> Result<(&str, String)> {
         match self {
             Self::Chart(chart) => Ok((chart.title(), chart.svg()?)),
-            Self::Drawing { title, svg } => Ok((title, svg.clone())),
+            Self::Drawing { title, svg } => Ok((title, legal_markup(svg))),
         }
     }
 }
@@ -99,7 +101,7 @@ impl Report {
                 }
             }
         };
-        Ok((page.into_string(), files))
+        Ok((legal_markup(&page.into_string()), files))
     }
 }
 
@@ -136,12 +138,32 @@ impl ReportFile {
         Ok(Self { page: Output::claim(path, inputs)?, plots: OutputFolder::claim(path.with_file_name(name), inputs)? })
     }
 
-    /// Writes the plots, then the page.
+    /// Writes the plots and the page, then removes the plots that only an earlier report had.
     pub fn write(&self, report: &Report) -> Result<()> {
         let (page, plots) = report.render()?;
-        for (name, svg) in plots {
-            self.plots.file(name)?.write(svg)?;
+        for (name, svg) in &plots {
+            self.plots.file(name)?.write(svg.clone() + &signature(name, svg))?;
         }
-        self.page.write(page)
+        self.page.write(page)?;
+        for entry in fs::read_dir(self.plots.path()).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_plot = name.ends_with(".svg") && entry.file_type().is_ok_and(|kind| kind.is_file());
+            if is_plot && plots.iter().all(|(new, _)| *new != name) && is_signed(&name, &entry.path()) {
+                fs::remove_file(entry.path()).map_err(unwritable(&entry.path()))?;
+            }
+        }
+        Ok(())
     }
+}
+
+const SIGNATURE_START: &str = "<!-- sma-cosim ";
+
+/// The last line of a plot's file. It holds only while the user has neither edited nor renamed the file.
+fn signature(name: &str, svg: &str) -> String {
+    format!("{SIGNATURE_START}{} -->\n", digest([name, svg].concat()))
+}
+
+fn is_signed(name: &str, path: &Path) -> bool {
+    let text = fs::read_to_string(path).unwrap_or_default();
+    text.rfind(SIGNATURE_START).is_some_and(|at| text[at..] == signature(name, &text[..at]))
 }

@@ -1,9 +1,14 @@
 //! Models, and the mistakes in TOML files.
 
-use sma_cosim::InputError;
-use sma_cosim::input::{Kind, Source};
-use sma_cosim::law::Model;
+use std::fs;
 
+use sma_cosim::InputError;
+use sma_cosim::input::study::Study;
+use sma_cosim::input::{Kind, Source, read_model};
+use sma_cosim::law::Model;
+use tempfile::TempDir;
+
+use crate::common::{failure, json, project};
 use crate::{assert_refused, resaved, sample};
 
 fn read(bytes: impl Into<Vec<u8>>) -> Result<Model, InputError> {
@@ -44,6 +49,57 @@ fn a_mistake_is_reported_at_its_line_even_inside_the_law() {
     for (right, wrong, parts) in mistakes {
         assert_refused(read(sample("flag.toml").replace(right, wrong)), parts);
     }
+}
+
+#[test]
+fn a_keyword_may_be_in_any_letter_case() {
+    assert_eq!(read(sample("flag.toml").replace("\"flag\"", "\"FLAG\"")), read(sample("flag.toml")));
+    let folder = samples_copied();
+    let frame = sample("frame.toml").replace("\"frame\"", "\"Frame\"").replace("\"pipe\"", "\"Pipe\"");
+    let frame =
+        frame.replace("\"flag\"", "\"Flag\"") + "[place]\nobjective = \"Acceleration\"\nmethod = \"EXHAUSTIVE\"\n";
+    let shear = sample("shear.toml").replace("\"shear\"", "\"Shear\"") + "direction = \"x\"\n";
+    for text in [frame, shear] {
+        fs::write(folder.path().join("study.toml"), text).unwrap();
+        json(folder.path(), &["inspect", "study.toml"]);
+    }
+}
+
+/// Puts a value of every type at every key of the samples.
+#[test]
+fn no_message_has_the_words_of_rust() {
+    const RUST: &str = "enum struct tagged untagged variant nonzero tuple sequence map boolean floating identifier \
+        field u8 u32 u64 i32 i64 usize f64";
+    let folder = samples_copied();
+    let path = folder.path().join("study.toml");
+    let search = "[place]\nwires = 2\nobjective = \"drift\"\nseed = 1\n";
+    for text in [
+        sample("flag.toml"),
+        sample("frame.toml"),
+        sample("shear.toml").replace("positions", "count = 1\npositions") + search,
+    ] {
+        for (line, (key, _)) in text.lines().filter_map(|line| Some((line, line.split_once(" = ")?))) {
+            for value in
+                ["0", "-1", "1.5", "true", "\"x\"", "[]", "[[1], 2, 3]", "{}", "{ a = 1, b = 2 }", "2020-01-01"]
+            {
+                let edited = text.replacen(line, &format!("{key} = {value}"), 1);
+                fs::write(&path, &edited).unwrap();
+                let error = if text.contains("[law]") { read_model(&path).err() } else { Study::read(&path).err() };
+                let message = error.map(|error| error.to_string()).unwrap_or_default();
+                let mut words = message.split(|c: char| !c.is_alphanumeric());
+                assert!(!words.any(|word| RUST.split_whitespace().any(|rust| rust == word)), "{message}");
+            }
+        }
+    }
+    assert!(failure(folder.path(), &["place", "frame.toml", "--seed", "x"], 2).contains("expected a whole number"));
+}
+
+fn samples_copied() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for entry in fs::read_dir(project("tests/files/samples")).unwrap().flatten() {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    folder
 }
 
 #[test]

@@ -56,3 +56,26 @@ fn new_keeps_a_study_that_was_edited() {
     assert!(failure(folder.path(), &["new", "."], 2).contains("study.toml: exists already"));
     assert!(read(&folder, "study.toml").contains("7 kg"));
 }
+
+/// The run is held at its output, a named pipe that nobody reads, with its FMU unpacked.
+#[test]
+#[cfg(unix)]
+fn a_signal_leaves_no_temporary_file() {
+    use std::process::Command;
+
+    let (folder, temporary) = (starter(&[]), tempfile::tempdir().unwrap());
+    json(folder.path(), &["calibrate", "tests/loop_6pct_90mmmin.csv", "-o", "wire.toml"]);
+    json(folder.path(), &["export", "wire.toml", "-o", "wire.fmu"]);
+    crate::common::stdout(Command::new("mkfifo").arg(folder.path().join("pipe")));
+    let mut run = Command::new(env!("CARGO_BIN_EXE_sma"));
+    run.current_dir(folder.path()).env("TMPDIR", temporary.path());
+    let mut run = run.args(["run", "study.toml", "--model", "wire.fmu", "--histories", "pipe"]).spawn().unwrap();
+    let is_empty = || temporary.path().read_dir().unwrap().next().is_none();
+    while is_empty() {
+        assert_eq!(run.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    crate::common::stdout(Command::new("sh").args(["-c", &format!("kill -TERM {}", run.id())]));
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+    assert!(is_empty());
+}

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use crate::common::{json, stdout};
@@ -16,6 +17,30 @@ fn users_text_stays_text() {
     for text in [read(&folder, "run.html"), read(&folder, "run-plots/spectra-1.svg")] {
         assert!(text.contains("&lt;b&gt;&amp;.csv") && !text.contains("<b>") && !text.contains("<script"));
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_control_character_in_a_name_leaves_the_markup_well_formed() {
+    let folder = starter(&[("\"elcentro.csv\"", "\"a\\u0001\\uffffb.csv\"")]);
+    std::fs::rename(folder.path().join("elcentro.csv"), folder.path().join("a\u{1}\u{ffff}b.csv")).unwrap();
+    json(folder.path(), &["run", "study.toml", "--report", "run.html"]);
+    let svg = read(&folder, "run-plots/spectra-1.svg");
+    assert!(xml::EventReader::from_str(&svg).into_iter().all(|event| event.is_ok()));
+    assert!(svg.contains("a\u{fffd}\u{fffd}b.csv") && !read(&folder, "run.html").contains('\u{1}'));
+}
+
+#[test]
+fn a_rerun_removes_its_stale_plots_and_none_of_the_users_files() {
+    let folder = starter(&[]);
+    let plot = |name: &str| folder.path().join("run-plots").join(name);
+    json(folder.path(), &["run", "study.toml", "--report", "run.html"]);
+    std::fs::copy(plot("wires-1.svg"), plot("wires-9.svg")).unwrap();
+    std::fs::write(plot("history-1.svg"), read(&folder, "run-plots/history-1.svg").replace("Drift", "Sway")).unwrap();
+    std::fs::write(plot("notes.txt"), "mine").unwrap();
+    json(folder.path(), &["modes", "study.toml", "--report", "run.html"]);
+    let left = std::fs::read_dir(plot("")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(left.sorted().collect_vec(), ["history-1.svg", "modes-1.svg", "notes.txt", "wires-9.svg"]);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Writing results without ever losing a file.
 
+mod temporary;
+
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use crate::{Error, Result};
+pub(crate) use temporary::Temporary;
+pub use temporary::clean_up_and_exit;
 
 /// A result cannot be written.
 #[derive(Debug, thiserror::Error)]
@@ -27,35 +29,43 @@ pub enum OutputError {
         /// The system's reason.
         cause: io::Error,
     },
+    /// Its content cannot be put in its format.
+    #[error("cannot make {what}: {cause}")]
+    Encoding {
+        /// Such as `the chart`.
+        what: &'static str,
+        /// The encoder's reason.
+        cause: String,
+    },
 }
 
-impl From<OutputError> for Error {
+impl OutputError {
     /// A path that can never work is the user's to mend. A full disk is a failure.
-    fn from(error: OutputError) -> Self {
-        use ErrorKind::{
-            AlreadyExists, InvalidFilename, IsADirectory, NotADirectory, NotFound, PermissionDenied, ReadOnlyFilesystem,
-        };
-        match &error {
-            OutputError::Unwritable { cause, .. }
-                if ![
-                    AlreadyExists,
-                    InvalidFilename,
-                    IsADirectory,
-                    NotADirectory,
-                    NotFound,
-                    PermissionDenied,
-                    ReadOnlyFilesystem,
-                ]
-                .contains(&cause.kind()) =>
-            {
-                Self::Failed(Box::new(error))
+    pub(crate) fn is_bad_input(&self) -> bool {
+        use ErrorKind::*;
+        match self {
+            Self::OverInput { .. } => true,
+            Self::Unwritable { cause, .. } => {
+                let is_bad_name = matches!(cause.kind(), InvalidFilename | IsADirectory | NotADirectory | NotFound);
+                is_bad_name || matches!(cause.kind(), AlreadyExists | PermissionDenied | ReadOnlyFilesystem)
             }
-            _ => Self::Refused(Box::new(error)),
+            Self::Encoding { .. } => false,
         }
     }
 }
 
-fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+/// Turns an encoder's error into the crate's.
+pub(crate) fn cannot_encode<E: std::fmt::Display>(what: &'static str) -> impl Fn(E) -> Error {
+    move |cause| OutputError::Encoding { what, cause: cause.to_string() }.into()
+}
+
+/// `markup` with U+FFFD for each character that XML and HTML forbid even when escaped, as a file's name may hold.
+pub(crate) fn legal_markup(markup: &str) -> String {
+    let is_forbidden = |c: char| c.is_control() && !"\t\n\r".contains(c) || matches!(c, '\u{fffe}' | '\u{ffff}');
+    markup.replace(is_forbidden, "\u{fffd}")
+}
+
+pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| OutputError::Unwritable { path: path.into(), cause }.into()
 }
 
@@ -125,7 +135,7 @@ impl Output {
             }
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
             // One byte shows a full disk.
-            _ => draft_beside(&self.target())?.as_file().write_all(b"\n"),
+            _ => Temporary::file_in(folder_of(&self.target()))?.1.write_all(b"\n"),
         }
     }
 
@@ -136,25 +146,19 @@ impl Output {
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let target = self.target();
-        let draft = draft_beside(&target)?;
-        draft.as_file().write_all(bytes)?;
+        let (draft, mut file) = Temporary::file_in(folder_of(&target))?;
+        file.write_all(bytes)?;
         if let Ok(earlier) = fs::metadata(&target) {
-            draft.as_file().set_permissions(earlier.permissions())?;
+            file.set_permissions(earlier.permissions())?;
             // Some file systems report a full disk only now, and the earlier result must outlive that.
-            draft.as_file().sync_data()?;
+            file.sync_data()?;
         }
-        draft.persist(target)?;
-        Ok(())
+        draft.rename(&target)
     }
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// A new file with the usual permissions, which is removed unless it is persisted.
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(".sma-").make_in(folder_of(path), |draft| fs::File::create_new(draft))
 }
 
 /// A folder for several results.
@@ -173,7 +177,7 @@ impl OutputFolder {
                 return Err(io::Error::new(ErrorKind::NotADirectory, "it is a file, and a folder is needed"));
             }
             fs::create_dir_all(&path)?;
-            draft_beside(&path.join("probe"))
+            Temporary::file_in(&path)
         };
         probe().map_err(unwritable(&path))?;
         Ok(Self { path, inputs: inputs.iter().map(|input| input.as_ref().into()).collect() })
