@@ -6,7 +6,10 @@ use itertools::Itertools;
 
 use super::figures::Curve;
 use super::loading::Loading;
-use super::series::{bounds, highest, median, range, summit};
+use super::pair::{Pair, is_pair};
+use super::pull::Pull;
+use super::series::{bounds, highest, range, summit};
+use super::signal::{self, SlackReading, jitter, steady, turning_points};
 use super::trace::Trace;
 use super::{CycleChoice, TensileTest};
 use crate::InputError;
@@ -18,8 +21,10 @@ pub struct Cycle {
     pub rows: Range<usize>,
     /// What was taken off the test's strains to put zero where the wire became taut.
     pub strain_offset: f64,
-    /// The strain of each row, less the offset.
+    /// The strain of each row, less the offset and the gauge's jitter.
     pub strain: Vec<f64>,
+    /// The stress of each row, less the load cell's offset.
+    pub stress: Vec<f64>,
     pub(super) trace: Trace,
 }
 
@@ -30,6 +35,9 @@ pub struct Cycles {
     pub cycles: Vec<Cycle>,
     /// What was left out or moved, for the user.
     pub notes: Vec<String>,
+    pub(super) pull: Option<Pull>,
+    /// Where the test is of two opposed wires. The cycles are then those of one of them.
+    pub(super) pair: Option<Pair>,
 }
 
 /// Well past the 8 to 10 % that these alloys recover.
@@ -40,36 +48,134 @@ impl TensileTest {
     /// Splits the test at each unloading, or says why it is no test of a superelastic wire.
     pub fn cycles(&self) -> Result<Cycles, InputError> {
         self.check_columns()?;
-        let turns = turning_points(&self.strain);
-        let (mut spans, rest) = self.whole_spans(&turns);
-        let mut notes = Vec::new();
+        let (mut wire, mut notes) = (self.clone(), Vec::new());
+        let broke = wire.end_at_break();
+        let pair = is_pair(wire.curve()).then(|| Pair::separate(&mut wire)).transpose()?;
+        notes.extend(pair.as_ref().map(|pair| {
+            format!(
+                "force and travel take both signs, so the test is fitted as two opposed wires, each pre-strained \
+                 by {:.2} %",
+                100.0 * pair.prestrain
+            )
+        }));
+        let turns = turning_points(wire.curve());
+        match signal::slack_reading(wire.curve(), &turns) {
+            Some(SlackReading::Offset(offset)) => {
+                wire.stress.iter_mut().for_each(|stress| *stress -= offset);
+                notes.push(format!("the load cell reads {:.1} MPa while the wire is slack, which is taken off", offset / 1e6));
+            }
+            Some(SlackReading::Doubtful(reading)) => notes.push(format!(
+                "the load cell reads {:.1} MPa once the wire is slack, but about zero at the start, so its zero is kept",
+                reading / 1e6
+            )),
+            None => {}
+        }
+        let (cycles, pull) = wire.split(&turns, broke, pair.is_some(), &mut notes)?;
+        Ok(Cycles { cycles, notes, pull, pair })
+    }
+
+    /// Drops the rows from where a wire breaks, and says whether one did.
+    fn end_at_break(&mut self) -> bool {
+        let [strain, stress] = [&self.strain, &self.stress].map(|column| column.iter().map(|v| -v).collect_vec());
+        let opposed = is_pair(self.curve()).then_some(Curve { strain: &strain, stress: &stress });
+        let last = [Some(self.curve()), opposed].into_iter().flatten().filter_map(signal::last_row_intact).min();
+        let Some(last) = last.filter(|&last| last > 0) else { return false };
+        self.strain.truncate(last + 1);
+        self.stress.truncate(last + 1);
+        true
+    }
+
+    /// The whole cycles between `turns`, and the final pull after them.
+    fn split(
+        &self,
+        turns: &[usize],
+        mut broke: bool,
+        is_pair: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<(Vec<Cycle>, Option<Pull>), InputError> {
+        let (mut spans, mut rest) = self.whole_spans(turns);
         if spans.is_empty() {
+            if broke && turns.len() < 3 {
+                return Err(self.not_superelastic("the specimen breaks, and is never unloaded"));
+            }
             self.check_recovery(rest)?;
             notes.push("the wire is never fully unloaded, so the whole test is taken as one cycle".into());
-            spans.push(rest);
-        } else if self.is_loaded(rest) {
-            notes.push(format!("the test stops part-way through cycle {}, which is left out", spans.len() + 1));
+            // The cycle ends at its last valley.
+            let valley = (rest.len() - 1) / 2 * 2;
+            spans.push(&rest[..=valley]);
+            rest = &rest[valley..];
         }
+        let mut cycles = self.zeroed_cycles(&spans, notes)?;
+        // A grip that is driven back to zero hides a wire that stayed long, or that parted.
+        while cycles.pop_if(|cycle| cycle.trace.curve().slack_strain() > 0.5 * cycle.trace.peak_strain).is_some() {
+            (rest, broke) = (spans[cycles.len()], true);
+        }
+        let pull = self.pull(rest, cycles.last().ok_or_else(|| self.not_superelastic(STAYS_LONG))?, &cycles);
+        let next = cycles.len() + 1;
+        let is_cut_off = rest.len() > 1 && highest(&self.stress[rest[0]..]) > 0.1 * highest(&self.stress);
+        notes.extend(match &pull {
+            Some(pull) => Some(format!(
+                "cycle {next} is a final pull{}, whose loading is used from {:.2} to {:.2} % strain",
+                if broke { " until the wire breaks" } else { "" },
+                100.0 * pull.strain[0],
+                100.0 * pull.reach()
+            )),
+            None if broke => Some(format!("the wire breaks or slips in cycle {next}, which is left out")),
+            None if is_cut_off && !is_pair => {
+                Some(format!("the test stops part-way through cycle {next}, which is left out"))
+            }
+            None => None,
+        });
+        Ok((cycles, pull))
+    }
+
+    /// A cycle for each of `spans`, with zero strain where its wire would carry nothing.
+    fn zeroed_cycles(&self, spans: &[&[usize]], notes: &mut Vec<String>) -> Result<Vec<Cycle>, InputError> {
         let loadings = spans.iter().map(|turns| self.loading(turns)).collect_vec();
-        let first_strain = self.strain[loadings[0].start] + 2.0 * jitter(&self.strain);
-        let cycles = spans.iter().zip(&loadings).map(|(turns, loading)| self.cycle(turns, loading, first_strain));
+        let first = &loadings[0];
+        let (zero, taut) = match first.preload.filter(|_| first.origin < 0.0) {
+            Some(preload) => {
+                notes.push(format!("the test starts under load, at {:.0} MPa", preload / 1e6));
+                (first.origin, first.origin)
+            }
+            None => (0.0, self.strain[first.start] + 2.0 * jitter(&self.strain)),
+        };
+        let cycles = spans.iter().zip(&loadings).map(|(turns, loading)| self.cycle(turns, loading, zero, taut));
         let cycles = cycles.collect_vec();
         if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > LARGEST_STRAIN) {
             let cause = format!("its strain reaches {:.0} %", 100.0 * cycle.trace.peak_strain);
             return Err(self.not_superelastic(&cause).help("check the strain's unit, or the specimen's `--length`"));
         }
-        // A grip that is driven back to zero hides a wire that stayed long.
-        if cycles.iter().all(|cycle| cycle.trace.curve().slack_strain() > 0.5 * cycle.trace.peak_strain) {
-            return Err(self.not_superelastic(STAYS_LONG));
-        }
-        Ok(Cycles { cycles, notes })
+        Ok(cycles)
+    }
+
+    /// The rise to the highest stress among the turning points that `rest` after the `last` of `cycles`.
+    fn pull(&self, rest: &[usize], last: &Cycle, cycles: &[Cycle]) -> Option<Pull> {
+        let stress = &self.stress[rest[0]..=rest[rest.len() - 1]];
+        let nearly_highest = 0.97 * highest(stress);
+        let top = rest[0] + stress.iter().rposition(|&stress| stress > nearly_highest)?;
+        let rows = *rest.iter().step_by(2).rfind(|&&valley| valley < top)?..top + 1;
+        let mut strain = self.strain[rows.clone()].iter().map(|strain| strain - last.strain_offset).collect_vec();
+        steady(&mut strain, self.times(&rows), &[0, rows.len() - 1]);
+        let reach = cycles.iter().map(|cycle| cycle.trace.peak_strain).fold(0.0, f64::max);
+        Pull::past(reach, Curve { strain: &strain, stress: &self.stress[rows] })
+            .filter(|pull| pull.reach() < LARGEST_STRAIN)
+    }
+
+    fn times(&self, rows: &Range<usize>) -> Option<&[f64]> {
+        self.time.as_ref().map(|time| &time[rows.clone()])
+    }
+
+    fn curve(&self) -> Curve<'_> {
+        Curve { strain: &self.strain, stress: &self.stress }
     }
 
     /// The whole test as one cycle with its own zero, for a law that takes compression too.
     pub(super) fn as_one_cycle(&self) -> Result<Cycles, InputError> {
         self.check_columns()?;
-        let cycle = self.cut(0..self.strain.len(), 0.0, &turning_points(&self.strain));
-        Ok(Cycles { cycles: vec![cycle], notes: vec!["the test has compression, and is taken as one cycle".into()] })
+        let cycles = vec![self.cut(0..self.strain.len(), 0.0, &turning_points(self.curve()))];
+        let notes = vec!["the test has compression, and is taken as one cycle".into()];
+        Ok(Cycles { cycles, notes, pull: None, pair: None })
     }
 
     pub(super) fn has_compression(&self) -> bool {
@@ -144,16 +250,18 @@ impl TensileTest {
 
     fn loading(&self, turns: &[usize]) -> Loading {
         let rows = turns[0]..turns[0] + summit(&self.strain[turns[0]..=turns[turns.len() - 1]]) + 1;
-        Loading::of(Curve { strain: &self.strain[rows.clone()], stress: &self.stress[rows] }, turns[0])
+        let part = |rows: Range<usize>| Curve { strain: &self.strain[rows.clone()], stress: &self.stress[rows] };
+        Loading::of(part(rows.clone()), part(rows.end - 1..turns[turns.len() - 1] + 1), turns[0])
     }
 
-    fn cycle(&self, turns: &[usize], loading: &Loading, first_strain: f64) -> Cycle {
+    /// `zero` is the test's zero of strain, and `first_taut` the strain past which its first cycle carried load.
+    fn cycle(&self, turns: &[usize], loading: &Loading, zero: f64, first_taut: f64) -> Cycle {
         let (last_top, valley) = (turns[turns.len() - 2], turns[turns.len() - 1]);
         let peak = highest(&self.strain[loading.start..=valley]);
         let amplitude = peak - self.strain[loading.start];
         // The test's own zero stands unless the wire was slack, has lengthened, or starts far from it.
-        let moved = loading.origin - first_strain > 0.01 * amplitude || loading.origin.abs() > 0.05 * amplitude;
-        let offset = if moved && loading.origin < peak { loading.origin } else { 0.0 };
+        let moved = loading.origin - first_taut > 0.01 * amplitude || (loading.origin - zero).abs() > 0.05 * amplitude;
+        let offset = if moved && loading.origin < peak { loading.origin } else { zero };
 
         let taut = |row: &usize| self.strain[*row] > offset;
         let start = (loading.start..valley).find(taut).map_or(0, |row| row.saturating_sub(1)).max(loading.start);
@@ -163,35 +271,13 @@ impl TensileTest {
     }
 
     fn cut(&self, rows: Range<usize>, strain_offset: f64, turns: &[usize]) -> Cycle {
-        let strain = self.strain[rows.clone()].iter().map(|strain| strain - strain_offset).collect_vec();
+        let mut strain = self.strain[rows.clone()].iter().map(|strain| strain - strain_offset).collect_vec();
         let inner = turns.iter().filter(|&&row| rows.start < row && row + 1 < rows.end).map(|row| row - rows.start);
         let turns = [0].into_iter().chain(inner).chain([rows.len() - 1]).collect_vec();
+        steady(&mut strain, self.times(&rows), &turns);
         let trace = Trace::new(self, rows.clone(), &strain, &turns);
-        Cycle { rows, strain_offset, strain, trace }
+        Cycle { stress: self.stress[rows.clone()].to_vec(), rows, strain_offset, strain, trace }
     }
-}
-
-/// The median second difference: 1.65 standard deviations of white noise.
-fn jitter(strain: &[f64]) -> f64 {
-    median(strain.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0)
-}
-
-/// The rows of the valleys and peaks of strain, by turns and starting with a valley.
-fn turning_points(strain: &[f64]) -> Vec<usize> {
-    let least = (7.0 * jitter(strain)).clamp(0.02 * range(strain), 0.1 * range(strain));
-    let (mut turns, mut extreme, mut direction) = (Vec::new(), 0, -1.0);
-    for (row, value) in strain.iter().enumerate() {
-        let advance = direction * (value - strain[extreme]);
-        if advance < -least {
-            turns.push(extreme);
-            direction = -direction;
-        }
-        if advance > 0.0 || advance < -least {
-            extreme = row;
-        }
-    }
-    turns.push(extreme);
-    turns
 }
 
 impl Cycles {

@@ -50,17 +50,21 @@ impl Data {
             strain: rounded(self.reach),
             rate: range(|trace| trace.rate).map(|range| range.map(Rate)),
             temperature: range(|trace| trace.temperature).map(|range| range.map(Temperature)),
+            default_temperature: nearest_to_room(&self.traces)
+                .filter(|_| !self.traces.iter().map(|trace| trace.temperature).all_equal())
+                .map(Temperature),
         }
     }
 
     /// The tested ranges as a net's domain, still without its final slope.
     pub fn domain(&self) -> Domain {
-        let Tested { strain, rate, temperature } = self.tested();
+        let Tested { strain, rate, temperature, .. } = self.tested();
         Domain {
             strain,
             final_modulus: Stress(0.0),
             rate: rate.unwrap_or([Rate(Conditions::ASSUMED.rate); 2]),
             temperature: temperature.unwrap_or([Temperature(Conditions::ASSUMED.temperature); 2]),
+            martensite: None,
         }
     }
 
@@ -119,6 +123,12 @@ impl Data {
         let usual = stress(1.0).max(0.1 * self.peak_stress) * PLATEAU_RISE;
         Stress(rounded(((stress(1.0) - stress(0.96)) / (0.04 * self.reach)).max(usual)))
     }
+}
+
+/// The temperature of `traces` that is nearest to 20 °C. Of two that are as near as tests can tell, the warmer.
+pub(super) fn nearest_to_room(traces: &[Trace]) -> Option<f64> {
+    let distance = |kelvin: f64| (kelvin - Conditions::ASSUMED.temperature - 0.5).abs();
+    traces.iter().filter_map(|trace| trace.temperature).min_by(|a, b| distance(*a).total_cmp(&distance(*b)))
 }
 
 /// A plateau's slope over its stress: it climbs by about 3 % of its height for each 1 % of strain.

@@ -34,6 +34,8 @@ pub(super) struct Curve<'a> {
 
 /// The least bend that counts as a corner, as a share of the peak stress.
 const LEAST_BEND: f64 = 0.02;
+/// A share of the peak stress that is as good as none.
+const NEARLY_UNLOADED: f64 = 0.002;
 
 impl Curve<'_> {
     /// The figures of these rows. Corners are read from `smooth`, the same cycle with its noise averaged out.
@@ -89,16 +91,18 @@ impl Curve<'_> {
         taut.and_then(|point| self.strain.get(point + 1)).copied().unwrap_or(0.0)
     }
 
-    /// The gap between the branches just above the stress at which the cycle starts and ends.
+    /// The gap between the branches at the stress where the cycle starts and ends.
     fn residual_strain(self) -> f64 {
-        let last = self.stress.len() - 1;
-        let level = self.stress[0].max(self.stress[last]).max(0.0) + 0.02 * highest(self.stress);
-        let crossing = |(a, b): (usize, usize)| {
-            let share = (level - self.stress[a]) / (self.stress[b] - self.stress[a]);
-            (self.stress[b] > level).then(|| self.strain[a] + share * (self.strain[b] - self.strain[a]))
+        let (peak, last) = (summit(self.strain), self.stress.len() - 1);
+        let level = self.stress[0].max(self.stress[last]).max(0.0);
+        // Going down a branch, the first step that comes near the level is carried on to it.
+        let crossing = |(above, below): (usize, usize)| {
+            let share = (self.stress[above] - level) / (self.stress[above] - self.stress[below]);
+            let strain = self.strain[above] + share * (self.strain[below] - self.strain[above]);
+            (self.stress[below] <= level + NEARLY_UNLOADED * self.stress[peak]).then_some(strain)
         };
-        let up = (0..=last).tuple_windows().find_map(crossing);
-        let down = (0..=last).rev().tuple_windows().find_map(crossing);
-        down.zip(up).map_or(0.0, |(down, up)| down - up)
+        let up = (0..=peak).rev().tuple_windows().find_map(crossing).map(|up| up.max(self.strain[0]));
+        let down = (peak..=last).tuple_windows().find_map(crossing).map(|down| down.max(self.strain[last]));
+        down.zip(up).map(|(down, up)| down - up).filter(|gap| gap.is_finite()).unwrap_or(0.0)
     }
 }

@@ -9,6 +9,9 @@ use crate::units::{Ratio, Stress, StressSlope, Temperature};
 /// Hardening is kept only where it leaves at most this share of the squared error.
 const HARDENING_GAIN: f64 = 0.7;
 
+/// Martensite is at least this stiff beside austenite.
+const MIN_MARTENSITE_SHARE: f64 = 0.2;
+
 const DESCENT: Descent = Descent::new(60, 1e-4);
 
 /// The flag as numbers of about one: the activation strain and stress, the plateau's share of the modulus, beta and
@@ -18,6 +21,7 @@ struct Scales<'a> {
     data: &'a Data,
     /// The middle of the tested temperatures and their range, where they differ.
     temperatures: Option<(f64, f64)>,
+    bounds: [Bounds; 7],
 }
 
 const BOUNDS: [Bounds; 7] =
@@ -42,17 +46,28 @@ impl Scales<'_> {
     /// The best fit from any of `starts`, with its squared error.
     fn best(&self, starts: impl IntoIterator<Item = Vec<f64>>) -> (f64, Vec<f64>) {
         let misfit = |x: &[f64]| self.data.misfit(&Law::Flag(self.flag(x)));
-        let fits = starts.into_iter().map(|mut x| (DESCENT.minimise(&misfit, &mut x, &BOUNDS), x));
+        let fits = starts.into_iter().map(|mut x| (DESCENT.minimise(&misfit, &mut x, &self.bounds), x));
         fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start")
     }
 }
 
 /// The best flag, with a stress-temperature slope and martensite hardening where the data show them.
 pub(super) fn fit(data: &Data) -> Flag {
+    fit_within(data, BOUNDS)
+}
+
+/// The same as a law of its own, whose hardening must be as stiff as martensite is: it ends the transformation.
+pub(super) fn fit_law(data: &Data) -> Flag {
+    let mut bounds = BOUNDS;
+    bounds[6][0] = MIN_MARTENSITE_SHARE;
+    fit_within(data, bounds)
+}
+
+fn fit_within(data: &Data, limits: [Bounds; 7]) -> Flag {
     let temperatures = bounds(data.traces.iter().filter_map(|trace| trace.temperature));
     let temperatures =
         temperatures.filter(|[low, high]| low < high).map(|[low, high]| (0.5 * (low + high), high - low));
-    let scales = Scales { data, temperatures };
+    let scales = Scales { data, temperatures, bounds: limits };
 
     let knees = data.traces.iter().map(|trace| (trace, trace.curve().corners()[0]));
     let (strains, stresses): (Vec<f64>, Vec<f64>) =

@@ -54,17 +54,20 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
         temperature: station.temperature.map_or(Conditions::ASSUMED.temperature, |temperature| temperature.0),
     };
     let stations = guide.stations.iter().map(at).collect_vec();
-    let halfway = |[a, b]: &[Conditions; 2]| Conditions {
-        rate: (a.rate * b.rate).sqrt(),
-        temperature: 0.5 * (a.temperature + b.temperature),
+    // Each path has conditions of its own. Given only a few, the net would do as it pleased between them.
+    let paths = GUIDE_PATHS + 4 * (stations.len() - 1).min(4);
+    let along = |path: usize| {
+        let position = (path * (stations.len() - 1)) as f64 / (paths - 1) as f64;
+        let (from, to) = (stations[position as usize], stations[position.ceil() as usize]);
+        Conditions {
+            rate: from.rate * (to.rate / from.rate).powf(position.fract()),
+            temperature: from.temperature + position.fract() * (to.temperature - from.temperature),
+        }
     };
-    let conditions = stations.iter().copied().interleave(stations.array_windows().map(halfway)).collect_vec();
-    let conditions = spread(&conditions, 9).copied().collect_vec();
     let (guide, mut random) = (Law::Hysteron(guide), Random::seed_from_u64(seed));
 
-    let paths = GUIDE_PATHS + 2 * (conditions.len() - 1);
     let mut samples = Vec::new();
-    for (path, &conditions) in conditions.iter().cycle().take(paths).enumerate() {
+    for (path, conditions) in (0..paths).map(along).enumerate() {
         // The golden ratio spreads the amplitudes evenly, whichever station a path falls to.
         let top = data.reach * (1.0 - 0.95 * (path as f64 * 0.618_034).fract());
         let dip = top * random.random_range(0.1..0.9);

@@ -21,7 +21,7 @@ fn inputs<'a>(cycle: &'a Cycle, stress: &'a [f64], rate: f64) -> impl Iterator<I
 }
 
 pub(super) fn fit(splits: &[Split], options: &Options) -> Fitted {
-    let cycles = || splits.iter().flat_map(|split| split.chosen().map(|cycle| (cycle, split.stress(cycle))));
+    let cycles = || splits.iter().flat_map(|split| split.chosen().map(|cycle| (cycle, &cycle.stress[..])));
     let rows = cycles().flat_map(|(cycle, stress)| inputs(cycle, stress, cycle.trace.conditions().rate).zip(stress));
     let rows = rows.collect_vec();
     let sample = |&(inputs, &stress): &([f64; 6], &f64)| Sample { inputs: inputs.into(), stress, weight: 1.0 };
@@ -40,6 +40,6 @@ pub(super) fn fit(splits: &[Split], options: &Options) -> Fitted {
 /// What a net as published predicts for each row of the chosen cycles, when fed the measured stresses.
 pub(super) fn one_step(model: &Model, split: &Split) -> Option<Vec<f64>> {
     let Law::Lagged(law) = &model.law else { return None };
-    let rows = split.chosen().flat_map(|cycle| inputs(cycle, split.stress(cycle), conditions(model, cycle).rate));
+    let rows = split.chosen().flat_map(|cycle| inputs(cycle, &cycle.stress, conditions(model, cycle).rate));
     Some(rows.map(|inputs| law.net.respond(&inputs, 0).stress).collect())
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::figures::Curve;
 use super::series::{covariation, highest, mean};
+use super::signal::jitter;
 
 /// How a cycle begins.
 pub(super) struct Loading {
@@ -13,14 +14,28 @@ pub(super) struct Loading {
     pub origin: f64,
     /// Strain per stress along the elastic line.
     pub compliance: f64,
+    /// The stress at the start, where that is more than noise.
+    pub preload: Option<f64>,
 }
 
 /// A start that is stiffer than this share of the elastic line is the toe of the curve, and no slack.
 const TOE: f64 = 0.3;
+/// Shares of the peak stress: a start above the first is under load, and one above the second is on the plateau.
+const MIN_PRELOAD: f64 = 0.015;
+const PLATEAU_PRELOAD: f64 = 0.6;
 
 impl Loading {
     /// From the `rise` of a cycle to its peak, which has two rows or more and starts at the test's row `first`.
-    pub fn of(rise: Curve, first: usize) -> Self {
+    /// `fall` is the rest of the cycle.
+    pub fn of(rise: Curve, fall: Curve, first: usize) -> Self {
+        let (preload, peak) = (rise.stress[0], highest(rise.stress));
+        let unloaded_to = |share: f64| fall.stress.iter().position(|&stress| stress < share * fall.stress[0]);
+        if let Some(row) = unloaded_to(0.8).filter(|_| preload > PLATEAU_PRELOAD * peak) {
+            // Only the unloading shows the elastic line. The test's own zero stands if the wire can have come from it.
+            let compliance = (fall.strain[0] - fall.strain[row]) / (fall.stress[0] - fall.stress[row]);
+            let origin = (rise.strain[0] - compliance * preload).min(0.0);
+            return Self { start: first, origin, compliance, preload: Some(preload) };
+        }
         let band = elastic_band(rise);
         let line = if band.len() > 2 { band.start + 1..band.end } else { steepest_step(rise, &band) };
         let (strain, stress) = (&rise.strain[line.clone()], &rise.stress[line]);
@@ -37,7 +52,14 @@ impl Loading {
         let slack = start..start + rise.strain[start..].iter().take_while(|&&strain| strain < intercept).count();
         let (strain, stress) = (&rise.strain[slack.clone()], &rise.stress[slack]);
         let is_toe = compliance * covariation(strain, stress) > TOE * covariation(strain, strain);
-        Self { start: first + start, origin: if is_toe { rise.strain[start] } else { intercept }, compliance }
+        let preload =
+            Some(rise.stress[start]).filter(|&stress| stress > MIN_PRELOAD * peak + 3.0 * jitter(rise.stress));
+        let origin = match preload {
+            Some(stress) => rise.strain[start] - compliance * stress,
+            None if is_toe => rise.strain[start],
+            None => intercept,
+        };
+        Self { start: first + start, origin, compliance, preload }
     }
 }
 

@@ -21,11 +21,15 @@ mod hysteron;
 mod lagged;
 mod least_squares;
 mod loading;
+mod martensite;
 mod network;
 mod ode;
 mod options;
+mod pair;
+mod pull;
 mod score;
 mod series;
+mod signal;
 mod sum;
 mod tensile;
 mod trace;
@@ -36,15 +40,16 @@ use serde::Serialize;
 
 pub use cycles::{Cycle, Cycles};
 pub use figures::Figures;
+pub use martensite::Stiffening;
 pub use network::Sample;
 pub use options::{CycleChoice, LawKind, OptionError, Options, Start};
-pub use score::{CycleScore, Errors, Score, score};
+pub use score::{CycleScore, Errors, PullScore, Score, score};
 pub(crate) use series::{median, spread};
 pub use tensile::TensileTest;
 pub use viscous::fit_net;
 
 use crate::genetic::Generation;
-use crate::law::{Conditions, Fit, Law, MeasuredLoop, Model, Specimen};
+use crate::law::{Fit, Law, MeasuredLoop, Model, Specimen};
 use crate::units::{Rate, Temperature};
 use crate::{Error, InputError, Result};
 use data::Data;
@@ -60,6 +65,8 @@ pub struct Calibration {
     pub scores: Vec<Score>,
     /// One for each test that was [scored but not fitted](Self::validated).
     pub validation: Vec<Score>,
+    /// Where a safe law's transformation ends.
+    pub stiffening: Option<Stiffening>,
     /// For a net, the error after each stage of its fit.
     pub stages: Vec<Stage>,
     /// For a genetic start, each generation's mean squared error on the scaled stress.
@@ -121,11 +128,27 @@ impl From<Law> for Fitted {
 
 /// More cycles of one test add time and no knowledge.
 const MOST_CYCLES: usize = 40;
-/// A relative RMSE past which a model is not the wire that was tested.
+/// Relative RMSEs: a fit past the first is poor, and one past the second is not the wire that was tested.
 const POOR_FIT: f64 = 0.1;
+const FAILED_FIT: f64 = 0.15;
 
-/// Fits one law to all of `tests`.
+/// Fits one law to all of `tests`, and refuses a safe law that misses any of them by over 15 % of its peak stress.
 pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration> {
+    let calibration = best_fit(tests, options)?;
+    let law = &calibration.model.law;
+    let worst = calibration.scores.iter().max_by(|a, b| a.errors.relative_rmse.total_cmp(&b.errors.relative_rmse));
+    let Some(worst) = worst.filter(|worst| law.is_safe() && worst.errors.relative_rmse > FAILED_FIT) else {
+        return Ok(calibration);
+    };
+    let error = 100.0 * worst.errors.relative_rmse;
+    let cause = format!("the best `{}` law misses this test by {error:.0} % of its peak stress", law.name());
+    let help =
+        "check that the tests are of one superelastic wire and give their temperatures; `sma compare` shows the fits";
+    Err(InputError::new(&worst.file, cause).help(help).into())
+}
+
+/// The same however poor the fit, for comparing laws.
+pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration> {
     options.check()?;
     let viscous = options.as_published && options.law == LawKind::Ode;
     let splits: Vec<Split> = tests.iter().map(|test| Split::new(test, options.cycle, viscous)).try_collect()?;
@@ -135,13 +158,19 @@ pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration
     let clustered = data.clustered();
     let Fitted { law, stages, generations } = match options.law {
         LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MOST_LOOPS)).into(),
-        LawKind::Flag => Law::Flag(flag::fit(&clustered.without_energy())).into(),
+        LawKind::Flag => Law::Flag(flag::fit_law(&clustered.clone().without_energy())).into(),
         LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
         LawKind::Ode => ode::fit(&clustered, options),
         LawKind::Gabp if options.as_published => lagged::fit(&splits, options),
         LawKind::Gabp => gabp::fit(&clustered, options),
     };
-    let mut model = Model { specimen: specimen(tests, &mut warnings), tested: Some(data.tested()), ..law.into() };
+    let mut model = Model { specimen: specimen(tests, &mut warnings), tested: Some(clustered.tested()), ..law.into() };
+    let pulls = splits.iter().filter_map(|split| split.pull(&model)).collect_vec();
+    let stiffening = martensite::end_transformation(&mut model.law, &clustered, &pulls);
+    if let Some(tested) = model.tested.as_mut().filter(|_| stiffening.is_some()) {
+        let pulled = pulls.iter().map(|(pull, _)| rounded(pull.reach())).reduce(f64::min);
+        tested.strain = tested.strain.max(pulled.unwrap_or(0.0));
+    }
     model.check().map_err(|error| {
         let cause = format!("the data give a law that is no wire: {error}");
         Error::from(InputError::new(&tests[0].file, cause).help("check the units of stress and strain"))
@@ -154,7 +183,7 @@ pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration
         let error = 100.0 * score.errors.relative_rmse;
         format!("{}: `{}` fits poorly, to {error:.0} % of the peak stress", score.file.display(), model.law.name())
     }));
-    Ok(Calibration { model, scores, validation: Vec::new(), stages, generations, warnings })
+    Ok(Calibration { model, scores, validation: Vec::new(), stiffening, stages, generations, warnings })
 }
 
 /// The chosen cycles of all the tests, which must show a loop between them.
@@ -181,10 +210,8 @@ fn gather(splits: &[Split], warnings: &mut Vec<String>) -> Result<Data> {
     }
 
     // A test that lacks what others give is taken to be at the model's default.
-    let room = Conditions::ASSUMED.temperature;
     let rate = bounds(traces.iter().filter_map(|trace| trace.rate)).map(|[_, fastest]| fastest);
-    let temperature =
-        bounds(traces.iter().filter_map(|trace| trace.temperature)).map(|[low, high]| room.clamp(low, high));
+    let temperature = data::nearest_to_room(&traces);
     for trace in &mut traces {
         (trace.rate, trace.temperature) = (trace.rate.or(rate), trace.temperature.or(temperature));
     }

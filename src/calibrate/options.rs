@@ -87,7 +87,7 @@ impl FromStr for CycleChoice {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        match text {
+        match text.to_lowercase().as_str() {
             "last" => Ok(Self::Last),
             "all" => Ok(Self::All),
             _ => text.parse().map(Self::Number).map_err(|_| OptionError::UnknownCycle(text.into())),

@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::cycles::{Cycle, Cycles};
 use super::figures::{Curve, Figures};
 use super::least_squares::sum_of_squares;
+use super::pair;
+use super::pull::Pull;
 use super::series::{covariation, mean, spread};
 use super::{CycleChoice, TensileTest};
 use crate::law::{Conditions, Law, Model, State};
@@ -55,7 +57,7 @@ pub struct CycleScore {
     pub peak_strain: f64,
     /// What was taken off the test's strains to put zero where the wire became taut.
     pub strain_offset: f64,
-    /// The median strain rate, 1/s.
+    /// The mean strain rate, 1/s.
     #[serde(rename = "rate_per_s")]
     pub rate: Option<f64>,
     /// The median temperature, K.
@@ -70,6 +72,30 @@ pub struct CycleScore {
     /// Strain, measured stress and fitted stress along a chosen cycle, thinned for drawing.
     #[serde(skip)]
     pub points: Vec<[f64; 3]>,
+}
+
+/// A model against a test's final pull, up to the yield of martensite.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PullScore {
+    /// Where martensite yields, or else where the pull ends.
+    pub peak_strain: f64,
+    /// As a share of the stress there.
+    pub relative_rmse: f64,
+    /// Strain, measured stress and fitted stress.
+    #[serde(skip)]
+    pub points: Vec<[f64; 3]>,
+}
+
+impl PullScore {
+    fn new(pull: &Pull, model: &Model, conditions: Conditions) -> Self {
+        let (kernel, mut state) = (model.law.kernel(conditions), State::default());
+        let fitted = pull.strain.iter().map(|&strain| kernel.advance(&mut state, strain, 0.0).stress).collect_vec();
+        Self {
+            peak_strain: pull.reach(),
+            relative_rmse: Errors::between(&pull.stress, &fitted).relative_rmse,
+            points: side_by_side(Curve { strain: &pull.strain, stress: &pull.stress }, &fitted).collect(),
+        }
+    }
 }
 
 /// A model against one test.
@@ -88,6 +114,9 @@ pub struct Score {
     pub one_step: Option<Errors>,
     /// Every cycle, chosen or not.
     pub cycles: Vec<CycleScore>,
+    /// The final pull past the cycles, where the test has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull: Option<PullScore>,
     /// What was left out or moved, and where the test lies outside the model's ranges.
     pub notes: Vec<String>,
 }
@@ -145,8 +174,9 @@ impl<'a> Split<'a> {
         self.chosen.iter().map(|&index| &self.cycles.cycles[index])
     }
 
-    pub fn stress(&self, cycle: &Cycle) -> &'a [f64] {
-        &self.test.stress[cycle.rows.clone()]
+    /// The final pull, with the conditions of the cycle before it.
+    pub fn pull(&self, model: &Model) -> Option<(&Pull, Conditions)> {
+        Some((self.cycles.pull.as_ref()?, conditions(model, self.cycles.cycles.last()?)))
     }
 
     pub fn score(&self, model: &Model) -> Score {
@@ -154,7 +184,7 @@ impl<'a> Split<'a> {
         let cycles = self.cycles.cycles.iter().enumerate().map(|(index, cycle)| {
             let (chosen, stress) = (self.chosen.binary_search(&index).is_ok(), self.run(model, cycle));
             if chosen {
-                measured.extend(self.stress(cycle));
+                measured.extend(&cycle.stress);
                 fitted.extend(&stress);
             }
             self.score_cycle(model, index, chosen, &stress)
@@ -166,12 +196,26 @@ impl<'a> Split<'a> {
         let (measured_energy, fitted_energy) = (energy(|cycle| cycle.measured), energy(|cycle| cycle.fitted));
         Score {
             file: self.test.file.clone(),
-            errors: Errors::between(&measured, &fitted),
+            errors: self.pair_errors(model).unwrap_or_else(|| Errors::between(&measured, &fitted)),
             energy_error: (fitted_energy - measured_energy) / measured_energy.abs().max(1.0),
             one_step: super::lagged::one_step(model, self).map(|predicted| Errors::between(&measured, &predicted)),
             cycles,
+            pull: self
+                .pull(model)
+                .filter(|_| model.law.is_safe())
+                .map(|(pull, held)| PullScore::new(pull, model, held)),
             notes: self.notes(),
         }
+    }
+
+    /// A pair is judged on what was measured: both wires together, from the chosen cycles up to the next.
+    fn pair_errors(&self, model: &Model) -> Option<Errors> {
+        let (pair, last) = (self.cycles.pair.as_ref().filter(|_| model.law.is_safe())?, self.chosen().last()?);
+        let next = self.cycles.cycles.get(self.chosen.last()? + 1);
+        let rows = self.chosen().next()?.rows.start..next.map_or(pair.travel.len(), |next| next.rows.start);
+        let kernel = model.law.kernel(conditions(model, last));
+        let fitted = pair::stresses(&kernel, pair.prestrain - last.strain_offset, &pair.travel).map(|[a, b]| a - b);
+        Some(Errors::between(&pair.stress[rows.clone()], &fitted.collect_vec()[rows]))
     }
 
     /// The model's stress at each row of `cycle`.
@@ -191,7 +235,7 @@ impl<'a> Split<'a> {
 
     fn score_cycle(&self, model: &Model, index: usize, chosen: bool, fitted: &[f64]) -> CycleScore {
         let cycle = &self.cycles.cycles[index];
-        let (trace, measured) = (&cycle.trace, self.stress(cycle));
+        let (trace, measured) = (&cycle.trace, &cycle.stress[..]);
         let rows = |stress| Curve { strain: &cycle.strain, stress };
         // A law as published has an answer only on the test's own rows.
         let smooth = model.law.is_safe().then(|| trace.run(&model.law.kernel(conditions(model, cycle))).collect_vec());

@@ -34,7 +34,7 @@ pub(super) struct Trace {
     pub peak_stress: f64,
     /// How often the strain turns: once in a plain loop.
     pub reversals: usize,
-    /// The median while the wire moves, 1/s.
+    /// The mean while the wire moves, 1/s.
     pub rate: Option<f64>,
     /// The median while the wire moves, K.
     pub temperature: Option<f64>,
@@ -47,16 +47,11 @@ impl Trace {
         let sweep = range(strain).max(travel / MOST_SWEEPS);
         let bins = bins(strain, turns, sweep / POINTS_A_SWEEP);
         let means = |column: &[f64]| bins.iter().map(|bin| mean(&column[bin.clone()])).collect_vec();
+        let rate = test.time.as_ref().and_then(|time| mean_rate(strain, &time[rows.clone()], turns));
         let (strain, stress) = (means(strain), means(&test.stress[rows.clone()]));
-
-        let rate = test.time.as_ref().and_then(|time| {
-            let time = means(&time[rows.clone()]);
-            let steps = izip!(strain.array_windows(), time.array_windows());
-            median(steps.map(|([a, b], [then, now])| (b - a).abs() / (now - then)).filter(|rate| *rate > 0.0))
-        });
         let temperature = test.temperature.as_ref().and_then(|temperature| median(means(&temperature[rows])));
         let (strain, stress) = fill_in(&strain, &stress, sweep / FEWEST_POINTS_A_SWEEP);
-        Self::through(strain, stress, turns.len() - 2, rate.filter(|rate| rate.is_finite()), temperature)
+        Self::through(strain, stress, turns.len() - 2, rate, temperature)
     }
 
     pub fn through(
@@ -137,6 +132,29 @@ impl Trace {
     pub fn misfit(&self, kernel: &Kernel, residuals: &mut Vec<f64>) {
         self.weigh(self.run(kernel).zip(&self.stress).map(|(fitted, measured)| fitted - measured), residuals);
     }
+}
+
+/// The strain travelled over the time that it took, without holds.
+///
+/// A gauge sees a transformation front only while that passes, so its rate swings widely at one crosshead speed. The
+/// mean repeats from test to test, where the median does not.
+fn mean_rate(strain: &[f64], time: &[f64], turns: &[usize]) -> Option<f64> {
+    const PARTS: u32 = 64;
+    let (mut travel, mut duration) = (0.0, 0.0);
+    for &[from, to] in turns.array_windows().filter(|[from, to]| strain[*from] != strain[*to]) {
+        let leg = strain[to] - strain[from];
+        let shares = strain[from..=to].iter().map(|at| (at - strain[from]) / leg).collect_vec();
+        // The parts beside a turn are left out, since most holds are there.
+        let times =
+            (2..PARTS - 1).map(|part| interpolate(&shares, &time[from..=to], f64::from(part) / f64::from(PARTS)));
+        let parts = times.tuple_windows().map(|(start, end)| end - start).collect_vec();
+        let hold = f64::from(PARTS) * median(parts.iter().copied())?;
+        for part in parts.into_iter().filter(|&part| part < hold) {
+            travel += leg.abs() / f64::from(PARTS);
+            duration += part;
+        }
+    }
+    Some(travel / duration).filter(|rate| rate.is_normal())
 }
 
 /// Runs of rows that each advance by about `spacing`. A turning point stands alone, to keep the amplitude.

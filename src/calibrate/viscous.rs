@@ -46,7 +46,7 @@ impl History {
             Some(temperature) => even(&temperature[cycle.rows.clone()]),
             None => vec![cycle.trace.conditions().temperature; time.len()],
         };
-        Self { step, strain: even(&cycle.strain), stress: even(split.stress(cycle)), temperature }
+        Self { step, strain: even(&cycle.strain), stress: even(&cycle.stress), temperature }
     }
 
     /// Second-order differences: central inside, and over three points at the ends.

@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     hidden_units: Option<usize>,
     /// Where the training of a `gabp` net starts
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
     start: Start,
     #[command(flatten)]
     data: DataArguments,
@@ -86,9 +86,11 @@ impl DataArguments {
     }
 }
 
+type Fit = fn(&[TensileTest], &Options) -> Result<Calibration>;
+
 impl Data {
-    pub fn calibrate(&self, options: &Options) -> Result<Calibration> {
-        calibrate(&self.tests, options)?.validated(&self.validation, options.cycle)
+    pub fn calibrate(&self, fit: Fit, options: &Options) -> Result<Calibration> {
+        fit(&self.tests, options)?.validated(&self.validation, options.cycle)
     }
 
     /// Tells the notes and warnings, each once, and writes the report.
@@ -107,13 +109,15 @@ impl Arguments {
         let Self { output, law, as_published, hidden_units, start, data } = self;
         let output = Output::claim(output, &data.files())?;
         let data = data.read()?;
-        let calibration = data.calibrate(&Options { law, as_published, hidden_units, start, ..data.options })?;
+        let calibration =
+            data.calibrate(calibrate, &Options { law, as_published, hidden_units, start, ..data.options })?;
         output.write(calibration.model.to_toml())?;
         data.show(std::slice::from_ref(&calibration))?;
         console.print(&fit::json(&calibration), || {
             let tables = [Some(fit::scores_table(&calibration)), Some(fit::cycles_table(&calibration))];
             let tables = tables.into_iter().chain([fit::stages_table(&calibration)]).flatten().join("\n");
-            format!("{tables}\nwrote {}: {}", output.path().display(), fit::summary(&calibration.model))
+            let end = fit::stiffening(&calibration).map_or_else(String::new, |end| end + "\n");
+            format!("{tables}\n{end}wrote {}: {}", output.path().display(), fit::summary(&calibration.model))
         })
     }
 }

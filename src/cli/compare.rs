@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use sma_cosim::Result;
-use sma_cosim::calibrate::{Calibration, LawKind, Options};
+use sma_cosim::calibrate::{Calibration, LawKind, Options, best_fit};
 use sma_cosim::report::fit;
 
 use super::calibrate::DataArguments;
@@ -26,7 +26,7 @@ impl Arguments {
         let published = LawKind::ALL.into_iter().filter(|law| self.as_published && law.is_net()).map(|law| (law, true));
         let laws = LawKind::ALL.into_iter().map(|law| (law, false)).chain(published);
         let calibrations =
-            laws.map(|(law, as_published)| data.calibrate(&Options { law, as_published, ..data.options }));
+            laws.map(|(law, as_published)| data.calibrate(best_fit, &Options { law, as_published, ..data.options }));
         let calibrations: Vec<Calibration> = calibrations.try_collect()?;
         data.show(&calibrations)?;
         let laws = calibrations.iter().map(fit::json).collect_vec();

@@ -97,6 +97,7 @@ impl<'a> Loading<'a> {
             let (coldest, hottest) = range.unwrap_or((usual.temperature, usual.temperature));
             let at = |temperature| model.excursions(curve.peak_strain(), Conditions { temperature, ..usual });
             curve.warnings = [coldest, hottest].into_iter().flat_map(at).unique().collect();
+            curve.warnings.extend(model.overstrain(curve.peak_strain()));
         }
         if self.time.is_none() {
             curve.warnings.push("the history has no times, so its rows were taken as a second apart".into());

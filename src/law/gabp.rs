@@ -114,7 +114,8 @@ impl GabpKernel {
     #[inline(never)]
     pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
         let mut lanes = Lanes::default();
-        let transformed = self.hysterons.add_loops(array::from_fn(|lane| from.memory[lane]), strain, &mut lanes);
+        let within = self.domain.transforming(strain);
+        let transformed = self.hysterons.add_loops(array::from_fn(|lane| from.memory[lane]), within, &mut lanes);
         to.memory[..LANES].copy_from_slice(&transformed);
         let ([a, b, c, d], [da, db, dc, dd]) = lanes;
         let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];

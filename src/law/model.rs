@@ -26,6 +26,8 @@ pub struct Tested {
     pub rate: Option<[Rate; 2]>,
     /// The lowest and the highest temperature, where the tests gave one.
     pub temperature: Option<[Temperature; 2]>,
+    /// The tested temperature nearest to 20 °C, where there were several. Without it, the nearest in their range.
+    pub default_temperature: Option<Temperature>,
 }
 
 /// How well a law met its tests.
@@ -135,7 +137,8 @@ impl Model {
             Law::Flag(Flag { reference_temperature: Some(reference), .. }) => reference.0,
             _ => room,
         };
-        let tested = self.tested_temperatures().map(|[low, high]| room.max(low).min(high));
+        let named = self.tested.as_ref().and_then(|tested| tested.default_temperature);
+        let tested = self.tested_temperatures().map(|[low, high]| named.map_or(room, |t| t.0).max(low).min(high));
         Conditions {
             rate: rate.or(self.tested_rates().map(|[_, fastest]| fastest)).unwrap_or(Conditions::ASSUMED.rate),
             temperature: temperature.or(tested).unwrap_or(reference),
@@ -159,6 +162,12 @@ impl Model {
         self.tested_temperatures().map_or(Ok(()), |range| check::range(range, "tested.temperature"))?;
         self.fit.as_ref().map_or(Ok(()), Fit::check)?;
         self.law.check().map_err(|error| error.within("law"))
+    }
+
+    /// Says so where a wire that has no limit but its own has passed 8 % strain.
+    pub fn overstrain(&self, peak_strain: f64) -> Option<String> {
+        (self.law.is_safe() && peak_strain > STRAIN_MARGIN * Self::MAX_STRAIN_LIMIT)
+            .then(|| format!("the wire reached {:.2} % strain, past the 8 % that it can recover", 100.0 * peak_strain))
     }
 
     /// Sentences that say where a result with this peak strain, under `conditions`, left the fitted ranges.

@@ -5,8 +5,8 @@ use std::f64::consts::{LN_2, LOG2_E};
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::kernel::{clamp, larger, when};
-use super::{Conditions, Response};
+use super::kernel::{clamp, larger, smaller, when};
+use super::{Conditions, Martensite, Response};
 use crate::units::{Rate, Stress, Temperature};
 
 /// `stress = bias + sum of output * logistic(weights . inputs + bias)`, on inputs in SI.
@@ -94,6 +94,9 @@ pub struct Domain {
     pub rate: [Rate; 2],
     /// The lowest and the highest temperature.
     pub temperature: [Temperature; 2],
+    /// Where transformation ends, at or past the largest strain. Without it the final slope has no end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub martensite: Option<Martensite>,
 }
 
 impl Domain {
@@ -102,6 +105,11 @@ impl Domain {
         check::require((1e-6..1.0).contains(&self.strain), "domain.strain", "must be a strain from 1e-6 to below 1")?;
         check::positive(self.final_modulus.0, "domain.final_modulus")?;
         check::stress(self.final_modulus.0, "domain.final_modulus")?;
+        if let Some(martensite) = self.martensite {
+            martensite.check().map_err(|error| error.within("domain.martensite"))?;
+            let cause = "must not be below `domain.strain`";
+            check::require(martensite.strain >= self.strain, "domain.martensite.strain", cause)?;
+        }
         check::range(self.rate.map(|rate| rate.0), "domain.rate")?;
         check::range(self.temperature.map(|temperature| temperature.0), "domain.temperature")
     }
@@ -113,12 +121,21 @@ impl Domain {
         }
     }
 
-    /// `response`, with what the wire carries past the largest strain.
+    /// The part of `strain` that the net and its memory feel: none past the end of transformation.
+    #[inline(always)]
+    pub(super) fn transforming(&self, strain: f64) -> f64 {
+        self.martensite.map_or(strain, |martensite| smaller(strain, martensite.strain))
+    }
+
+    /// The net's `response`, with what the wire carries past the largest strain.
     #[inline(always)]
     pub(super) fn extend(&self, strain: f64, response: Response) -> Response {
+        let (within, martensite) = (self.transforming(strain), self.martensite.map_or(0.0, |line| line.modulus.0));
+        let stress = larger(response.stress, 0.0) + self.final_modulus.0 * larger(within - self.strain, 0.0);
+        let tangent = when(strain >= 0.0, response.tangent) + when(strain > self.strain, self.final_modulus.0);
         Response {
-            stress: larger(response.stress, 0.0) + self.final_modulus.0 * larger(strain - self.strain, 0.0),
-            tangent: when(strain >= 0.0, response.tangent) + when(strain > self.strain, self.final_modulus.0),
+            stress: stress + martensite * (strain - within),
+            tangent: if strain > within { martensite } else { tangent },
         }
     }
 }

@@ -93,7 +93,7 @@ pub(super) struct OdeKernel {
 impl OdeKernel {
     #[inline(always)]
     pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        let taut = larger(strain, 0.0);
+        let taut = larger(self.domain.transforming(strain), 0.0);
         let node = ((taut * self.cells_per_strain) as u32).min(CELLS as u32);
         let (cell, past) = (&self.cells[node as usize], taut - f64::from(node) * self.spacing);
         let bound = cell.bound + cell.bound_slope * past;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::calibrate::{Calibration, CycleScore, Figures, Score, spread};
+use crate::calibrate::{Calibration, Figures, Score, Stiffening, spread};
 use crate::chart::{Chart, Pen};
 use crate::genetic::Generation;
 use crate::law::Model;
@@ -36,6 +36,17 @@ pub fn summary(model: &Model) -> String {
     let temperatures = model.tested_temperatures().map(|both| range(both.map(|t| fixed(t - ZERO_CELSIUS, 1)), "C"));
     let strain = model.tested.as_ref().map(|tested| format!(", fitted up to {} % strain", percent(tested.strain)));
     format!("{} law{}", model.law.name(), [strain, rates, temperatures].into_iter().flatten().join(""))
+}
+
+/// One line that says where the law's transformation ends, and whether a test showed that.
+pub fn stiffening(calibration: &Calibration) -> Option<String> {
+    let Stiffening { martensite, assumed } = calibration.stiffening?;
+    Some(format!(
+        "transformation ends at {} % strain, and martensite has a modulus of {} GPa ({})",
+        percent(martensite.strain),
+        fixed(martensite.modulus.0 / 1e9, 1),
+        if assumed { "assumed: no test shows it" } else { "fitted" }
+    ))
 }
 
 /// The free-running errors on each test.
@@ -111,6 +122,10 @@ pub fn json(calibration: &Calibration) -> Value {
             "rate_per_s": model.tested_rates(),
             "temperature_k": model.tested_temperatures(),
         },
+        "strain_limit": model.strain_limit(),
+        "martensite": calibration.stiffening.map(|Stiffening { martensite, assumed }| {
+            json!({ "strain": martensite.strain, "modulus_pa": martensite.modulus.0, "assumed": assumed })
+        }),
         "relative_rmse": model.fit.as_ref().map(|fit| fit.relative_rmse),
         "tests": calibration.scores,
         "validation": calibration.validation,
@@ -147,11 +162,12 @@ pub fn charts(calibrations: &[Calibration]) -> Vec<Chart> {
     columns.first().into_iter().flatten().enumerate().map(chart).collect()
 }
 
-/// Adds one `column` of the points of a score's chosen cycles.
+/// Adds one `column` of the points of a score's chosen cycles and final pull.
 fn draw(chart: Chart, name: &str, pen: Pen, score: &Score, column: usize) -> Chart {
-    let cycles: Vec<&CycleScore> = score.chosen().collect();
-    spread(&cycles, MOST_DRAWN).enumerate().fold(chart, |chart, (index, cycle)| {
-        let points = cycle.points.iter().map(|point| (100.0 * point[0], point[column] / 1e6));
+    let cycles = score.chosen().map(|cycle| &cycle.points).collect_vec();
+    let lines = spread(&cycles, MOST_DRAWN).copied().chain(score.pull.as_ref().map(|pull| &pull.points));
+    lines.enumerate().fold(chart, |chart, (index, points)| {
+        let points = points.iter().map(|point| (100.0 * point[0], point[column] / 1e6));
         chart.with(if index == 0 { name } else { "" }, pen, points)
     })
 }

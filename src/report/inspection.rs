@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::page::Block;
 use super::{Report, Table};
-use crate::calibrate::{Cycles, TensileTest};
+use crate::calibrate::TensileTest;
 use crate::chart::{Chart, Pen};
 use crate::fmu::Description;
 use crate::input::study::Study;
@@ -134,8 +134,8 @@ impl Inspection {
     }
 
     fn add_cycles(&mut self, test: &TensileTest) {
-        let Cycles { cycles, notes } =
-            test.cycles().unwrap_or_else(|error| Cycles { cycles: Vec::new(), notes: vec![error.cause] });
+        let (cycles, notes) =
+            test.cycles().map_or_else(|error| (Vec::new(), vec![error.cause]), |all| (all.cycles, all.notes));
         self.notes.extend(notes);
         self.add("cycles", Some(cycles.len()), "cycles", |count| count.to_string());
         let outside = test.strain.len().saturating_sub(cycles.iter().map(|cycle| cycle.rows.len()).sum());

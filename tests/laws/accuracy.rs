@@ -67,7 +67,7 @@ fn a_flag_comes_back_as_it_was() {
     assert_relative_eq!(flag.plateau_modulus.0, PLATEAU_MODULUS, max_relative = 0.02);
     assert_relative_eq!(flag.activation_stress.0, WIRE.upper, max_relative = 0.005);
     assert_relative_eq!(flag.beta, 0.6, max_relative = 0.005);
-    assert_eq!(flag.hardening_strain, None);
+    assert!(flag.hardening_strain.unwrap().0 >= 0.06, "the loop shows no hardening");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn temperature_acts_through_the_data() {
         let model = fit(&[test(343.0, 0.04), test(273.0, 0.06)], law).model;
         let errors = [280.0, 305.0, 335.0].map(|kelvin| error_on(&model, &test(kelvin, 0.05)));
         assert!(errors.iter().all(|&error| error < most), "{law}: {errors:?}");
-        assert_eq!(model.conditions(None, None).temperature, 293.15);
+        assert_eq!(model.conditions(None, None).temperature, 273.0, "the tested one nearest to 20 C");
     }
 }
 

@@ -5,8 +5,10 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod cycles;
+mod faults;
 mod files;
 mod flag;
+mod martensite;
 mod published;
 mod safety;
 mod wires;

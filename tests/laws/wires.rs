@@ -5,9 +5,9 @@ use rand::{RngExt, SeedableRng};
 use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, calibrate};
 use sma_cosim::genetic::Random;
 use sma_cosim::input::{TestOptions, read_test};
-use sma_cosim::law::{Kernel, State};
+use sma_cosim::law::{Kernel, Model, State};
 
-use crate::common::project;
+use crate::common::{project, shared};
 
 pub fn rebuilt_path(amplitude: u32, speed: u32) -> String {
     project(&format!("examples/lab-frame/tests/loop_{amplitude}pct_{speed}mmmin.csv")).display().to_string()
@@ -88,4 +88,14 @@ pub fn noisy(mut test: TensileTest) -> TensileTest {
     test.strain.iter_mut().for_each(|strain| *strain += random.random_range(-5e-5..5e-5));
     test.stress.iter_mut().for_each(|stress| *stress += random.random_range(-4e6..4e6));
     test
+}
+
+/// The stress of a virgin wire at `strain`, under the model's default conditions.
+pub fn loading_stress(model: &Model, strain: f64) -> f64 {
+    stresses(&model.law.kernel(model.conditions(None, None)), &[strain])[0]
+}
+
+/// A file of the reference cases.
+pub fn case(name: &str) -> TensileTest {
+    read(&shared(&format!("cases/{name}.csv")))
 }

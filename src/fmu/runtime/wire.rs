@@ -97,7 +97,7 @@ impl WireDevice {
         }
         let conditions = model.conditions(None, None);
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
-        let unwarned_strain = largest_strain(&model);
+        let unwarned_strain = STRAIN_MARGIN * model.strain_limit();
         Ok(Self { model, drive, conditions, kernel, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
     }
 
@@ -196,7 +196,7 @@ impl Device for WireDevice {
     }
 
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
-        self.unwarned_strain = largest_strain(&self.model);
+        self.unwarned_strain = STRAIN_MARGIN * self.model.strain_limit();
         self.conditions_notice = Notice::Unchecked;
         let virgin = Memory { law: State::default(), ..Memory::zeroed() };
         *Memory::of_mut(to) = virgin;
@@ -260,7 +260,10 @@ impl Device for WireDevice {
     fn warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
         if Memory::of(memory).law.strain > self.unwarned_strain {
             self.unwarned_strain = f64::MAX;
-            return Some("the strain has passed the largest that the law was fitted on".into());
+            return Some(match self.model.strain_limit() < Model::MAX_STRAIN_LIMIT {
+                true => "the strain has passed the largest that the law was fitted on".into(),
+                false => "the strain has passed the most that the wire can recover".into(),
+            });
         }
         if self.conditions_notice == Notice::Unchecked { self.check_conditions() } else { None }
     }

@@ -1,0 +1,102 @@
+//! A test of two like wires that pull against each other, as in a damper.
+//!
+//! It measures `stress(prestrain + travel) - stress(prestrain - travel)`. While one wire is slack, that is the other's
+//! own stress. For the rest, a pair of flags is fitted to find the pre-strain and the lesser wire's share.
+
+use itertools::{Itertools, izip};
+
+use super::TensileTest;
+use super::figures::Curve;
+use super::least_squares::{Bounds, Descent};
+use super::series::{bounds, highest, spread};
+use super::signal::turning_points;
+use crate::InputError;
+use crate::law::{Conditions, Flag, Kernel, Law, State};
+use crate::units::Stress;
+
+/// A pair as measured, signed so that its furthest travel is positive.
+#[derive(Debug, Clone)]
+pub(super) struct Pair {
+    /// Of each wire at no travel.
+    pub prestrain: f64,
+    /// Over the length of one wire.
+    pub travel: Vec<f64>,
+    /// The force over the area of one wire, Pa.
+    pub stress: Vec<f64>,
+}
+
+/// The activation strain and stress, the plateau's share of the modulus, beta and the pre-strain. Strains are over
+/// the amplitude, and the stress over its peak.
+const BOUNDS: [Bounds; 5] = [[0.01, 1.5], [0.1, 3.0], [1e-5, 0.5], [0.0, 1.0], [-0.5, 1.0]];
+/// A pre-strain is kept only where it leaves at most this share of the squared error.
+const PRESTRAIN_GAIN: f64 = 0.6;
+/// Past either of these, the level of the plateaus does not show: the pre-strain over the amplitude, and beta.
+const MAX_PRESTRAIN: f64 = 0.9;
+const MAX_BETA: f64 = 0.97;
+const MAX_ROWS: usize = 600;
+
+/// Whether both the force and the travel go well to either side of zero.
+pub(super) fn is_pair(Curve { strain, stress }: Curve) -> bool {
+    let two_sided =
+        |column: &[f64]| bounds(column.to_vec()).is_some_and(|[low, high]| low.max(-high) < -0.25 * high.max(-low));
+    two_sided(strain) && two_sided(stress)
+}
+
+/// The stresses of both wires along `travel`, from virgin wires that are stretched to `prestrain`.
+pub(super) fn stresses(kernel: &Kernel, prestrain: f64, travel: &[f64]) -> impl Iterator<Item = [f64; 2]> {
+    let mut wires = [State::default(); 2];
+    wires.iter_mut().for_each(|wire| _ = kernel.advance(wire, prestrain, 0.0));
+    travel.iter().map(move |travel| {
+        [(0, *travel), (1, -travel)]
+            .map(|(wire, move_by)| kernel.advance(&mut wires[wire], prestrain + move_by, 0.0).stress)
+    })
+}
+
+impl Pair {
+    /// Turns `test` into that of the wire that is stretched furthest, and returns the pair as measured.
+    pub fn separate(test: &mut TensileTest) -> Result<Self, InputError> {
+        let sign = if test.strain.iter().any(|&travel| travel < -1.05 * highest(&test.strain)) { -1.0 } else { 1.0 };
+        let [travel, stress] = [&test.strain, &test.stress].map(|column| column.iter().map(|v| sign * v).collect_vec());
+        let (flag, prestrain) = fit_flags(Curve { strain: &travel, stress: &stress });
+        if prestrain > MAX_PRESTRAIN * highest(&travel) || (prestrain > 0.0 && flag.beta > MAX_BETA) {
+            let cause = "force and travel take both signs, as with two opposed wires, but neither wire goes slack, \
+                         so the test shows only the difference of their stresses";
+            return Err(InputError::new(&test.file, cause).help("test one wire alone, or travel past the pre-strain"));
+        }
+        let kernel = Law::Flag(flag).kernel(Conditions::ASSUMED);
+        let wire =
+            izip!(&travel, &stress, stresses(&kernel, prestrain, &travel)).map(|(&travel, stress, [own, other])| {
+                ((prestrain + travel).max(0.0), if travel > 0.0 { stress + other } else { own })
+            });
+        (test.strain, test.stress) = wire.unzip();
+        Ok(Self { prestrain, travel, stress })
+    }
+}
+
+/// The flag and the pre-strain of the pair that fits the last cycles best. Slack counts as no pre-strain.
+fn fit_flags(pair: Curve) -> (Flag, f64) {
+    let turns = turning_points(pair);
+    let settled = (turns[turns.len().saturating_sub(6)]..pair.strain.len()).collect_vec();
+    let rows = spread(&settled, MAX_ROWS).chain(&turns).copied().sorted().collect_vec();
+    let travel = rows.iter().map(|&row| pair.strain[row]).collect_vec();
+    let (amplitude, peak) = (highest(pair.strain), highest(pair.stress));
+    let flag = |x: &[f64]| {
+        let modulus = x[1] * peak / (x[0] * amplitude);
+        let [modulus, plateau_modulus, activation_stress] = [modulus, x[2] * modulus, x[1] * peak].map(Stress);
+        Flag { modulus, plateau_modulus, activation_stress, beta: x[3], ..Flag::default() }
+    };
+    let misfit = |x: &[f64]| {
+        let kernel = Law::Flag(flag(x)).kernel(Conditions::ASSUMED);
+        let fitted = stresses(&kernel, x[4] * amplitude, &travel).zip(&rows).filter(|(_, row)| **row >= settled[0]);
+        fitted.map(|([own, other], &row)| (own - other - pair.stress[row]) / peak).collect_vec()
+    };
+    let fit = |prestrain: f64, range: Bounds| {
+        let (mut x, bounds) = ([0.2, 0.8, 0.03, 0.5, prestrain], [&BOUNDS[..4], &[range]].concat());
+        (Descent::new(60, 1e-4).minimise(&misfit, &mut x, &bounds), x)
+    };
+    let (plain_cost, plain) = fit(0.0, [BOUNDS[4][0], 0.0]);
+    let taut = [0.05, 0.15, 0.3, 0.5, 0.7, 1.0].map(|start| fit(start, BOUNDS[4])).into_iter();
+    let best = taut.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(cost, _)| *cost < PRESTRAIN_GAIN * plain_cost);
+    let x = best.map_or(plain, |(_, x)| x);
+    (flag(&x), if x[4] > 1e-3 { x[4] * amplitude } else { 0.0 })
+}
