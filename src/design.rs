@@ -85,7 +85,7 @@ impl Job {
         }
         files.push(self.figures.path().into());
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
-        let comparison = study.problem.compare(layout).map_err(|error| study.locate(error))?;
+        let comparison = study.problem.compare(&study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
         let design = Design { calibration: self.calibration, placement, comparison, files };
         self.figures.write(format!("{:#}\n", design.json()))?;
         Ok(design)

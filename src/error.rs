@@ -27,8 +27,20 @@ pub enum Error {
     Import(#[from] crate::fmu::ImportError),
 
     // Laws and their calibration.
-
-    // Structures and their analysis.
+    /// A value that was given to the library cannot be right.
+    #[error(transparent)]
+    Invalid(#[from] InvalidValue),
+    /// A structure cannot be solved for.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Structure(#[from] crate::structure::StructureError),
+    /// A time step gave no answer.
+    #[error(transparent)]
+    Step(#[from] crate::solver::StepError),
+    /// An analysis cannot be made, or failed.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Analysis(#[from] crate::master::AnalysisError),
 
     // Searches.
     /// The request cannot be met as it stands, whatever the machine.
@@ -52,13 +64,39 @@ impl Error {
             Self::Import(_) => false,
 
             // Laws and their calibration.
-
-            // Structures and their analysis.
+            Self::Invalid(_) => true,
+            #[cfg(feature = "tool")]
+            Self::Structure(_) => true,
+            Self::Step(error) => *error != crate::solver::StepError::NotConverged,
+            #[cfg(feature = "tool")]
+            Self::Analysis(error) => error.is_bad_input(),
 
             // Searches.
             Self::Refused(_) => true,
             Self::Failed(_) => false,
         }
+    }
+}
+
+/// A value that cannot be right, named by the key that a file gives it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}` {cause}")]
+pub struct InvalidValue {
+    /// Such as `wires.diameter`.
+    pub key: String,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl InvalidValue {
+    /// Fails unless `condition` holds.
+    pub(crate) fn unless(condition: bool, key: &str, cause: impl fmt::Display) -> Result<(), Self> {
+        if condition { Ok(()) } else { Err(Self { key: key.into(), cause: cause.to_string() }) }
+    }
+
+    /// Fails unless `value` is finite and above zero.
+    pub(crate) fn unless_positive(value: f64, key: &str) -> Result<(), Self> {
+        Self::unless(value > 0.0 && value.is_finite(), key, format_args!("must be more than zero, and is {value}"))
     }
 }
 

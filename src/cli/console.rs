@@ -44,7 +44,7 @@ pub fn tell(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
 
-pub fn warn(warnings: &[String]) {
+pub fn warn(warnings: &[impl Display]) {
     warnings.iter().for_each(|warning| tell("warning", warning));
 }
 

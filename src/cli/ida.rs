@@ -36,7 +36,7 @@ impl Arguments {
         let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
         let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();
         let result =
-            study.problem.incremental(self.layout.of(&study), intensity, &levels).map_err(|e| study.locate(e))?;
+            study.problem.incremental(&self.layout.of(&study)?, intensity, &levels).map_err(|e| study.locate(e))?;
         if let Some(page) = page {
             page.write(Report::new(title("Incremental analysis", &study)).incremental(&result), Some(&study))?;
         }

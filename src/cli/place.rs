@@ -140,7 +140,7 @@ impl Arguments {
         let reported = page.map(|page| {
             let (problem, mut report) = (&study.problem, Report::new(title("Placement", &study)));
             if let Some(choice) = placement.chosen() {
-                report = report.comparison(problem, &problem.compare(&choice.positions)?);
+                report = report.comparison(problem, &problem.compare(&problem.braces(&choice.positions)?)?);
             }
             page.write(report.search(&placement), Some(&study))
         });

@@ -30,9 +30,9 @@ impl Arguments {
         let study = self.study.open()?;
         let csv = self.histories.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
         let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
-        let (problem, layout) = (&study.problem, self.layout.of(&study));
+        let (problem, layout) = (&study.problem, &self.layout.of(&study)?);
         let analysis = match self.report.claim(&study.sources.files)? {
-            None => problem.analyse(layout, keep).map_err(|error| study.locate(error))?,
+            None => problem.analyse_braces(layout, keep).map_err(|error| study.locate(error))?,
             Some(page) => {
                 let comparison = problem.compare(layout).map_err(|error| study.locate(error))?;
                 page.write(Report::new(title("Response", &study)).comparison(problem, &comparison), Some(&study))?;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use sma_cosim::Result;
 use sma_cosim::input::study::Study;
+use sma_cosim::master::Brace;
 
 use super::console::note;
 
@@ -39,7 +40,8 @@ impl LayoutArguments {
         self.bare || self.positions.is_some()
     }
 
-    pub fn of<'a>(&'a self, study: &'a Study) -> &'a [usize] {
-        if self.bare { &[] } else { self.positions.as_ref().unwrap_or(&study.positions) }
+    pub fn of(&self, study: &Study) -> Result<Vec<Brace>> {
+        let positions = if self.bare { &[][..] } else { self.positions.as_ref().unwrap_or(&study.positions) };
+        study.problem.braces(positions).map_err(|error| study.locate(error.into()))
     }
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::Drive;
 use crate::law::Model;
-use crate::solver::Plant;
+use crate::solver::{Installed, Plant};
 
 /// The name of the resource file.
 pub(super) const FILE: &str = "content.toml";
@@ -28,7 +28,10 @@ pub struct Structure {
     pub step: f64,
     /// Absent for a bare structure.
     pub wires: Option<Bracing>,
-    /// Its modes, and where its wires are.
+    /// Its braces.
+    #[serde(default)]
+    pub braces: Vec<Installed>,
+    /// Its modes.
     pub plant: Plant,
 }
 

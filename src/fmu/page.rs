@@ -19,7 +19,7 @@ pub(super) fn summary(content: &Content) -> String {
             format!("Shape-memory-alloy wires under the {} law, driven by {input}", model.law.name())
         }
         Content::Structure(structure) => {
-            let (storeys, positions) = (structure.plant.heights.len(), structure.plant.wires.len());
+            let (storeys, positions) = (structure.plant.heights.len(), structure.braces.len());
             format!("A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions")
         }
     }
@@ -63,7 +63,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
 const WIRE_STEPPING: &str = "In a co-simulation step the wire moves linearly to the input given, so sample each \
     reversal. Under model exchange an event is raised whenever the strain has changed by the resolution.";
 
-fn structure_stepping(Structure { step, wires, plant }: &Structure) -> String {
+fn structure_stepping(Structure { step, wires, plant, .. }: &Structure) -> String {
     let conditions = wires.as_ref().map(|wires| wires.model.conditions(wires.rate, wires.temperature));
     let held = conditions.map(|Conditions { rate, temperature }| {
         format!(" The wires are at {:.1} °C, with their law set for {rate:.1e} /s.", temperature - ZERO_CELSIUS)

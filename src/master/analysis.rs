@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use serde::Serialize;
 
-use super::{Change, Energy, Figures, History, MemberCheck, Problem, Settle, Simulator};
-use crate::solver::Plant;
+use super::brace::positions_of;
+use super::{AnalysisError, Brace, Change, Energy, Figures, History, MemberCheck, Problem, Simulator, Warning};
+use crate::Result;
 use crate::structure::MemberStress;
-use crate::{Error, Result};
 
 /// How many periods an analysis gives for each axis that is shaken.
 const PERIODS_PER_AXIS: usize = 3;
@@ -46,7 +46,7 @@ pub enum Status {
 impl Status {
     /// An error, unless the status is `Ok`.
     pub fn success(self) -> Result<()> {
-        if self == Self::Ok { Ok(()) } else { Err(Error::Failed(Box::new(self))) }
+        if self == Self::Ok { Ok(()) } else { Err(AnalysisError::Failed(self).into()) }
     }
 }
 
@@ -125,52 +125,50 @@ pub struct Analysis {
     /// Each record's response.
     pub records: Vec<Response>,
     /// What the user should know before trusting it.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Problem {
-    /// Shakes the structure with wires in `layout`, which is empty for the bare structure.
-    ///
-    /// A given step is only judged by a cheap estimate. A collapse or a broken wire is a [`Status`], not an error.
-    pub fn analyse(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
-        let (simulator, responses) = self.refine(layout, layout, keep, Settle::All)?;
-        simulator.analysis(layout, responses)
+    /// Shakes the structure with a brace of the default size in each of `positions`. With none, it is bare.
+    pub fn analyse(&self, positions: &[usize], keep: Keep) -> Result<Analysis> {
+        self.analyse_braces(&self.braces(positions)?, keep)
     }
 
-    /// As [`analyse`](Self::analyse), and runs again at half of a given step to see what that changes.
-    pub fn analyse_twice(&self, layout: &[usize], keep: Keep) -> Result<Analysis> {
-        let (simulator, responses) = self.refine(layout, layout, keep, Settle::All)?;
-        let plant = simulator.plant(layout)?;
+    /// Shakes the structure with the braces of `layout`.
+    ///
+    /// A given step is only judged by a cheap estimate. A collapse or a broken wire is a [`Status`], not an error.
+    pub fn analyse_braces(&self, layout: &[Brace], keep: Keep) -> Result<Analysis> {
+        let (simulator, responses) = self.refine_for(layout, keep)?;
+        Ok(simulator.analysis(layout, responses))
+    }
+
+    /// As [`analyse_braces`](Self::analyse_braces), and runs again at half of a given step to see what that changes.
+    pub fn analyse_twice(&self, layout: &[Brace], keep: Keep) -> Result<Analysis> {
+        let (simulator, responses) = self.refine_for(layout, keep)?;
         let changes = simulator.each_motion(|index| {
             let Response { step_change, step_s, figures, .. } = &responses[index];
-            let finer = || simulator.respond(&plant, index, step_s / 2.0, Keep::Peaks);
+            let finer = || simulator.respond(layout, index, step_s / 2.0, Keep::Peaks);
             step_change.map_or_else(|| Ok(figures.change_to(&finer()?.figures)), Ok)
         })?;
         let checked = |(response, change)| Response { step_change: Some(change), ..response };
-        simulator.analysis(layout, responses.into_iter().zip(changes).map(checked).collect())
-    }
-
-    /// The structure with wires in `layout` as plain data, and the step that suits every motion.
-    pub fn plant(&self, layout: &[usize]) -> Result<(Plant, f64)> {
-        let simulator = self.simulator(layout, layout, Settle::All)?;
-        Ok((Plant::clone(&*simulator.plant(layout)?), simulator.shortest_step()))
+        Ok(simulator.analysis(layout, responses.into_iter().zip(changes).map(checked).collect()))
     }
 }
 
 impl Simulator<'_> {
-    fn shortest_step(&self) -> f64 {
+    pub(super) fn shortest_step(&self) -> f64 {
         self.steps.iter().copied().fold(f64::INFINITY, f64::min)
     }
 
-    fn analysis(&self, layout: &[usize], records: Vec<Response>) -> Result<Analysis> {
+    fn analysis(&self, layout: &[Brace], records: Vec<Response>) -> Analysis {
         let suite: Vec<_> = records.iter().map(|response| &response.figures).collect();
         let stresses = records.iter().filter_map(|response| response.member_stress.as_ref());
-        let plant = self.plant(layout)?;
+        let plant = &self.plant;
         let first_modes = self.reduced.excited.iter().take(PERIODS_PER_AXIS * plant.axes.len());
         let omega = |mode: usize| self.reduced.stiffness[mode].sqrt();
         let mut analysis = Analysis {
             status: records.iter().map(|response| response.status).max().unwrap_or_default(),
-            positions: layout.into(),
+            positions: positions_of(layout),
             axes: plant.axes.clone(),
             storeys: plant.storeys(),
             mean: Figures::mean(&suite),
@@ -186,7 +184,7 @@ impl Simulator<'_> {
             records,
             warnings: Vec::new(),
         };
-        analysis.warnings = self.problem.warnings(&analysis);
-        Ok(analysis)
+        analysis.warnings = analysis.find_warnings(self.problem);
+        analysis
     }
 }

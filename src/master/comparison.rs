@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Analysis, Keep, Problem};
+use super::{Analysis, Brace, Keep, Problem, Warning};
 use crate::Result;
 
 /// Two analyses under the same motions, each with its histories and with its step checked by a second run.
@@ -23,15 +23,15 @@ impl Comparison {
 
     /// The warnings of both, each saying which it is about.
     pub fn warnings(&self) -> Vec<String> {
-        let about = |name: &'static str| move |warning: &String| format!("{name}: {warning}");
+        let about = |name: &'static str| move |warning: &Warning| format!("{name}: {warning}");
         self.braced.warnings.iter().map(about("braced")).chain(self.bare.warnings.iter().map(about("bare"))).collect()
     }
 }
 
 impl Problem {
-    /// Shakes the structure bare, and with wires in `layout`.
-    pub fn compare(&self, layout: &[usize]) -> Result<Comparison> {
-        let analyse = |layout: &[usize]| self.analyse_twice(layout, Keep::Histories);
+    /// Shakes the structure bare, and with the braces of `layout`.
+    pub fn compare(&self, layout: &[Brace]) -> Result<Comparison> {
+        let analyse = |layout: &[Brace]| self.analyse_twice(layout, Keep::Histories);
         let (braced, bare) = rayon::join(|| analyse(layout), || analyse(&[]));
         Ok(Comparison { braced: braced?, bare: bare? })
     }

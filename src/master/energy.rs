@@ -51,7 +51,7 @@ pub(super) struct Ledger {
     ports: Vec<Work>,
     input: f64,
     peak_input: f64,
-    /// The work done on hinges and on the modes left out, less the strain energy at the start.
+    /// The work that the braces have done on the modes left out, less the internal work at the start.
     local: f64,
 }
 
@@ -63,21 +63,22 @@ impl Ledger {
         let ground = ground.map(|(acceleration, &displacement)| Work { force: -acceleration, displacement });
         if self.ground.is_empty() {
             (self.ground, self.ports) = (ground.collect(), port_works(stepper).collect());
-            self.local = -stepper.energies()[1];
+            self.local = -stepper.internal_work();
             return;
         }
         self.input += self.ground.iter_mut().zip(ground).map(|(work, to)| work.advance(to)).sum::<f64>();
         self.peak_input = self.peak_input.max(self.input);
-        if stepper.plant().residual.is_some() || !stepper.plant().hinges.is_empty() {
+        if stepper.plant().residual.is_some() {
             self.local +=
                 self.ports.iter_mut().zip(port_works(stepper)).map(|(work, to)| work.advance(to)).sum::<f64>();
         }
     }
 
     pub fn energy(&self, stepper: &Stepper) -> Energy {
-        let [kinetic_j, strain, damping_j, yielding_j] = stepper.energies();
+        let (kinetic_j, damping_j, yielding_j) =
+            (stepper.kinetic_energy(), stepper.damping_energy(), stepper.yielding_energy());
         let wires_j = stepper.wires().fold(0.0, |work, wire| work + wire.work);
-        let elastic_j = strain + self.local - yielding_j;
+        let elastic_j = stepper.internal_work() + self.local - yielding_j;
         Energy { input_j: self.input, kinetic_j, elastic_j, damping_j, yielding_j, wires_j }
     }
 
@@ -87,14 +88,8 @@ impl Ledger {
     }
 }
 
-/// Each port's force, with that part of the modes' deformation there which is not a wire's own.
 #[inline]
 fn port_works(stepper: &Stepper) -> impl Iterator<Item = Work> {
-    let (plant, [deformation, force, delayed]) = (stepper.plant(), stepper.ports());
-    let first = plant.wires.len();
-    (0..plant.ports.count()).map(move |port| {
-        let hinge = plant.hinges.get(port.wrapping_sub(first));
-        let own = hinge.map_or(0.0, |hinge| deformation[port] - hinge.carry_over * force[first + hinge.partner]);
-        Work { force: force[port], displacement: own + delayed[port] }
-    })
+    let [forces, displacements] = stepper.residual_motion();
+    forces.iter().zip(displacements).map(|(&force, &displacement)| Work { force, displacement })
 }

@@ -1,7 +1,7 @@
 //! A run, step by step.
 
 use super::Energy;
-use crate::solver::{Plant, Readings, Stepper};
+use crate::solver::{Readings, Stepper};
 
 /// The most numbers kept of one run: 80 MB. A longer one keeps every second step, or every third.
 const MOST_VALUES: usize = 10_000_000;
@@ -29,13 +29,13 @@ pub struct History {
 
 impl History {
     /// Every how many steps one is kept.
-    pub(super) fn stride(plant: &Plant, steps: usize) -> usize {
-        let columns = 7 + 2 * (plant.axes.len() + plant.floors.count() + plant.wires.len());
+    pub(super) fn stride(stepper: &Stepper, steps: usize) -> usize {
+        let columns = 7 + 2 * (stepper.ground().len() + stepper.drifts().len() + stepper.braces().len());
         columns.saturating_mul(steps).div_ceil(MOST_VALUES).max(1)
     }
 
     pub(super) fn push(&mut self, time: f64, stepper: &Stepper, readings: &Readings, energy: Energy) {
-        let wires = stepper.plant().wires.iter().zip(stepper.wires());
+        let wires = stepper.braces().zip(stepper.wires());
         self.time.push(time);
         append(&mut self.ground, stepper.ground().iter().copied());
         append(&mut self.base_shears, readings.base_shears.iter().copied());

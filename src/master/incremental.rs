@@ -6,7 +6,7 @@ use itertools::iproduct;
 use serde::Serialize;
 
 use super::figures::median;
-use super::{AnalysisError, Keep, Motion, Problem, Response, Scaling, Status};
+use super::{AnalysisError, Brace, Keep, Motion, Problem, Response, Scaling, Status, Warning};
 use crate::Result;
 
 /// The damping ratio of a spectral intensity.
@@ -72,12 +72,12 @@ pub struct Incremental {
     /// One for each motion.
     pub records: Vec<Curve>,
     /// What the user should know before trusting it.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Problem {
     /// Shakes `layout` with each motion scaled to each of `levels`, in place of its own scale.
-    pub fn incremental(&self, layout: &[usize], intensity: Intensity, levels: &[f64]) -> Result<Incremental> {
+    pub fn incremental(&self, layout: &[Brace], intensity: Intensity, levels: &[f64]) -> Result<Incremental> {
         AnalysisError::unless_plausible("intensity", levels)?;
         let to_one = match intensity {
             Intensity::Peak => Scaling::Peak(1.0),
@@ -96,7 +96,7 @@ impl Problem {
             ..motion.clone()
         };
         let ladder = Self { motions: iproduct!(&units, levels).map(scaled).collect(), ..self.clone() };
-        let analysis = ladder.analyse(layout, Keep::Peaks)?;
+        let analysis = ladder.analyse_braces(layout, Keep::Peaks)?;
         let curves = self.motions.iter().zip(analysis.records.chunks(levels.len().max(1)));
         let records: Vec<_> = curves.map(|(motion, responses)| curve(motion, levels, responses)).collect();
         let median = levels.iter().enumerate().map(|(index, &level)| median_level(&records, index, level)).collect();

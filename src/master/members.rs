@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::{Response, Simulator};
-use crate::Result;
-use crate::solver::{Envelope, Extremes, Plant, Rows, Stepper};
+use crate::solver::{Envelope, Extremes, Rows, Stepper};
 use crate::structure::MemberForces;
 
 /// Peak axial forces are found to within this share of the squash load.
@@ -40,6 +39,17 @@ impl MemberCheck {
         }
     }
 
+    /// How it fails, if it does.
+    pub(super) fn failure(&self) -> String {
+        let (verb, force, limit, capacity) = match self.peak_compression_n {
+            force if force > self.squash_load_n => ("squashes", force, "squash", self.squash_load_n),
+            force if force > self.buckling_load_n => ("buckles", force, "buckling", self.buckling_load_n),
+            _ => ("yields in tension", self.peak_tension_n, "squash", self.squash_load_n),
+        };
+        let [force, capacity] = [force, capacity].map(|newtons| newtons / 1e3);
+        format!("member {} {verb}: it carries {force:.1} kN, and its {limit} load is {capacity:.1} kN", self.member)
+    }
+
     /// Each member under the worst of `records` for it.
     pub(super) fn over(records: &[Response], members: &[MemberForces]) -> Vec<Self> {
         let widest =
@@ -63,16 +73,13 @@ pub(super) struct MemberWatch<'a> {
 
 impl<'a> MemberWatch<'a> {
     /// Unless `exact`, a force is followed only past the member's capacity.
-    pub fn new(simulator: &Simulator<'a>, plant: &Plant, exact: bool) -> Result<Self> {
+    pub fn new(simulator: &Simulator<'a>, stepper: &Stepper, exact: bool) -> Self {
         let (members, forces) = (&simulator.problem.structure.members, &simulator.reduced.axial_forces);
         let followed: Vec<_> = (0..members.len()).filter(|&index| !members[index].axial.0.is_empty()).collect();
-        // The state is the modes with their padding, then the ports' forces.
-        let modes = plant.stiffness.len();
-        let mut columns: Vec<_> = (0..plant.damping.len()).map(|mode| (mode < modes).then_some(mode)).collect();
-        if plant.residual.is_some() {
-            columns.extend(simulator.ports_in(plant)?.into_iter().map(|port| Some(modes + port)));
-        }
-        let weight = |row: usize, column: usize| columns[column].map_or(0.0, |column| forces[(followed[row], column)]);
+        let (modes, has_residual) = (stepper.plant().stiffness.len(), stepper.plant().residual.is_some());
+        let ports = stepper.loaded_ports().filter(|_| has_residual);
+        let columns: Vec<_> = (0..modes).chain(ports.map(|port| modes + port)).collect();
+        let weight = |row: usize, column: usize| forces[(followed[row], columns[column])];
         let start = |&index: &usize| {
             let MemberForces { gravity, squash_load, buckling_load, .. } = members[index];
             let resolution = RESOLUTION * squash_load;
@@ -80,12 +87,13 @@ impl<'a> MemberWatch<'a> {
             if exact { Extremes { resolution, ..Extremes::default() } } else { Extremes { low, high, resolution } }
         };
         let weights = Rows::from_fn(followed.len(), columns.len(), weight);
-        Ok(Self { members, envelope: Envelope::new(weights, followed.iter().map(start).collect()), followed })
+        Self { members, envelope: Envelope::new(weights, followed.iter().map(start).collect()), followed }
     }
 
     #[inline]
     pub fn watch(&mut self, stepper: &Stepper) {
-        self.envelope.push(stepper.shape());
+        // The ports' forces act on the members directly only through what the modes leave out.
+        self.envelope.push(&stepper.shape()[..if stepper.plant().residual.is_some() { 3 } else { 1 }]);
     }
 
     /// Each member's lowest and highest tension, and whether any has passed its capacity.

@@ -4,8 +4,10 @@
 //! step and the modes checked. [`Problem::simulator`] does the checks once, for shaking many.
 
 mod analysis;
+mod brace;
 mod comparison;
 mod energy;
+mod error;
 mod export;
 mod figures;
 mod history;
@@ -23,17 +25,20 @@ mod warnings;
 mod wires;
 
 pub use analysis::{Analysis, Keep, Response, Status};
+pub use brace::Brace;
 pub use comparison::Comparison;
 pub use energy::Energy;
+pub use error::AnalysisError;
 pub use figures::{Change, Figures};
 pub use history::History;
 pub use incremental::{Curve, Incremental, Intensity, Level};
 pub use members::MemberCheck;
 pub use motion::{Motion, Scaling};
-pub use problem::{AnalysisError, MOST_STEPS, Problem, Settings};
+pub use problem::{MOST_STEPS, Problem, Settings};
 pub use record::Record;
 pub use refine::Settle;
 pub use run::{Measure, Outcome, Peaks, Run};
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
+pub use warnings::{RecordWarning, StepDoubt, Warning};
 pub use wires::{Link, WireModel, Wires};

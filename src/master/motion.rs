@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Record, log_periods};
+use crate::InvalidValue;
 use crate::structure::Axis;
 
 /// How many periods are compared in scaling to a spectrum.
@@ -28,6 +29,17 @@ impl Motion {
     pub fn new(name: impl Into<String>, record: Record) -> Self {
         let duration = record.duration();
         Self { name: name.into(), main: (Axis::X, Arc::new(record)), across: None, scale: 1.0, duration }
+    }
+
+    /// Checks that it lasts a while, and that its scaled records are numbers at even steps.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        InvalidValue::unless_positive(self.duration, "records.duration")?;
+        self.across.iter().chain([&self.main.1]).try_for_each(|record| {
+            InvalidValue::unless_positive(record.step, "records.step")?;
+            let sum: f64 = record.acceleration.iter().sum();
+            let cause = format_args!("must hold finite accelerations, and {} does not", self.name);
+            InvalidValue::unless((self.scale * sum).is_finite(), "records", cause)
+        })
     }
 
     /// The record along `axis`, unscaled.

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Motion, Wires};
-use crate::Error;
+use super::brace::positions_of;
+use super::{AnalysisError, Brace, Motion, Wires};
+use crate::InvalidValue;
 use crate::law::Model;
 use crate::solver::Newmark;
 use crate::structure::{Axis, Damping, Mode, Structure, StructureError, Sway, natural_modes};
@@ -14,57 +15,11 @@ pub const MOST_STEPS: usize = 50_000_000;
 /// A longer step that skips samples misses most of an earthquake, s.
 const LONGEST_STEP: f64 = 0.1;
 
+/// A wire length that was meant as the whole brace is often rounded up, by as much as this.
+const ROUNDED_UP: f64 = 1.001;
+
 /// The drift ratio at which a structure that yields has collapsed, unless the settings give another.
 const COLLAPSE_DRIFT_RATIO: f64 = 0.1;
-
-/// An analysis that cannot be made, or that gave no answer worth having.
-#[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "each message says what the case and its fields are")]
-pub enum AnalysisError {
-    #[error("there is no record to shake the structure with")]
-    NoMotions,
-    #[error("there are wire positions, and no wires to put in them: add a `[wires]` table")]
-    NoWires,
-    #[error("there is no position {position}: this structure has positions 1 to {count}")]
-    NoSuchPosition { position: usize, count: usize },
-    #[error("position {0} is given twice: use `count` for wires side by side")]
-    RepeatedPosition(usize),
-    #[error("the wire's length, {length} m, is more than the {chord:.6} m of the brace in position {position}")]
-    WireTooLong { position: usize, length: f64, chord: f64 },
-    #[error(
-        "a record shakes the structure along {0}, and it cannot sway that way: it is one plane, or has no stiffness or floors given along {0}"
-    )]
-    NoSway(Axis),
-    #[error("{motion} needs {steps} steps, and the limit is {MOST_STEPS}")]
-    TooManySteps { motion: String, steps: usize },
-    #[error("the step would pass over most of {motion}: it can be at most {longest} s")]
-    StepTooLong { motion: String, longest: f64 },
-    #[error("every {0} must be from 0.000001 to 1000, in SI")]
-    Implausible(&'static str),
-    #[error("a damping ratio of {0} is not from 0 up to 1; write five per cent as 0.05 or \"5 %\"")]
-    Overdamped(f64),
-    #[error("{0} is all zeros, and cannot be scaled")]
-    Motionless(String),
-    #[error("{motion}, at {time:.4} s, with a step of {step} s: {cause}")]
-    Step { motion: String, time: f64, step: f64, cause: Error },
-    #[error("{motion}: the energy balance is out by {:.3} % at a step of {step} s, so the result is refused; {advice}", 100.0 * error)]
-    Unbalanced { motion: String, error: f64, step: f64, advice: &'static str },
-}
-
-impl AnalysisError {
-    pub(super) fn unless_plausible(what: &'static str, values: &[f64]) -> Result<(), Self> {
-        if values.iter().all(|value| (1e-6..=1e3).contains(value)) { Ok(()) } else { Err(Self::Implausible(what)) }
-    }
-}
-
-impl From<AnalysisError> for Error {
-    fn from(error: AnalysisError) -> Self {
-        match error {
-            AnalysisError::Step { .. } | AnalysisError::Unbalanced { .. } => Self::Failed(Box::new(error)),
-            _ => Self::Refused(Box::new(error)),
-        }
-    }
-}
 
 /// How an analysis is run and judged.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -79,14 +34,28 @@ pub struct Settings {
     pub yield_stress: Option<f64>,
 }
 
-/// A structure, its wires and its ground motions. A *layout* is the list of positions that hold wires.
+impl Settings {
+    /// Checks that they describe a scheme that can be run.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        let Newmark { beta, gamma } = self.newmark;
+        let cause = "must be from 0.5 to 1: under 0.5 the scheme creates energy";
+        InvalidValue::unless((0.5..=1.0).contains(&gamma), "analysis.gamma", cause)?;
+        InvalidValue::unless((0.0..=1.0).contains(&beta), "analysis.beta", "must be from 0 to 1")?;
+        let optional = [(self.step, "analysis.step"), (self.collapse_drift_ratio, "analysis.collapse_drift_ratio")];
+        optional
+            .into_iter()
+            .try_for_each(|(value, key)| value.map_or(Ok(()), |value| InvalidValue::unless_positive(value, key)))
+    }
+}
+
+/// A structure, its wires and its ground motions.
 #[derive(Clone)]
 pub struct Problem {
     /// The bare structure.
     pub structure: Structure,
     /// Its damping.
     pub damping: Damping,
-    /// What goes in each position of a layout.
+    /// What its braces are made of.
     pub wires: Option<Wires>,
     /// The suite of motions.
     pub motions: Vec<Motion>,
@@ -114,25 +83,48 @@ impl Problem {
         self.settings.collapse_drift_ratio.unwrap_or(default)
     }
 
-    /// Checks that each of `positions` exists and is named once, and that the wires fit in it, if there are any.
+    /// A brace of the default size in each of `positions`.
+    pub fn braces(&self, positions: &[usize]) -> Result<Vec<Brace>, AnalysisError> {
+        positions
+            .iter()
+            .map(|&position| Ok(self.wires.as_ref().ok_or(AnalysisError::NoWires)?.brace(position)))
+            .collect()
+    }
+
+    /// Checks that each of `positions` exists, and is named once.
     pub fn check_positions(&self, positions: &[usize]) -> Result<(), AnalysisError> {
-        let braces = &self.structure.braces;
-        for &position in positions {
-            let missing = || AnalysisError::NoSuchPosition { position, count: braces.len() };
-            let chord = braces.get(position.wrapping_sub(1)).ok_or_else(missing)?.length;
-            // A length that was meant as the whole brace is often rounded up.
-            if let Some(length) = self.wires.as_ref().and_then(|wires| wires.length)
-                && length > 1.001 * chord
-            {
-                return Err(AnalysisError::WireTooLong { position, length, chord });
-            }
+        let count = self.structure.braces.len();
+        if let Some(&position) = positions.iter().find(|position| !(1..=count).contains(position)) {
+            return Err(AnalysisError::NoSuchPosition { position, count });
         }
         positions.iter().duplicates().next().map_or(Ok(()), |&twice| Err(AnalysisError::RepeatedPosition(twice)))
     }
 
-    /// Refuses what could give no answer with wires in `positions`, or none that means anything.
-    pub(super) fn check(&self, positions: &[usize]) -> crate::Result<()> {
+    /// Checks the positions of `layout`, and that each brace has wires that fit in it.
+    pub fn check_layout(&self, layout: &[Brace]) -> Result<(), AnalysisError> {
+        self.check_positions(&positions_of(layout))?;
+        for &Brace { position, count, length } in layout {
+            let chord = self.structure.braces[position - 1].length;
+            let length = length.unwrap_or(chord);
+            if !(count > 0.0 && count.is_finite() && length > 0.0) {
+                return Err(AnalysisError::EmptyBrace(position));
+            }
+            if length > ROUNDED_UP * chord {
+                return Err(AnalysisError::WireTooLong { position, length, chord });
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses what could give no answer with `layout` among `positions`, or none that means anything.
+    pub(super) fn check(&self, positions: &[usize], layout: &[Brace]) -> crate::Result<()> {
+        self.structure.check()?;
+        self.damping.check()?;
+        self.settings.check()?;
+        self.motions.iter().try_for_each(Motion::check)?;
+        self.wires.as_ref().map(Wires::check).transpose()?;
         self.check_positions(positions)?;
+        self.check_layout(layout)?;
         if !positions.is_empty() {
             let wires = self.wires.as_ref().ok_or(AnalysisError::NoWires)?;
             wires.model.model().map(Model::fit_for_structures).transpose()?;
@@ -155,7 +147,7 @@ impl Problem {
     }
 
     /// Whether the wires of `layout` can be iterated to equilibrium.
-    pub(super) fn iterates(&self, layout: &[usize]) -> bool {
+    pub(super) fn iterates(&self, layout: &[Brace]) -> bool {
         layout.is_empty() || self.wires.as_ref().is_none_or(|wires| wires.model.rolls_back())
     }
 

@@ -1,14 +1,13 @@
 //! Watches a run for what only a full response has: the energy balance, member stress and histories.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
 use faer::Mat;
 
 use super::energy::Ledger;
-use super::{Figures, History, Keep, Measure, Outcome, Response, Run, Simulator, Status};
+use super::{Brace, Figures, History, Keep, Measure, Outcome, Response, Run, Simulator, Status};
 use crate::Result;
-use crate::solver::{Plant, Stepper};
+use crate::solver::{Plant, Stepper, concatenate};
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Storey {
@@ -24,29 +23,19 @@ struct Recorder {
     /// The sums of squares of the drifts' first and second differences.
     differences: [f64; 2],
     /// The modes' amplitudes and the ports' forces at each storey's furthest drift each way, in two columns a storey.
-    shapes: [Mat<f64>; 2],
+    shapes: Mat<f64>,
     /// With every how many steps one is kept.
     history: Option<(History, usize)>,
 }
 
 impl Simulator<'_> {
-    /// Shakes `plant` with the motion of this index, and measures everything.
-    pub fn respond(&self, plant: &Arc<Plant>, index: usize, step: f64, keep: Keep) -> Result<Response> {
-        self.respond_measuring(plant, index, step, keep, Measure::ALL)
-    }
-
-    pub(super) fn respond_measuring(
-        &self,
-        plant: &Arc<Plant>,
-        index: usize,
-        step: f64,
-        keep: Keep,
-        measure: Measure,
-    ) -> Result<Response> {
-        let (motion, mut run) = (&self.problem.motions[index], self.start(plant, index, step, measure)?);
+    /// Shakes `layout` with the motion of this index, and measures everything.
+    pub fn respond(&self, layout: &[Brace], index: usize, step: f64, keep: Keep) -> Result<Response> {
+        let (motion, mut run) = (&self.problem.motions[index], self.start(layout, index, step, Measure::ALL)?);
+        let ports: Vec<_> = run.stepper().loaded_ports().collect();
         let mut recorder = Recorder::new(run.stepper());
         if keep == Keep::Histories {
-            recorder.history = Some((History::default(), History::stride(plant, motion.steps(step))));
+            recorder.history = Some((History::default(), History::stride(run.stepper(), motion.steps(step))));
         }
         let yields_at_start = run.stepper().yielding_energy() > 0.0;
         recorder.watch(&run);
@@ -55,7 +44,7 @@ impl Simulator<'_> {
         }
         let (energy, energy_error) = (recorder.ledger.energy(run.stepper()), recorder.ledger.error(run.stepper()));
         let outcome = run.finish()?;
-        let (figures, collapsed) = (figures(&outcome, plant, energy_error), outcome.status == Status::Collapsed);
+        let (figures, collapsed) = (figures(&outcome, &self.plant, energy_error), outcome.status == Status::Collapsed);
         Ok(Response {
             name: motion.name.clone(),
             scale: motion.scale,
@@ -66,7 +55,7 @@ impl Simulator<'_> {
             energy,
             steps_a_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
             step_change: None,
-            member_stress: if collapsed { None } else { self.member_stress(plant, recorder.shapes)? },
+            member_stress: if collapsed { None } else { self.member_stress(&ports, &recorder.shapes) },
             yields_at_start,
             axial_forces: outcome.axial_forces,
             history: recorder.history.map(|(history, _)| history),
@@ -76,12 +65,11 @@ impl Simulator<'_> {
 
 impl Recorder {
     fn new(stepper: &Stepper) -> Self {
-        let plant = stepper.plant();
         Self {
             storeys: stepper.drifts().iter().map(|&drift| Storey { drift, ..Storey::default() }).collect(),
             ledger: Ledger::default(),
             differences: [0.0; 2],
-            shapes: [plant.stiffness.len(), plant.ports.count()].map(|rows| Mat::zeros(rows, 2 * plant.floors.count())),
+            shapes: Mat::zeros(stepper.shape().iter().map(|part| part.len()).sum(), 2 * stepper.drifts().len()),
             history: None,
         }
     }
@@ -109,10 +97,7 @@ impl Recorder {
             let side = usize::from(drift > 0.0);
             if drift.abs() > storey.sampled_at[side] {
                 storey.sampled_at[side] = drift.abs();
-                for (shapes, values) in self.shapes.iter_mut().zip(stepper.shape()) {
-                    let column = shapes.col_as_slice_mut(2 * index + side);
-                    column.copy_from_slice(&values[..column.len()]);
-                }
+                concatenate(&stepper.shape(), self.shapes.col_as_slice_mut(2 * index + side));
             }
         }
     }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{AnalysisError, Change, Keep, MOST_STEPS, Motion, Problem, Response, Simulator};
-use crate::solver::{Plant, StepError};
+use super::brace::positions_of;
+use super::{AnalysisError, Brace, Change, Keep, MOST_STEPS, Motion, Problem, Response, Simulator};
+use crate::solver::StepError;
 use crate::structure::{Factor, Reduction, StructureError};
 use crate::{Error, Result};
 
@@ -51,19 +52,23 @@ impl Settle {
 
 impl Problem {
     /// Finds the modes and steps that serve any layout among `positions`, by trying them on the layout `trial`.
-    pub fn simulator(&self, positions: &[usize], trial: &[usize], settle: Settle) -> Result<Simulator<'_>> {
+    pub fn simulator(&self, positions: &[usize], trial: &[Brace], settle: Settle) -> Result<Simulator<'_>> {
         Ok(self.refine(positions, trial, Keep::Peaks, settle)?.0)
     }
 
-    /// Also returns the responses of `layout`.
-    pub(super) fn refine(
+    /// The modes and steps for `layout` alone, with its responses.
+    pub(super) fn refine_for(&self, layout: &[Brace], keep: Keep) -> Result<(Simulator<'_>, Vec<Response>)> {
+        self.refine(&positions_of(layout), layout, keep, Settle::All)
+    }
+
+    fn refine(
         &self,
         positions: &[usize],
-        layout: &[usize],
+        layout: &[Brace],
         keep: Keep,
         settle: Settle,
     ) -> Result<(Simulator<'_>, Vec<Response>)> {
-        self.check(positions)?;
+        self.check(positions, layout)?;
         let sways = self.sways()?;
         let factor = Arc::new(Factor::new(&self.structure)?);
         let mut reduction =
@@ -77,7 +82,7 @@ impl Problem {
                 Err(StructureError::TooLarge { .. }) if simulator.truncation.is_some() => break,
                 grown => grown?,
             }
-            simulator.reduced = reduction.reduced()?;
+            simulator = simulator.with_modes(reduction.reduced()?);
             let better = simulator.settle_steps(layout, keep, settle)?;
             let changes = responses.iter().zip(&better).map(|(old, new)| settle.change(old, new));
             simulator.truncation = changes.reduce(Change::max).filter(|_| !simulator.reduced.complete);
@@ -88,7 +93,7 @@ impl Problem {
     }
 
     /// Refuses a response whose energy error shows it to be meaningless.
-    pub fn check_energy(&self, response: &Response, layout: &[usize]) -> Result<(), AnalysisError> {
+    pub fn check_energy(&self, response: &Response, layout: &[Brace]) -> Result<(), AnalysisError> {
         let (limit, advice) = match self.iterates(layout) {
             true => (ENERGY_LIMIT, "shorten the step, and check the sizes in the study"),
             false => (LAGGED_ENERGY_LIMIT, "the FMU cannot roll back, so export it with get and set state"),
@@ -127,11 +132,11 @@ impl Simulator<'_> {
     }
 
     /// Runs each motion, and shortens the steps that are ours to choose.
-    fn settle_steps(&mut self, layout: &[usize], keep: Keep, settle: Settle) -> Result<Vec<Response>> {
-        let (plant, iterates) = (self.plant(layout)?, self.problem.iterates(layout));
+    fn settle_steps(&mut self, layout: &[Brace], keep: Keep, settle: Settle) -> Result<Vec<Response>> {
+        let iterates = self.problem.iterates(layout);
         let responses = self.each_motion(|index| match self.problem.settings.step {
-            Some(step) if iterates => self.respond(&plant, index, step, keep),
-            _ => self.halve_until_settled(&plant, index, keep, settle, iterates),
+            Some(step) if iterates => self.respond(layout, index, step, keep),
+            _ => self.halve_until_settled(layout, index, keep, settle, iterates),
         })?;
         self.steps = responses.iter().map(|response| response.step_s).collect();
         Ok(responses)
@@ -139,17 +144,17 @@ impl Simulator<'_> {
 
     fn halve_until_settled(
         &self,
-        plant: &Arc<Plant>,
+        layout: &[Brace],
         index: usize,
         keep: Keep,
         settle: Settle,
         iterates: bool,
     ) -> Result<Response> {
         let mut step = self.steps[index];
-        let mut rough = self.respond(plant, index, step, keep);
+        let mut rough = self.respond(layout, index, step, keep);
         for halvings_left in (0..MOST_HALVINGS).rev() {
             step /= 2.0;
-            let finer = self.respond(plant, index, step, keep);
+            let finer = self.respond(layout, index, step, keep);
             let is_last = halvings_left == 0 || self.problem.motions[index].steps(step / 2.0) > MOST_STEPS;
             // Stiff braces, and wires that lag, can fail at one step and be right at a shorter.
             rough = match (rough, finer) {
@@ -174,6 +179,5 @@ impl Simulator<'_> {
 
 /// Whether a run failed in a way that a shorter step may mend.
 fn may_converge_sooner(error: &Error) -> bool {
-    let Error::Failed(cause) = error else { return false };
-    matches!(cause.downcast_ref(), Some(AnalysisError::Step { cause: Error::Failed(cause), .. }) if cause.is::<StepError>())
+    matches!(error, Error::Analysis(AnalysisError::Step { cause, .. }) if matches!(**cause, Error::Step(StepError::NotConverged)))
 }

@@ -1,12 +1,11 @@
 //! One layout under one motion, step by step.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
 use super::members::MemberWatch;
-use super::{AnalysisError, MOST_STEPS, Motion, Record, Simulator, Status};
+use super::{AnalysisError, Brace, MOST_STEPS, Motion, Record, Simulator, Status};
 use crate::Result;
-use crate::solver::{Plant, Readings, Stepper, WireState};
+use crate::solver::{Readings, Stepper, WireState};
 
 /// After the record, added damping grows from nothing to critical over this many periods without yielding, as the
 /// fourth power of time. That leaves the next swing free to yield, and lets the wires' loops shrink before they stop.
@@ -86,9 +85,9 @@ pub struct Run<'a> {
 }
 
 impl Simulator<'_> {
-    /// Starts to shake `plant` with the motion of this index.
-    pub fn start(&self, plant: &Arc<Plant>, index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
-        let motion = &self.problem.motions[index];
+    /// Starts to shake `layout` with the motion of this index.
+    pub fn start(&self, layout: &[Brace], index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
+        let (plant, motion) = (&self.plant, &self.problem.motions[index]);
         let steps = motion.steps(step);
         if steps > MOST_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
@@ -96,12 +95,12 @@ impl Simulator<'_> {
         let zeros = vec![0.0; plant.floors.count()];
         let heights = plant.heights.iter().cycle().take(zeros.len());
         let record = |place: usize| motion.along(*self.axes.get(place)?);
+        let stepper = self.stepper(layout, step)?;
         let mut run = Run {
             simulator: self,
             motion,
             records: [0, 1].map(|place| record(place).map(|record| (record, step / record.step))),
             measure,
-            stepper: self.stepper(plant, step)?,
             steps,
             steps_taken: 0,
             readings: Readings::new(plant),
@@ -112,7 +111,8 @@ impl Simulator<'_> {
                 interstorey_accelerations: zeros,
                 ..Peaks::default()
             },
-            members: MemberWatch::new(self, plant, measure.axial_forces)?,
+            members: MemberWatch::new(self, &stepper, measure.axial_forces),
+            stepper,
         };
         run.stepper.release(run.ground(0));
         run.measure_peaks();
@@ -163,7 +163,7 @@ impl Run<'_> {
     /// but a collapse counts whenever it comes.
     pub fn finish(mut self) -> Result<Outcome> {
         let (plant, whole) = (self.stepper.plant(), self.motion.is_whole());
-        let wires = self.simulator.problem.wires.as_ref().filter(|_| !plant.wires.is_empty());
+        let wires = self.simulator.problem.wires.as_ref().filter(|_| self.stepper.braces().len() > 0);
         let go_slack = wires.is_none_or(|wires| wires.prestrain == 0.0 && wires.model.model().is_some());
         let recentres = plant.hinges.is_empty() && go_slack;
         let mut wires: Vec<_> = self.stepper.wires().copied().collect();
@@ -190,7 +190,7 @@ impl Run<'_> {
         let (step, last_ground) = (self.stepper.step_length(), self.ground(self.steps));
         let period = self.simulator.first_period().max(4.0 * step);
         let hinges = self.stepper.plant().hinges.iter();
-        let weakest = hinges.map(|hinge| hinge.strength.powi(2) / hinge.stiffness).fold(f64::INFINITY, f64::min);
+        let weakest = hinges.map(|hinge| hinge.strength * hinge.yield_deformation()).fold(f64::INFINITY, f64::min);
         let (mut quiet, mut yielded) = (0.0, self.stepper.yielding_energy());
         for _ in 0..(2.0 * MAX_FREE_PERIODS) as usize {
             let (before, mut moved) = (self.stepper.drifts().to_vec(), 0.0_f64);
@@ -233,7 +233,7 @@ impl Run<'_> {
         self.steps_taken += 1;
         self.stepper.step(ground).map_err(|cause| {
             let (motion, step) = (self.motion.name.clone(), self.stepper.step_length());
-            AnalysisError::Step { motion, time: self.time(), step, cause }.into()
+            AnalysisError::Step { motion, time: self.time(), step, cause: Box::new(cause) }.into()
         })
     }
 

@@ -1,120 +1,175 @@
 //! What a user should know before trusting an analysis.
 
+use std::fmt;
+
 use itertools::{Itertools, chain};
+use serde::{Serialize, Serializer};
 
 use super::refine::{ENERGY_TOLERANCE, MODE_TOLERANCE};
 use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Status};
+use crate::structure::MemberStress;
 
 /// The change on halving the step that is worth a warning.
 const COARSE: Change = Change { drift: 0.005, acceleration: 0.005, strain: 0.005 };
 
 /// With fewer steps in a typical cycle, average acceleration lengthens the period by over 0.1 %, and a lightly damped
 /// peak moves by several times that.
-const FEW_STEPS_A_CYCLE: f64 = 55.0;
+const MIN_STEPS_PER_CYCLE: f64 = 55.0;
+
+/// A step this much longer than the record's is the same but for rounding.
+const SAME_STEP: f64 = 1.001;
 
 /// The yield stress of the weakest common structural steel, S235.
 const LOWEST_YIELD_STRESS: f64 = 235e6;
 
-impl Problem {
-    pub(super) fn warnings(&self, analysis: &Analysis) -> Vec<String> {
-        let each_record = analysis.records.iter().zip(&self.motions).flat_map(|(response, motion)| {
-            let notes = [
-                self.overloaded(response),
-                self.failure(response, &analysis.positions),
-                self.coarse_step(response, motion),
-                energy(response),
-            ];
-            notes.into_iter().flatten().map(|note| format!("{}: {note}", response.name))
+/// What a user should know before trusting an analysis. In JSON it is its sentence.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what the case and its fields are")]
+#[non_exhaustive]
+pub enum Warning {
+    #[error("{record}: {warning}")]
+    Record { record: String, warning: RecordWarning },
+    #[error("the wires' pre-strain yields the structure before the ground moves")]
+    PrestrainYields,
+    #[error(
+        "member {} reaches {:.0} MPa, past the {:.0} MPa yield stress{}: it would yield, and this analysis keeps it \
+         elastic; see `hinges` and `steel.yield_stress`",
+        peak.member, peak.stress_pa / 1e6, yield_stress.unwrap_or(LOWEST_YIELD_STRESS) / 1e6,
+        if yield_stress.is_some() { "" } else { " of mild steel (none is given)" }
+    )]
+    MemberYields { peak: MemberStress, yield_stress: Option<f64> },
+    #[error("the peaks have not settled with {modes} modes: the last ones changed {change}")]
+    ModesUnsettled { modes: usize, change: Change },
+    #[error("{0}")]
+    Law(String),
+}
+
+/// A [`Warning`] about the run under one record.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what the case and its fields are")]
+#[non_exhaustive]
+pub enum RecordWarning {
+    #[error("the structure collapses at {time:.2} s, when a storey's drift passes {} %", 100.0 * drift_ratio)]
+    Collapse { time: f64, drift_ratio: f64 },
+    #[error("{}{}", worst.failure(), if *failed > 1 { format!("; {failed} members fail in all") } else { String::new() })]
+    Overload { worst: MemberCheck, failed: usize },
+    #[error("the wire ruptures, past a strain of {:.2} % in position {}", 100.0 * limit, list(strains))]
+    Rupture { limit: f64, strains: Vec<(usize, f64)> },
+    #[error("the wire passes its strain limit of {:.2} % in position {}", 100.0 * limit, list(strains))]
+    Overstrain { limit: f64, strains: Vec<(usize, f64)> },
+    #[error("the step of {step} s is too coarse: {doubt}; leave `step` out to have one chosen")]
+    CoarseStep { step: f64, doubt: StepDoubt },
+    #[error("the step of {step} s is too coarse: {doubt}; the response is too sensitive to settle")]
+    UnsettledStep { step: f64, doubt: StepDoubt },
+    #[error("the energy balance is out by {:.2} %", 100.0 * error)]
+    Unbalanced { error: f64 },
+}
+
+/// Why a step is thought too coarse.
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what the case and its fields are")]
+pub enum StepDoubt {
+    #[error("halving it changes {0}")]
+    Halving(Change),
+    #[error("it skips samples, which are {0} s apart")]
+    SkipsSamples(f64),
+    #[error("a typical cycle of the drifts has only {0:.0} steps")]
+    FewStepsPerCycle(f64),
+}
+
+fn list(strains: &[(usize, f64)]) -> impl fmt::Display {
+    strains.iter().format_with(", ", |(position, strain), f| f(&format_args!("{position} ({:.2} %)", 100.0 * strain)))
+}
+
+impl Serialize for Warning {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl From<&Warning> for String {
+    fn from(warning: &Warning) -> Self {
+        warning.to_string()
+    }
+}
+
+impl Analysis {
+    pub(super) fn find_warnings(&self, problem: &Problem) -> Vec<Warning> {
+        let prestrain =
+            self.records.iter().any(|response| response.yields_at_start).then_some(Warning::PrestrainYields);
+        let each_record = self.records.iter().zip(&problem.motions).flat_map(|(response, motion)| {
+            let error = response.figures.energy_error;
+            let warnings = chain!(
+                overload(problem, response),
+                failure(problem, response, &self.positions),
+                coarse_step(problem, response, motion),
+                (error > ENERGY_TOLERANCE).then_some(RecordWarning::Unbalanced { error }),
+            );
+            warnings.map(|warning| Warning::Record { record: response.name.clone(), warning })
         });
-        let prestrain = analysis.records.iter().any(|response| response.yields_at_start);
-        let prestrain = prestrain.then(|| "the wires' pre-strain yields the structure before the ground moves".into());
-        chain!(prestrain, each_record, self.yielded(analysis), truncated(analysis), self.excursions(analysis)).collect()
+        let yield_stress = problem.settings.yield_stress;
+        let yielded =
+            self.member_stress.clone().filter(|peak| peak.stress_pa > yield_stress.unwrap_or(LOWEST_YIELD_STRESS));
+        let unsettled = self.truncation.filter(|change| !change.is_within(MODE_TOLERANCE));
+        chain!(
+            prestrain,
+            each_record,
+            yielded.map(|peak| Warning::MemberYields { peak, yield_stress }),
+            unsettled.map(|change| Warning::ModesUnsettled { modes: self.modes, change }),
+            self.excursions(problem),
+        )
+        .collect()
     }
 
-    fn overloaded(&self, response: &Response) -> Option<String> {
-        response.status.ge(&Status::Overloaded).then_some(())?;
-        let members = self.structure.members.iter().zip(&response.axial_forces);
-        let checks = members.map(|(member, &forces)| MemberCheck::new(member, forces));
-        let failed = checks.filter(|check| check.axial_use > 1.0).collect_vec();
-        let worst = failed.iter().max_by(|a, b| a.axial_use.total_cmp(&b.axial_use))?;
-        let (verb, force, limit, capacity) = match worst.peak_compression_n {
-            force if force > worst.squash_load_n => ("squashes", force, "squash", worst.squash_load_n),
-            force if force > worst.buckling_load_n => ("buckles", force, "buckling", worst.buckling_load_n),
-            _ => ("yields in tension", worst.peak_tension_n, "squash", worst.squash_load_n),
-        };
-        let others = if failed.len() > 1 { format!("; {} members fail in all", failed.len()) } else { String::new() };
-        let [force, capacity] = [force, capacity].map(|newtons| newtons / 1e3);
-        Some(format!(
-            "member {} {verb}: it carries {force:.1} kN, and its {limit} load is {capacity:.1} kN{others}",
-            worst.member
-        ))
-    }
-
-    fn failure(&self, response: &Response, positions: &[usize]) -> Option<String> {
-        if let Some(time) = response.collapse_time_s {
-            let limit = 100.0 * self.collapse_drift_ratio();
-            return Some(format!("the structure collapses at {time:.2} s, when a storey's drift passes {limit} %"));
-        }
-        let (wires, strain) = (self.wires.as_ref()?, response.figures.largest_strain());
-        let (verb, limit) = match wires.rupture_strain.filter(|&rupture| strain > rupture) {
-            Some(rupture) => ("ruptures, past a strain of", rupture),
-            None => ("passes its strain limit of", wires.strain_limit),
-        };
-        let failed = positions.iter().zip(&response.figures.wire_peak_strain).filter(|&(_, &strain)| strain > limit);
-        let failed = failed.map(|(position, strain)| format!("{position} ({:.2} %)", 100.0 * strain)).join(", ");
-        (strain > limit).then(|| format!("the wire {verb} {:.2} % in position {failed}", 100.0 * limit))
-    }
-
-    fn coarse_step(&self, response: &Response, motion: &Motion) -> Option<String> {
-        let step = response.step_s;
-        let reason = match response.step_change {
-            Some(change) if change.is_within(COARSE) => return None,
-            Some(change) => format!("halving it changes {change}"),
-            None if step > 1.001 * motion.sampling() => {
-                format!("it skips samples, which are {} s apart", motion.sampling())
-            }
-            None if response.steps_a_cycle < FEW_STEPS_A_CYCLE => {
-                format!("a typical cycle of the drifts has only {:.0} steps", response.steps_a_cycle)
-            }
-            None => return None,
-        };
-        let advice = match self.settings.step {
-            Some(given) if given == step => "leave `step` out to have one chosen",
-            _ => "the response is too sensitive to settle",
-        };
-        Some(format!("the step of {step} s is too coarse: {reason}; {advice}"))
-    }
-
-    fn yielded(&self, analysis: &Analysis) -> Option<String> {
-        let limit = self.settings.yield_stress.unwrap_or(LOWEST_YIELD_STRESS);
-        let peak = analysis.member_stress.as_ref().filter(|peak| peak.stress_pa > limit)?;
-        let source = if self.settings.yield_stress.is_some() { "" } else { " of mild steel (none is given)" };
-        Some(format!(
-            "member {} reaches {:.0} MPa, past the {:.0} MPa yield stress{source}: it would yield, and this analysis \
-             keeps it elastic; see `hinges` and `steel.yield_stress`",
-            peak.member,
-            peak.stress_pa / 1e6,
-            limit / 1e6,
-        ))
-    }
-
-    fn excursions(&self, analysis: &Analysis) -> Vec<String> {
-        let strains = analysis.records.iter().map(|response| response.figures.largest_strain());
+    fn excursions(&self, problem: &Problem) -> Vec<Warning> {
+        let strains = self.records.iter().map(|response| response.figures.largest_strain());
         let strain = strains.filter(|strain| strain.is_finite()).fold(0.0, f64::max);
-        let wires = self.wires.as_ref().filter(|_| !analysis.positions.is_empty());
-        let fitted = wires.and_then(|wires| Some((wires, wires.model.model()?)));
-        fitted.map_or_else(Vec::new, |(wires, model)| {
-            model.excursions(strain, model.conditions(wires.rate, wires.temperature))
-        })
+        let wires = problem.wires.as_ref().filter(|_| !self.positions.is_empty());
+        let Some((wires, model)) = wires.and_then(|wires| Some((wires, wires.model.model()?))) else {
+            return Vec::new();
+        };
+        model
+            .excursions(strain, model.conditions(wires.rate, wires.temperature))
+            .into_iter()
+            .map(Warning::Law)
+            .collect()
     }
 }
 
-fn energy(response: &Response) -> Option<String> {
-    let error = response.figures.energy_error;
-    (error > ENERGY_TOLERANCE).then(|| format!("the energy balance is out by {:.2} %", 100.0 * error))
+fn overload(problem: &Problem, response: &Response) -> Option<RecordWarning> {
+    let members =
+        problem.structure.members.iter().zip(&response.axial_forces).filter(|_| response.status >= Status::Overloaded);
+    let checks = members.map(|(member, &forces)| MemberCheck::new(member, forces));
+    let checks = checks.filter(|check| check.axial_use > 1.0).collect_vec();
+    let failed = checks.len();
+    let worst = checks.into_iter().max_by(|a, b| a.axial_use.total_cmp(&b.axial_use))?;
+    Some(RecordWarning::Overload { worst, failed })
 }
 
-fn truncated(analysis: &Analysis) -> Option<String> {
-    let change = analysis.truncation.filter(|change| !change.is_within(MODE_TOLERANCE))?;
-    Some(format!("the peaks have not settled with {} modes: the last ones changed {change}", analysis.modes))
+fn failure(problem: &Problem, response: &Response, positions: &[usize]) -> Option<RecordWarning> {
+    if let Some(time) = response.collapse_time_s {
+        return Some(RecordWarning::Collapse { time, drift_ratio: problem.collapse_drift_ratio() });
+    }
+    let (wires, strain) = (problem.wires.as_ref()?, response.figures.largest_strain());
+    let strains = positions.iter().copied().zip(response.figures.wire_peak_strain.iter().copied());
+    let past = |limit: f64| strains.filter(|&(_, strain)| strain > limit).collect();
+    match (wires.rupture_strain, wires.strain_limit) {
+        (Some(limit), _) if strain > limit => Some(RecordWarning::Rupture { limit, strains: past(limit) }),
+        (_, limit) => (strain > limit).then(|| RecordWarning::Overstrain { limit, strains: past(limit) }),
+    }
+}
+
+fn coarse_step(problem: &Problem, response: &Response, motion: &Motion) -> Option<RecordWarning> {
+    let step = response.step_s;
+    let doubt = match response.step_change {
+        Some(change) if change.is_within(COARSE) => return None,
+        Some(change) => StepDoubt::Halving(change),
+        None if step > SAME_STEP * motion.sampling() => StepDoubt::SkipsSamples(motion.sampling()),
+        None if response.steps_a_cycle < MIN_STEPS_PER_CYCLE => StepDoubt::FewStepsPerCycle(response.steps_a_cycle),
+        None => return None,
+    };
+    Some(match problem.settings.step == Some(step) {
+        true => RecordWarning::CoarseStep { step, doubt },
+        false => RecordWarning::UnsettledStep { step, doubt },
+    })
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::Result;
+use super::Brace;
 use crate::fmu::WireFmu;
 use crate::law::{Kernel, Model, Wire};
-use crate::solver::{self, Installed};
+use crate::solver::{Installed, WireSource};
+use crate::{InvalidValue, Result};
 
 /// Where a wire's force comes from.
 #[derive(Clone)]
@@ -76,16 +77,16 @@ impl Default for Link {
     }
 }
 
-/// What is fitted in each chosen position, in SI.
+/// What all braces have in common, in SI.
 #[derive(Clone)]
 pub struct Wires {
     /// The law.
     pub model: WireModel,
     /// Of one wire.
     pub diameter: f64,
-    /// How many lie side by side.
+    /// How many lie side by side in a brace of the default size.
     pub count: f64,
-    /// The working length, where it is shorter than the brace.
+    /// Their working length there, where it is shorter than the brace.
     pub length: Option<f64>,
     /// The rest of the brace.
     pub link: Link,
@@ -125,37 +126,81 @@ impl Wires {
         }
     }
 
-    /// `bundles` times `count` wires in a brace whose length is `chord`.
-    pub(crate) fn install(&self, position: usize, chord: f64, bundles: usize) -> Installed {
-        let length = self.length.unwrap_or(chord);
-        let (count, prestrain) = (self.count * bundles as f64, self.prestrain - self.slack / length);
-        let wire = Wire { diameter: self.diameter, length, count, prestrain };
-        let rupture_strain = self.rupture_strain.unwrap_or(f64::INFINITY);
-        Installed { position, chord, link_flexibility: self.link.flexibility(&wire, chord), rupture_strain, wire }
+    /// Checks that they describe wires that can be fitted.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        let link = match self.link {
+            Link::Rigid => [None; 2],
+            Link::Stiffness(stiffness) => [Some(stiffness), None],
+            Link::Bar { modulus, area_ratio } => [Some(modulus), Some(area_ratio)],
+        };
+        let sizes = [
+            (Some(self.diameter), "wires.diameter"),
+            (Some(self.count), "wires.count"),
+            (self.length, "wires.length"),
+            (link[0], "wires.link"),
+            (link[1], "wires.link"),
+            (self.rate, "wires.rate"),
+            (self.temperature, "wires.temperature"),
+            (Some(self.strain_limit), "wires.strain_limit"),
+            (self.rupture_strain, "wires.rupture_strain"),
+        ];
+        for (size, key) in sizes {
+            size.map_or(Ok(()), |size| InvalidValue::unless_positive(size, key))?;
+        }
+        let limit = self.rupture_strain.unwrap_or(1.0).min(self.strain_limit);
+        let cause = format_args!("must be from zero up to the wire's strain limit, {limit}, and is {}", self.prestrain);
+        InvalidValue::unless((0.0..limit).contains(&self.prestrain), "wires.prestrain", cause)?;
+        InvalidValue::unless(self.slack >= 0.0 && self.slack.is_finite(), "wires.slack", "must be zero or more")?;
+        let cause = "cannot go with `prestrain`: a wire is either slack or taut";
+        InvalidValue::unless(self.prestrain == 0.0 || self.slack == 0.0, "wires.slack", cause)
+    }
+
+    /// A brace of the default size in `position`.
+    pub fn brace(&self, position: usize) -> Brace {
+        Brace { position, count: self.count, length: self.length }
+    }
+
+    /// So many `copies` of `brace` side by side, on a `port` whose length is `chord`.
+    pub(crate) fn install(&self, brace: &Brace, copies: usize, port: usize, chord: f64) -> Installed {
+        let (length, copies) = (brace.length.unwrap_or(chord), copies as f64);
+        let one = Wire {
+            diameter: self.diameter,
+            length,
+            count: brace.count,
+            prestrain: self.prestrain - self.slack / length,
+        };
+        Installed {
+            position: brace.position,
+            port,
+            chord,
+            link_flexibility: self.link.flexibility(&one, chord) / copies,
+            rupture_strain: self.rupture_strain.unwrap_or(f64::INFINITY),
+            wire: Wire { count: copies * one.count, ..one },
+        }
     }
 
     /// The law made ready, once for all wires.
-    pub(super) fn linker(&self) -> Linker<'_> {
+    pub(super) fn source_factory(&self) -> SourceFactory<'_> {
         match &self.model {
             WireModel::Native(model) => {
-                Linker::Native(Arc::new(model.law.kernel(model.conditions(self.rate, self.temperature))))
+                SourceFactory::Native(Arc::new(model.law.kernel(model.conditions(self.rate, self.temperature))))
             }
-            WireModel::Fmu(fmu) => Linker::Fmu(fmu, self),
+            WireModel::Fmu(fmu) => SourceFactory::Fmu(fmu, self),
         }
     }
 }
 
-/// Makes a new spring for each wire.
-pub(super) enum Linker<'a> {
+/// Makes a new source of force for each brace.
+pub(super) enum SourceFactory<'a> {
     Native(Arc<Kernel>),
     Fmu(&'a WireFmu, &'a Wires),
 }
 
-impl Linker<'_> {
-    pub fn link(&self, wire: &Wire) -> Result<solver::Link> {
+impl SourceFactory<'_> {
+    pub fn make(&self, wire: &Wire) -> Result<WireSource> {
         Ok(match self {
-            Self::Native(kernel) => solver::Link::Native(kernel.clone()),
-            Self::Fmu(fmu, wires) => solver::Link::Foreign {
+            Self::Native(kernel) => WireSource::Native(kernel.clone()),
+            Self::Fmu(fmu, wires) => WireSource::Foreign {
                 spring: Box::new(fmu.instantiate(wire, wires.rate, wires.temperature)?),
                 rolls_back: fmu.rolls_back(),
             },

@@ -61,7 +61,7 @@ impl Trial<'_> {
             objective_m: Some(analysis.mean.objective_m),
             figures: Some(demand),
             validation,
-            warnings: chain(analysis.warnings, overfitted).collect(),
+            warnings: chain(analysis.warnings.iter().map(String::from), overfitted).collect(),
             ..choice
         })
     }

@@ -63,11 +63,11 @@ impl<'a> Full<'a> {
         mut is_beaten: impl FnMut(&Peaks) -> bool,
     ) -> crate::Result<()> {
         let (problem, simulator) = (self.search.problem(), &self.search.simulator);
-        let (plant, step) = (simulator.plant(ports)?, self.step(motion));
+        let (layout, step) = (problem.braces(ports)?, self.step(motion));
         let collapse = problem.collapse_drift_ratio() * self.coarse_step.map_or(1.0, |_| SURE_COLLAPSE);
-        let mut readings = self.search.goal.needs_accelerations().then(|| Readings::new(&plant));
+        let mut readings = self.search.goal.needs_accelerations().then(|| Readings::new(&simulator.plant));
         let (mut taken, last) = (0_usize, problem.motions[motion].steps(step));
-        let watch = |stepper: &Stepper| {
+        let mut watch = |stepper: &Stepper| {
             peaks.drifts.iter_mut().zip(stepper.drifts()).for_each(|(peak, drift)| *peak = peak.max(drift.abs()));
             if let Some(readings) = &mut readings {
                 stepper.read(readings);
@@ -86,7 +86,9 @@ impl<'a> Full<'a> {
             }
             if is_beaten(peaks) || peaks.failed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        simulator.shake(&plant, motion, step, watch).map(drop)
+        let mut run = simulator.start(&layout, motion, step, Default::default())?;
+        while watch(run.stepper()).is_continue() && run.advance()? {}
+        Ok(())
     }
 
     /// Fitted to timings of the stepper, in nanoseconds: the products between modes and ports, and the laws.

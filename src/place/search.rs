@@ -43,7 +43,7 @@ pub(super) fn simulator<'a>(
     let settle = if minds_acceleration { Settle::All } else { Settle::Deformations };
     let mut random = Random::seed_from_u64(0);
     let trials = std::iter::repeat_with(|| space.positions(&space.random(wires, &mut random))).take(TRIALS);
-    let mut attempts = trials.map(|trial| problem.simulator(positions, &trial, settle));
+    let mut attempts = trials.map(|trial| problem.simulator(positions, &problem.braces(&trial)?, settle));
     let ended = attempts.find(|attempt| attempt.as_ref().err().is_none_or(crate::Error::is_bad_input));
     ended.unwrap_or_else(|| problem.simulator(positions, &[], settle))
 }
@@ -65,7 +65,7 @@ impl Search<'_> {
 
     /// The bundle that goes in `position`.
     pub fn wire(&self, position: usize) -> Wire {
-        self.wires.install(position, self.problem().structure.braces[position - 1].length, 1).wire
+        self.wires.install(&self.wires.brace(position), 1, 0, self.problem().structure.braces[position - 1].length).wire
     }
 
     /// A storey's drift in a mode. Storeys count through each axis in turn.

@@ -7,7 +7,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::rows::{absolute_dot, dot};
+use super::rows::{absolute_dot, concatenate, dot};
 use super::{Rows, Vector};
 
 /// The steps in a block. A longer one has fewer evaluations at its end, and a looser bound.
@@ -51,16 +51,14 @@ impl Envelope {
         Self { starts: vec![0.0; extremes.len()], weights, extremes, states, filled: 0, deviation, arch: Arch::new() }
     }
 
-    /// Takes in the next state, which is `parts` end to end, cut to the width of the weights.
+    /// Takes in the next state, which is `parts` end to end.
     #[inline]
-    pub fn push(&mut self, parts: [&[f64]; 2]) {
+    pub fn push(&mut self, parts: &[&[f64]]) {
         if self.extremes.is_empty() {
             return;
         }
         self.filled += 1;
-        let (first, second) = self.states.row_mut(self.filled).split_at_mut(parts[0].len());
-        first.copy_from_slice(parts[0]);
-        second.copy_from_slice(&parts[1][..second.len()]);
+        concatenate(parts, self.states.row_mut(self.filled));
         if self.filled == BLOCK {
             self.arch.dispatch(self);
         }
@@ -125,7 +123,7 @@ mod tests {
         let mut exact = [Extremes::default(); 20];
         for step in 0..1000 {
             let state: Vec<_> = (0..16).map(|part| state(step, part)).collect();
-            envelope.push([&state[..8], &state[8..]]);
+            envelope.push(&[&state[..8], &state[8..]]);
             for (row, exact) in exact.iter_mut().enumerate() {
                 exact.include(state.iter().enumerate().map(|(column, value)| weight(row, column) * value).sum());
             }

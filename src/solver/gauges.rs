@@ -5,7 +5,8 @@ use super::{Plant, Rows, Vector};
 
 /// The plant's rows, packed to be multiplied by the modes.
 pub(super) struct Gauges {
-    pub ports: Panels,
+    /// The braces' slots.
+    pub braces: Panels,
     /// The floors, then the participation factors.
     pub floors: Panels,
     /// The storeys, then the participation factors.
@@ -13,15 +14,11 @@ pub(super) struct Gauges {
 }
 
 impl Gauges {
-    pub fn new(plant: &Plant) -> Self {
-        let (modes, floors) = (plant.damping.len(), &plant.floors);
-        let below = |floor: usize, mode: usize| match floor % plant.heights.len() {
-            0 => 0.0,
-            _ => floors.row(floor - 1)[mode],
-        };
-        let drifts = Rows::from_fn(floors.count(), modes, |floor, mode| floors.row(floor)[mode] - below(floor, mode));
+    pub fn new(plant: &Plant, brace_ports: &[usize]) -> Self {
+        let braces =
+            Rows::from_fn(brace_ports.len(), plant.stiffness.len(), |i, mode| plant.ports.row(brace_ports[i])[mode]);
         let with_axes = |rows: &Rows| Panels::new(&[rows, &plant.participation]);
-        Self { ports: Panels::new(&[&plant.ports]), floors: with_axes(floors), drifts: with_axes(&drifts) }
+        Self { braces: Panels::new(&[&braces]), floors: with_axes(&plant.floors), drifts: with_axes(&plant.drifts()) }
     }
 }
 

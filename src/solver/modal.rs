@@ -50,27 +50,27 @@ impl Scheme {
 }
 
 impl Modal {
-    /// At rest, and with the compliance of a static load until a step is set.
+    /// At rest. Until a step is set, the scheme is one under which `predict` gives the static displacement.
     pub fn new(plant: &Plant) -> Self {
         let zeros = Vector::zeros(plant.stiffness.len());
+        let flexibility: Vector = plant.stiffness.iter().map(|k| k.recip()).collect();
         Self {
             displacement: zeros.clone(),
             velocity: zeros.clone(),
             acceleration: zeros.clone(),
             load: zeros.clone(),
             damped: zeros.clone(),
-            predicted: zeros.clone(),
-            compliance: plant.stiffness.iter().map(|k| k.recip()).collect::<Vec<_>>().into(),
+            predicted: zeros,
+            compliance: flexibility.clone(),
             stiffness: plant.stiffness.clone().into(),
             damping: plant.damping.clone(),
-            mobility: zeros,
-            scheme: Scheme { newmark: plant.newmark, dt: 0.0 },
+            mobility: flexibility,
+            scheme: Scheme { newmark: Newmark { beta: 1.0, gamma: 0.0 }, dt: 1.0 },
         }
     }
 
-    pub fn set_step(&mut self, dt: f64) {
-        let Newmark { beta, gamma } = self.scheme.newmark;
-        self.scheme.dt = dt;
+    pub fn set_step(&mut self, newmark @ Newmark { beta, gamma }: Newmark, dt: f64) {
+        self.scheme = Scheme { newmark, dt };
         for mode in 0..self.mobility.len() {
             let mobility = (1.0 + gamma * dt * self.damping[mode] + beta * dt * dt * self.stiffness[mode]).recip();
             self.mobility[mode] = mobility;

@@ -1,50 +1,20 @@
-//! A braced structure in modes, as plain data.
+//! A bare structure in modes, as plain data.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Newmark, Rows, Vector};
-use crate::law::Wire;
+use super::{BilinearSpring, Newmark, Rows, Vector};
 
-/// A bundle of wires in its position.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Installed {
-    /// The position's number.
-    pub position: usize,
-    /// The length of the brace, of which the wires may be only a part.
-    pub chord: f64,
-    /// The elongation of the rest of the brace for a unit of tension, m/N. Zero where it is rigid.
-    #[serde(default)]
-    pub link_flexibility: f64,
-    /// The strain at which it breaks. Infinite if it never does.
-    pub rupture_strain: f64,
-    /// The bundle.
-    pub wire: Wire,
-}
-
-/// A storey or a member's end that yields. Its port's deformation is the force that it would carry had it not
-/// yielded, and its port's force is minus its plastic deformation.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Yielding {
-    /// Its force for a unit of elastic deformation.
-    pub stiffness: f64,
-    /// The force at first yield.
-    pub strength: f64,
-    /// The gain in strength for a unit of plastic deformation.
-    pub hardening: f64,
-    /// The hinge at the member's other end, or this one.
-    pub partner: usize,
-    /// The force here for a unit of deformation there.
-    pub carry_over: f64,
-}
-
-/// A structure in modes of unit mass, with one layout of wires. With `q` the modes and `f` the ports' forces,
+/// A structure in modes of unit mass, as seen from its *ports*: the places where braces and hinges act on it. One
+/// serves every layout of braces. With `q` the modes and `f` the ports' forces,
 ///
 /// ```text
 /// q'' + damping q' + stiffness q = -participationᵀ ground - portsᵀ f
-/// deformation = ports q - u,   where   u + lag u' = residual f
+/// deformation = ports q - residual w,   where   w + lag w' = f
 /// ```
 ///
-/// A wire's deformation is less by the stretch of its link. The ports are the wires, then the hinges, then under `exact_chord` two across each wire.
+/// The ports are the brace positions, then the hinges, then under `exact_chord` two across each position.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plant {
     /// The axes along which the ground moves, such as `X`.
@@ -61,6 +31,9 @@ pub struct Plant {
     pub lag: f64,
     /// Whether a wire's strain and direction follow its displaced chord.
     pub exact_chord: bool,
+    /// The number of brace positions, and so the first hinge's port.
+    #[serde(default)]
+    pub first_hinge: usize,
     /// The time stepping scheme.
     pub newmark: Newmark,
     /// A row for each axis.
@@ -71,10 +44,8 @@ pub struct Plant {
     pub ports: Rows,
     /// The flexibility between the ports that the modes leave out, if any.
     pub residual: Option<Rows>,
-    /// The wires.
-    pub wires: Vec<Installed>,
     /// The hinges.
-    pub hinges: Vec<Yielding>,
+    pub hinges: Vec<BilinearSpring>,
 }
 
 impl Plant {
@@ -84,10 +55,32 @@ impl Plant {
         self.axes.iter().flat_map(|axis| (1..=self.heights.len()).map(move |n| name(axis, n))).collect()
     }
 
+    /// A row for the drift of each storey of each axis.
+    pub fn drifts(&self) -> Rows {
+        let below = |floor: usize, mode: usize| match floor % self.heights.len() {
+            0 => 0.0,
+            _ => self.floors.row(floor - 1)[mode],
+        };
+        let drift = |floor: usize, mode: usize| self.floors.row(floor)[mode] - below(floor, mode);
+        Rows::from_fn(self.floors.count(), self.stiffness.len(), drift)
+    }
+
+    /// The hinges' ports.
+    pub fn hinge_ports(&self) -> Range<usize> {
+        self.first_hinge..self.first_hinge + self.hinges.len()
+    }
+
+    /// The ports across the position whose own is `port`. There are none unless the chord is exact.
+    pub fn ports_across(&self, port: usize) -> Range<usize> {
+        let first = self.hinge_ports().end + 2 * port;
+        first..first + if self.exact_chord { 2 } else { 0 }
+    }
+
     /// Whether its parts fit one another, which a [`Stepper`](super::Stepper) takes for granted.
     pub fn is_consistent(&self) -> bool {
         let (axes, modes) = (self.axes.len(), self.stiffness.len());
-        let ports = self.wires.len() * if self.exact_chord { 3 } else { 1 } + self.hinges.len();
+        let positions = self.first_hinge.saturating_mul(if self.exact_chord { 3 } else { 1 });
+        let ports = positions.saturating_add(self.hinges.len());
         (1..=2).contains(&axes)
             && self.masses.len() == axes
             && !self.heights.is_empty()

@@ -1,49 +1,73 @@
-//! The ports' deformation that the modes do not carry.
+//! The slots' deformation that the modes do not carry.
 //!
-//! The modes left out are too stiff for their mass to matter, so each follows its load as a spring and a dashpot
-//! side by side. Under Rayleigh damping all have the same time constant: `u + lag u' = residual f`.
+//! The modes left out are too stiff for their mass to matter, so each follows its load as a spring and a dashpot side
+//! by side. Under Rayleigh damping all have the same time constant, so together they give `R w`, with `R` the residual
+//! flexibility and `w + lag w' = f`.
 
 use pulp::Simd;
 
-use super::{Plant, Rows, Vector};
+use super::{Rows, Vector};
 
 #[derive(Debug, Clone)]
 pub(super) struct Residual {
-    /// `u`.
-    pub delayed: Vector,
-    /// `residual f`.
-    target: Vector,
-    /// The share of a change in the target that `u` follows within the step, by the trapezoidal rule.
+    /// `R`, between the slots.
+    pub flexibility: Rows,
+    /// `f - w`: how far each force is ahead.
+    pub lead: Vector,
+    /// `R w`, with the share of the hinges that are not active.
+    pub deformation: Vector,
+    /// `R f`, likewise.
+    pub target: Vector,
+    /// The share of a change in `f` that `w` follows within the step, by the trapezoidal rule.
     pub gain: f64,
 }
 
+/// A lead that has decayed to this is set to zero, before it becomes a subnormal number and slows the processor.
+const NEGLIGIBLE: f64 = 1e-100;
+
 impl Residual {
-    /// With the gain of a static load until a step is set.
-    pub fn new(plant: &Plant) -> Self {
-        Self { delayed: Vector::zeros(plant.ports.count()), target: Vector::zeros(plant.ports.count()), gain: 1.0 }
+    /// With no slots, and the gain of a static load until a step is set.
+    pub fn new() -> Self {
+        let [lead, deformation, target] = Default::default();
+        Self { flexibility: Rows::default(), lead, deformation, target, gain: 1.0 }
     }
 
     pub fn set_step(&mut self, lag: f64, dt: f64) {
         self.gain = dt / (dt + 2.0 * lag);
     }
 
+    pub fn resize(&mut self, slots: usize) {
+        self.flexibility.grow_square(slots);
+        self.state().into_iter().for_each(|vector| vector.resize(slots));
+    }
+
+    pub fn swap_remove(&mut self, slot: usize, last: usize) {
+        self.flexibility.swap_remove_square(slot, last);
+        self.state().into_iter().for_each(|vector| vector.swap_remove(slot, last));
+    }
+
     /// Goes to the step's end under unchanged forces.
     #[inline(always)]
     pub fn predict(&mut self) {
-        for (delayed, target) in self.delayed.iter_mut().zip(self.target.iter()) {
-            *delayed += 2.0 * self.gain * (target - *delayed);
+        let share = 2.0 * self.gain;
+        for ((deformation, target), lead) in
+            self.deformation.iter_mut().zip(self.target.iter()).zip(self.lead.iter_mut())
+        {
+            *deformation += share * (target - *deformation);
+            *lead = if lead.abs() < NEGLIGIBLE { 0.0 } else { (1.0 - share) * *lead };
         }
     }
 
     /// Adds the effect of a `change` in the forces.
     #[inline(always)]
-    pub fn correct<S: Simd>(&mut self, simd: S, residual: &Rows, change: &Vector) {
-        self.delayed.add(simd, -self.gain, self.target.lanes::<S>());
-        self.target.add_rows(simd, 1.0, residual, change);
-        self.delayed.add(simd, self.gain, self.target.lanes::<S>());
+    pub fn correct<S: Simd>(&mut self, simd: S, change: &Vector) {
+        self.lead.add(simd, 1.0 - self.gain, change.lanes::<S>());
+        self.deformation.add(simd, -self.gain, self.target.lanes::<S>());
+        self.target.add_rows(simd, 1.0, &self.flexibility, change);
+        self.deformation.add(simd, self.gain, self.target.lanes::<S>());
     }
 
-    pub fn state(&mut self) -> [&mut [f64]; 2] {
-        [&mut self.delayed, &mut self.target]
+    pub fn state(&mut self) -> [&mut Vector; 3] {
+        [&mut self.lead, &mut self.deformation, &mut self.target]
     }
 }

@@ -1,13 +1,13 @@
 //! Vectors and matrices laid out for SIMD, and the products that a step is made of.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
 /// The numbers in a cache line, and in the widest register.
-const LINE: usize = 8;
+pub(super) const LINE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -40,15 +40,51 @@ impl Vector {
         add(simd, self.lanes_mut::<S>(), factor, other);
     }
 
-    /// `self += factor * rowsᵀ weights`. Slack wires and elastic hinges have no weight, and cost nothing.
+    /// `self += factor * rowsᵀ weights`.
     #[inline(always)]
     pub(super) fn add_rows<S: Simd>(&mut self, simd: S, factor: f64, rows: &Rows, weights: &[f64]) {
-        let sum = self.lanes_mut::<S>();
-        for (&weight, row) in weights.iter().zip(rows.iter::<S>()) {
-            if weight != 0.0 {
-                add(simd, sum, factor * weight, row);
+        self.add_all(simd, weights.iter().map(|weight| factor * weight).zip(rows.iter::<S>()));
+    }
+
+    /// Adds each row times its weight. A row with no weight, such as a slack wire's, costs nothing.
+    #[inline(always)]
+    pub(super) fn add_all<'a, S: Simd>(&mut self, simd: S, terms: impl Iterator<Item = (f64, &'a [S::f64s])>) {
+        let (sum, mut waiting) = (self.lanes_mut::<S>(), None);
+        // Two rows at a time halve the stores.
+        for (weight, row) in terms {
+            if weight == 0.0 {
+                continue;
+            }
+            let Some((other_weight, other)) = waiting.take() else {
+                waiting = Some((weight, row));
+                continue;
+            };
+            let (weight, other_weight) = (simd.splat_f64s(weight), simd.splat_f64s(other_weight));
+            for ((sum, &a), &b) in sum.iter_mut().zip(row).zip(other) {
+                *sum = simd.mul_add_e_f64s(weight, a, simd.mul_add_e_f64s(other_weight, b, *sum));
             }
         }
+        if let Some((weight, row)) = waiting {
+            add(simd, sum, weight, row);
+        }
+    }
+
+    /// Makes it hold `len` numbers. New ones are zero.
+    pub(super) fn resize(&mut self, len: usize) {
+        self.0.resize(len.div_ceil(LINE), Line::zeroed());
+    }
+
+    /// Moves the number at `last` to `index`, and drops it from the end.
+    pub(super) fn swap_remove(&mut self, index: usize, last: usize) {
+        self[index] = self[last];
+        self[last] = 0.0;
+        self.resize(last);
+    }
+}
+
+impl FromIterator<f64> for Vector {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Vec::from_iter(values).into()
     }
 }
 
@@ -118,6 +154,41 @@ impl Rows {
 
     pub(super) fn copy_row(&mut self, from: usize, to: usize) {
         self.values.0.copy_within(from * self.lines..(from + 1) * self.lines, to * self.lines);
+    }
+
+    /// Makes a square matrix at least this large, with room to spare. New entries are zero.
+    pub(super) fn grow_square(&mut self, size: usize) {
+        if size > self.count {
+            let size = size.max(self.count + self.count / 2).next_multiple_of(LINE);
+            let old = std::mem::replace(self, Self::zeros(size, size));
+            (0..old.count).for_each(|row| self.lines_mut(row)[..old.lines].copy_from_slice(old.lines(row)));
+        }
+    }
+
+    /// Sets a row and a column of a square matrix, up to the diagonal.
+    #[inline(always)]
+    pub(super) fn set_symmetric(&mut self, index: usize, entry: impl Fn(usize) -> f64) {
+        for other in 0..=index {
+            let value = entry(other);
+            (self.row_mut(index)[other], self.row_mut(other)[index]) = (value, value);
+        }
+    }
+
+    /// In a square matrix that is zero past `last`, moves that row and column to `index`, and clears them.
+    pub(super) fn swap_remove_square(&mut self, index: usize, last: usize) {
+        self.copy_row(last, index);
+        self.row_mut(last).fill(0.0);
+        for row in 0..last {
+            let row = self.row_mut(row);
+            row[index] = row[last];
+            row[last] = 0.0;
+        }
+    }
+
+    /// Some whole cache lines of a row.
+    #[inline(always)]
+    pub(super) fn part<S: Simd>(&self, index: usize, columns: &Range<usize>) -> &[S::f64s] {
+        cast_slice(&self.lines(index)[columns.start / LINE..columns.end / LINE])
     }
 
     pub(super) fn has_shape(&self, count: usize, columns: usize) -> bool {
@@ -220,6 +291,16 @@ pub(super) fn dot<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s]) -> f64 {
         sum = simd.mul_add_e_f64s(a, b, sum);
     }
     simd.reduce_sum_f64s(sum)
+}
+
+/// Copies `parts` end to end into the start of `whole`.
+#[inline(always)]
+pub(crate) fn concatenate(parts: &[&[f64]], mut whole: &mut [f64]) {
+    for part in parts.iter().filter(|part| !part.is_empty()) {
+        let here;
+        (here, whole) = whole.split_at_mut(part.len());
+        here.copy_from_slice(part);
+    }
 }
 
 /// `|a| · b`.

@@ -1,65 +1,72 @@
-//! A plant in motion.
+//! A braced plant in motion.
 
 use std::sync::Arc;
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Arch, Scalar, Simd, WithSimd};
 
+use super::bundle::Bundle;
 use super::coupling::Coupling;
 use super::elements::Elements;
 use super::gauges::{Gauges, Readings};
 use super::modal::Modal;
 use super::residual::Residual;
-use super::{Link, Plant, StepError, Vector, WireState};
+use super::rows::dot;
+use super::yield_check::YieldCheck;
+use super::{Installed, Plant, StepError, Vector, WireSource, WireState};
 use crate::Result;
-use crate::law::Wire;
+use crate::law::{Reaction, Wire};
 
 /// How often wires that cannot undo a trial are moved toward their static equilibrium.
 const SETTLING_ROUNDS: usize = 100;
 
-/// A [`Plant`] in motion.
+/// A hinge that has stopped yielding leaves the iteration once its delayed effect is under this share of its scale.
+const SETTLED: f64 = 1e-6;
+
+/// A [`Plant`] with its braces, in motion.
 ///
 /// [`new`](Self::new) leaves it at rest, in equilibrium with its wires. Then call [`release`](Self::release) once,
-/// and [`step`](Self::step) for as long as the ground moves. Nothing allocates after `new`. The ground's
-/// acceleration is given for each of the plant's axes in turn.
+/// and [`step`](Self::step) for as long as the ground moves. The ground's acceleration is given for each of the
+/// plant's axes in turn.
 pub struct Stepper {
     plant: Arc<Plant>,
     modal: Modal,
     residual: Residual,
     coupling: Coupling,
     elements: Elements,
+    /// There is none if every hinge is always active.
+    yield_check: Option<YieldCheck>,
+    gauges: Gauges,
     ground: [f64; 2],
     step: f64,
-    gauges: Gauges,
     /// The drifts, then the mass moments.
     drifts: Vector,
-    /// The ports' deformation under unchanged forces.
-    free: Vector,
-    /// Each brace's tension at its pre-strain. Its link is fitted already stretched by that.
-    pretension: Vec<f64>,
+    /// The integral of the hinges' elastic force over their port force, for the energy balance.
+    hinge_work: f64,
+    /// The modes' displacement under a unit force in one slot.
+    scratch: Vector,
     arch: Arch,
 }
 
 impl Stepper {
-    /// Gives each wire of `plant` its law by `link`, and finds the static equilibrium under their pre-strain.
-    pub fn new(plant: Arc<Plant>, step: f64, link: impl FnMut(&Wire) -> Result<Link>) -> Result<Self> {
-        let elements = Elements::new(plant.clone(), link)?;
-        let mut stepper = Self {
-            modal: Modal::new(&plant),
-            residual: Residual::new(&plant),
-            coupling: Coupling::new(plant.ports.count(), elements.scales()),
-            elements,
-            ground: [0.0; 2],
-            step,
-            gauges: Gauges::new(&plant),
-            drifts: Vector::zeros(plant.floors.count() + plant.axes.len()),
-            free: Vector::zeros(plant.ports.count()),
-            pretension: vec![0.0; plant.wires.len()],
-            arch: Arch::new(),
-            plant,
-        };
-        stepper.settle()?;
-        stepper.set_step(step)?;
-        Ok(stepper)
+    /// Gives each of `braces` its `source` of force, and finds the static equilibrium under their pre-strain.
+    pub fn new(
+        plant: Arc<Plant>,
+        braces: &[Installed],
+        step: f64,
+        source: impl FnMut(&Wire) -> Result<WireSource>,
+    ) -> Result<Self> {
+        Self::build(plant, braces, step, source, false)
+    }
+
+    /// The same for one that is to be [saved](Self::save). Every hinge stays in its iteration, which is slower, so
+    /// that its state keeps one size and no step allocates.
+    pub fn restorable(
+        plant: Arc<Plant>,
+        braces: &[Installed],
+        step: f64,
+        source: impl FnMut(&Wire) -> Result<WireSource>,
+    ) -> Result<Self> {
+        Self::build(plant, braces, step, source, true)
     }
 
     /// Changes the length of the steps to come.
@@ -75,7 +82,7 @@ impl Stepper {
 
     /// Starts the motion, with the ground's acceleration at time zero.
     pub fn release(&mut self, ground: [f64; 2]) {
-        self.shake(pulp::Scalar::new(), ground);
+        self.shake(Scalar::new(), ground);
         self.modal.release();
     }
 
@@ -87,11 +94,6 @@ impl Stepper {
     /// Keeps only a `share` of the velocity, to bring the structure to rest sooner than its damping would.
     pub fn slow_down(&mut self, share: f64) {
         self.modal.slow_down(share);
-    }
-
-    /// The energy that yielding has taken.
-    pub fn yielding_energy(&self) -> f64 {
-        self.elements.yielded
     }
 
     /// Measures what costs more than the drifts.
@@ -114,17 +116,28 @@ impl Stepper {
         &self.drifts[..self.plant.floors.count()]
     }
 
-    /// For each axis, the sum of mass times displacement, on which the ground's acceleration does work.
-    pub(crate) fn mass_moments(&self) -> &[f64] {
-        &self.drifts[self.plant.floors.count()..]
+    /// The braces.
+    pub fn braces(&self) -> impl ExactSizeIterator<Item = &Installed> {
+        self.elements.braces.iter().map(|bundle| &bundle.installed)
     }
 
-    /// Each wire's state.
+    /// The state of each brace's wires.
     pub fn wires(&self) -> impl Iterator<Item = &WireState> {
-        self.elements.wires.iter().map(|bundle| &bundle.state)
+        self.elements.braces.iter().map(|bundle| &bundle.state)
     }
 
-    /// Shows `visit` the whole state, in the same pieces at every call. That of foreign springs is left out.
+    /// The energy that yielding has taken.
+    pub fn yielding_energy(&self) -> f64 {
+        self.elements.yielded
+    }
+
+    /// The length of a step.
+    pub fn step_length(&self) -> f64 {
+        self.step
+    }
+
+    /// Shows `visit` the state of a [restorable](Self::restorable) stepper, in the same pieces at every call. That of
+    /// foreign springs is left out.
     pub fn save(&mut self, mut visit: impl FnMut(&[f64])) {
         self.visit_state(|piece| visit(piece));
     }
@@ -138,71 +151,140 @@ impl Stepper {
         }
     }
 
-    /// The length of a step.
-    pub fn step_length(&self) -> f64 {
-        self.step
+    /// For each axis, the sum of mass times displacement, on which the ground's acceleration does work.
+    pub(crate) fn mass_moments(&self) -> &[f64] {
+        &self.drifts[self.plant.floors.count()..]
     }
 
-    /// The modes' amplitudes, and the forces on the ports.
-    pub(crate) fn shape(&self) -> [&[f64]; 2] {
-        [&self.modal.displacement, &self.coupling.applied]
+    /// What sets the displacements: the modes' amplitudes, the forces on the braces' ports, and those on the hinges'.
+    #[inline(always)]
+    pub(crate) fn shape(&self) -> [&[f64]; 3] {
+        let (modes, braces) = (self.plant.stiffness.len(), self.elements.first_hinge);
+        [&self.modal.displacement[..modes], &self.coupling.applied[..braces], &self.elements.hinge_forces]
     }
 
-    /// The ports' deformation, the forces that the laws give there, and what the modes left out take from it.
-    pub(crate) fn ports(&self) -> [&[f64]; 3] {
-        [&self.coupling.deformation, &self.coupling.resisting, &self.residual.delayed]
+    /// The plant's port for each force in [`shape`](Self::shape).
+    pub(crate) fn loaded_ports(&self) -> impl Iterator<Item = usize> {
+        self.elements.ports[..self.elements.first_hinge].iter().copied().chain(self.plant.hinge_ports())
     }
 
-    /// The kinetic energy, the strain energy of the modes and the links, and what damping and yielding have taken.
-    pub(crate) fn energies(&self) -> [f64; 4] {
-        let links = self.plant.wires.iter().zip(self.coupling.resisting.iter());
-        let in_links: f64 = links.map(|(wire, force)| 0.5 * wire.link_flexibility * force * force).sum();
-        let strain = self.modal.strain_energy() + in_links;
-        [self.modal.kinetic_energy(), strain, self.modal.damped.iter().sum(), self.elements.yielded]
+    /// The forces that the laws give on the braces' ports, and the deformation there of the modes left out.
+    pub(crate) fn residual_motion(&self) -> [&[f64]; 2] {
+        [&self.coupling.resisting[..self.elements.first_hinge], &self.residual.deformation]
+    }
+
+    pub(crate) fn kinetic_energy(&self) -> f64 {
+        self.modal.kinetic_energy()
+    }
+
+    pub(crate) fn damping_energy(&self) -> f64 {
+        self.modal.damped.iter().sum()
+    }
+
+    /// The strain energy of the modes and the links, and the work that the modes have done on the hinges' ports.
+    pub(crate) fn internal_work(&self) -> f64 {
+        let links = self.braces().zip(self.coupling.resisting.iter());
+        let in_links: f64 = links.map(|(brace, force)| 0.5 * brace.link_flexibility * force * force).sum();
+        let yielded = self.plant.hinge_ports().zip(&self.elements.hinge_forces).filter(|&(_, &force)| force != 0.0);
+        let by_parts: f64 =
+            yielded.map(|(port, force)| force * self.at_port(Scalar::new(), port, &self.modal.displacement)).sum();
+        self.modal.strain_energy() + in_links + by_parts - self.hinge_work
+    }
+
+    fn build(
+        plant: Arc<Plant>,
+        braces: &[Installed],
+        step: f64,
+        mut source: impl FnMut(&Wire) -> Result<WireSource>,
+        all_active: bool,
+    ) -> Result<Self> {
+        let bundles = braces.iter().map(|&brace| Ok(Bundle::new(brace, source(&brace.wire)?)));
+        let mut elements = Elements::new(plant.clone(), bundles.collect::<Result<_>>()?);
+        let gauges = Gauges::new(&plant, &elements.ports);
+        // A hinge that joins the iteration needs a second trial of the wires.
+        let checks = elements.iterates && !all_active && !plant.hinges.is_empty();
+        let yield_check = checks.then(|| YieldCheck::new(&plant, &elements.ports));
+        elements.ports.extend(plant.hinge_ports().filter(|_| !checks));
+        let mut stepper = Self {
+            modal: Modal::new(&plant),
+            residual: Residual::new(),
+            coupling: Coupling::default(),
+            elements,
+            yield_check,
+            gauges,
+            ground: [0.0; 2],
+            step,
+            drifts: Vector::zeros(plant.floors.count() + plant.axes.len()),
+            hinge_work: 0.0,
+            scratch: Vector::zeros(plant.stiffness.len()),
+            arch: Arch::new(),
+            plant,
+        };
+        stepper.open_slots(0);
+        stepper.settle()?;
+        stepper.set_step(step)?;
+        Ok(stepper)
     }
 
     fn visit_state(&mut self, mut visit: impl FnMut(&mut [f64])) {
-        let own: [&mut [f64]; 3] = [&mut self.ground, std::slice::from_mut(&mut self.step), &mut self.drifts];
-        let parts = self.modal.state().into_iter().chain(self.residual.state()).chain(self.coupling.state());
-        own.into_iter().chain(parts).for_each(&mut visit);
+        let [step, work] = [&mut self.step, &mut self.hinge_work].map(std::slice::from_mut);
+        let own: [&mut [f64]; 4] = [&mut self.ground, step, work, &mut self.drifts];
+        let residual = self.residual.state().map(|vector| &mut vector[..]);
+        own.into_iter().chain(self.modal.state()).chain(residual).chain(self.coupling.state()).for_each(&mut visit);
         self.elements.visit_state(&mut visit);
     }
 
     fn use_step(&mut self, step: f64) {
         self.step = step;
-        self.modal.set_step(step);
+        self.modal.set_step(self.plant.newmark, step);
         self.residual.set_step(self.plant.lag, step);
-        self.arch.dispatch(Flex(self));
+        self.arch.dispatch(FormFlexibility(self));
     }
 
     /// The wires are stretched to their pre-strain, and the structure then gives way to them.
     fn settle(&mut self) -> Result<()> {
-        let simd = pulp::Scalar::new();
-        self.elements.react(&self.coupling.deformation, self.step, &mut self.coupling.resisting, &mut self.free)?;
-        self.elements.commit(&self.coupling.resisting)?;
-        if self.coupling.resisting.iter().all(|&force| force == 0.0) {
+        let Coupling { deformation, resisting, stiffness, .. } = &mut self.coupling;
+        self.elements.react(deformation, self.step, resisting, stiffness)?;
+        self.elements.commit(resisting)?;
+        if resisting.iter().all(|&force| force == 0.0) {
             return Ok(());
         }
-        for (port, wire) in self.plant.wires.iter().enumerate() {
-            self.pretension[port] = self.coupling.resisting[port];
-            self.coupling.deformation[port] = wire.link_flexibility * self.pretension[port];
+        for (slot, bundle) in self.elements.braces.iter_mut().enumerate() {
+            bundle.pretension = resisting[slot];
+            deformation[slot] = bundle.installed.link_flexibility * bundle.pretension;
         }
-        self.arch.dispatch(Flex(self));
+        self.arch.dispatch(FormFlexibility(self));
         for _ in 0..SETTLING_ROUNDS {
-            self.free.copy_from_slice(&self.coupling.deformation);
-            let balanced = self.coupling.solve(simd, &self.free, &mut self.elements, self.step)?;
-            if !balanced && self.elements.iterations > 1 {
+            self.coupling.free.copy_from_slice(&self.coupling.deformation);
+            let balanced = self.balance(Scalar::new())?;
+            if !balanced && self.elements.iterates {
                 break;
             }
-            self.commit(simd)?;
+            self.elements.commit(&self.coupling.resisting)?;
             if balanced {
                 self.modal.rest();
-                self.measure_drifts(simd);
-                self.elements.wires.iter_mut().for_each(|bundle| bundle.state.work = 0.0);
+                self.measure_drifts(Scalar::new());
+                self.elements.braces.iter_mut().for_each(|bundle| bundle.state.work = 0.0);
                 return Ok(());
             }
         }
         Err(if self.plant.hinges.is_empty() { StepError::NotConverged } else { StepError::Prestrain }.into())
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, ground: [f64; 2]) -> Result<()> {
+        self.shake(simd, ground);
+        self.predict(simd);
+        if !self.balance(simd)? && self.elements.iterates {
+            return Err(StepError::NotConverged.into());
+        }
+        self.add_hinge_work(simd);
+        self.modal.correct(simd);
+        self.add_hinge_work(simd);
+        self.elements.commit(&self.coupling.resisting)?;
+        self.deactivate_settled_hinges(simd);
+        self.measure_drifts(simd);
+        Ok(())
     }
 
     #[inline(always)]
@@ -213,67 +295,154 @@ impl Stepper {
         }
     }
 
-    /// Finds where the ports would go if their forces did not change.
+    /// Finds where the slots would go if their forces did not change.
     #[inline(always)]
     fn predict<S: Simd>(&mut self, simd: S) {
         self.modal.predict(simd);
-        self.gauges.ports.multiply(simd, &self.modal.predicted, &mut self.free);
+        let Coupling { free, applied, .. } = &mut self.coupling;
+        self.gauges.braces.multiply(simd, &self.modal.predicted, free);
+        for ((free, bundle), force) in free.iter_mut().zip(&self.elements.braces).zip(applied.iter()) {
+            *free -= bundle.installed.link_flexibility * (force - bundle.pretension);
+        }
+        for (slot, _, hinge) in self.elements.active_hinges() {
+            let elastic =
+                dot(simd, self.plant.ports.lanes::<S>(self.elements.ports[slot]), self.modal.predicted.lanes::<S>());
+            // Where wires cannot be iterated, a committed force may not yet be applied.
+            let partner = match self.elements.iterates {
+                true => self.elements.hinge_forces[hinge.partner],
+                false => applied[self.elements.first_hinge + hinge.partner],
+            };
+            free[slot] = elastic + hinge.carry_over * partner;
+        }
         if self.plant.residual.is_some() {
             self.residual.predict();
-            self.free.add(simd, -1.0, self.residual.delayed.lanes::<S>());
-        }
-        let forces = self.pretension.iter().zip(self.coupling.applied.iter());
-        for ((free, wire), (pretension, force)) in self.free.iter_mut().zip(&self.plant.wires).zip(forces) {
-            *free -= wire.link_flexibility * (force - pretension);
-        }
-        let first = self.plant.wires.len();
-        for (free, hinge) in self.free[first..].iter_mut().zip(&self.plant.hinges) {
-            *free += hinge.carry_over * self.coupling.applied[first + hinge.partner];
+            free.add(simd, -1.0, self.residual.deformation.lanes::<S>());
         }
     }
 
-    /// Finds the ports' forces, and commits them.
+    /// Finds the slots' forces, with every hinge that must yield, and says whether they are in equilibrium.
     #[inline(always)]
-    fn balance<S: Simd>(&mut self, simd: S) -> Result<()> {
-        let balanced = self.coupling.solve(simd, &self.free, &mut self.elements, self.step)?;
-        if !balanced && self.elements.iterations > 1 {
-            return Err(StepError::NotConverged.into());
+    fn balance<S: Simd>(&mut self, simd: S) -> Result<bool> {
+        loop {
+            let balanced = self.coupling.solve(simd, &mut self.elements, self.step)?;
+            let Self { plant, modal, residual, coupling, elements, .. } = self;
+            let shapes = elements.ports.iter().map(|&port| plant.ports.lanes::<S>(port));
+            modal.load.add_all(simd, coupling.change.iter().map(|change| -change).zip(shapes));
+            if plant.residual.is_some() {
+                residual.correct(simd, &coupling.change);
+            }
+            let Some(check) = self.yield_check.as_mut().filter(|_| balanced) else { return Ok(balanced) };
+            modal.predict(simd);
+            if !check.finds_yielding(simd, plant, elements, [&modal.predicted, &coupling.applied, &residual.lead]) {
+                return Ok(true);
+            }
+            self.arch.dispatch(ActivateHinges(self));
         }
-        self.commit(simd)
     }
 
+    /// Half of the trapezoidal rule, with the modes as they are before the step or after it.
     #[inline(always)]
-    fn commit<S: Simd>(&mut self, simd: S) -> Result<()> {
-        self.modal.load.add_rows(simd, -1.0, &self.plant.ports, &self.coupling.change);
-        if let Some(residual) = &self.plant.residual {
-            self.residual.correct(simd, residual, &self.coupling.change);
+    fn add_hinge_work<S: Simd>(&mut self, simd: S) {
+        for (slot, index, _) in self.elements.active_hinges() {
+            let change = self.coupling.resisting[slot] - self.elements.hinge_forces[index];
+            if change != 0.0 {
+                self.hinge_work +=
+                    0.5 * change * self.at_port(simd, self.elements.ports[slot], &self.modal.displacement);
+            }
         }
-        self.elements.commit(&self.coupling.resisting)
     }
 
     #[inline(always)]
     fn measure_drifts<S: Simd>(&mut self, simd: S) {
         self.gauges.drifts.multiply(simd, &self.modal.displacement, &mut self.drifts);
     }
+
+    /// The deformation of a port under these modal `amplitudes`.
+    #[inline(always)]
+    fn at_port<S: Simd>(&self, simd: S, port: usize, amplitudes: &Vector) -> f64 {
+        dot(simd, self.plant.ports.lanes::<S>(port), amplitudes.lanes::<S>())
+    }
+
+    /// Makes room for the elements' slots from `first` on.
+    fn open_slots(&mut self, first: usize) {
+        let ports = &self.elements.ports;
+        self.coupling.resize(ports.len());
+        self.residual.resize(ports.len());
+        for slot in first..ports.len() {
+            self.coupling.scale[slot] = self.elements.scale(slot);
+            if let Some(rows) = &self.plant.residual {
+                self.residual.flexibility.set_symmetric(slot, |other| rows.row(ports[slot])[ports[other]]);
+            }
+        }
+    }
+
+    /// Forms the flexibility within a step between `slot` and those up to it.
+    #[inline(always)]
+    fn form_flexibility<S: Simd>(&mut self, simd: S, slot: usize) {
+        let Self { plant, modal, residual, coupling, elements, scratch, .. } = self;
+        let terms = modal.compliance.iter().zip(plant.ports.row(elements.ports[slot]));
+        scratch.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
+        coupling.flexibility.set_symmetric(
+            slot,
+            #[inline(always)]
+            |other| {
+                dot(simd, plant.ports.lanes::<S>(elements.ports[other]), scratch.lanes::<S>())
+                    + residual.gain * residual.flexibility.row(slot)[other]
+                    + elements.local_flexibility(slot, other)
+            },
+        );
+    }
+
+    /// Brings a hinge into the iteration, partway through a step. `force` is its own, less its back force.
+    #[inline(always)]
+    fn activate_hinge<S: Simd>(&mut self, simd: S, index: usize, force: f64) {
+        let (slot, port, hinge) = (self.elements.ports.len(), self.plant.first_hinge + index, self.plant.hinges[index]);
+        self.elements.ports.push(port);
+        self.open_slots(slot);
+        self.form_flexibility(simd, slot);
+        self.coupling.extend_inverse(simd);
+
+        let committed = self.elements.hinge_forces[index];
+        let deformation = force - hinge.return_stiffness() * committed;
+        let of_modes = self.at_port(simd, port, &self.modal.predicted);
+        let Self { coupling, residual, elements, .. } = self;
+        (coupling.deformation[slot], coupling.applied[slot]) = (deformation, committed);
+        Reaction { force: coupling.resisting[slot], stiffness: coupling.stiffness[slot] } =
+            hinge.react(deformation, committed);
+
+        let partner = elements.active_hinges().find(|&(_, index, _)| index == hinge.partner);
+        let partner = partner.map_or(elements.hinge_forces[hinge.partner], |(slot, ..)| coupling.applied[slot]);
+        residual.deformation[slot] = of_modes + hinge.carry_over * partner - deformation;
+        let ahead = dot(simd, residual.flexibility.lanes::<S>(slot), residual.lead.lanes::<S>());
+        residual.target[slot] = residual.deformation[slot] + ahead;
+    }
+
+    #[inline(always)]
+    fn deactivate_settled_hinges<S: Simd>(&mut self, simd: S) {
+        let Self { plant, residual, coupling, elements, yield_check: Some(check), .. } = self else { return };
+        for slot in (elements.first_hinge..elements.ports.len()).rev() {
+            if coupling.is_idle(slot) && residual.lead[slot].abs() <= SETTLED * coupling.scale[slot] {
+                let index = elements.ports.swap_remove(slot) - plant.first_hinge;
+                check.set_active(simd, plant, index, elements.hinge_forces[index], false);
+                residual.swap_remove(slot, elements.ports.len());
+                coupling.swap_remove(slot);
+            }
+        }
+    }
 }
 
-/// `pulp` compiles each of these jobs once for each instruction set.
+// `pulp` compiles each of these jobs once for each instruction set.
 struct Step<'a>(&'a mut Stepper, [f64; 2]);
 struct Read<'a>(&'a Stepper, &'a mut Readings);
-struct Flex<'a>(&'a mut Stepper);
+struct FormFlexibility<'a>(&'a mut Stepper);
+struct ActivateHinges<'a>(&'a mut Stepper);
 
 impl WithSimd for Step<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Result<()> {
-        let Self(stepper, ground) = self;
-        stepper.shake(simd, ground);
-        stepper.predict(simd);
-        stepper.balance(simd)?;
-        stepper.modal.correct(simd);
-        stepper.measure_drifts(simd);
-        Ok(())
+        self.0.advance(simd, self.1)
     }
 }
 
@@ -288,28 +457,32 @@ impl WithSimd for Read<'_> {
     }
 }
 
-impl WithSimd for Flex<'_> {
+impl WithSimd for FormFlexibility<'_> {
     type Output = ();
 
-    /// Forms the ports' flexibility within a step.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self(Stepper { plant, modal, residual, coupling, gauges, free, .. }) = self;
-        for port in 0..plant.ports.count() {
-            let terms = modal.compliance.iter().zip(plant.ports.row(port));
-            modal.predicted.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
-            gauges.ports.multiply(simd, &modal.predicted, free);
-            if let Some(rows) = &plant.residual {
-                free.add(simd, residual.gain, rows.lanes::<S>(port));
+        for slot in 0..self.0.elements.ports.len() {
+            self.0.form_flexibility(simd, slot);
+        }
+    }
+}
+
+impl WithSimd for ActivateHinges<'_> {
+    type Output = ();
+
+    /// Activates the hinges that were found past their strength, and makes ready to iterate on.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(stepper) = self;
+        for (index, port) in stepper.plant.hinge_ports().enumerate() {
+            let Some(check) = &mut stepper.yield_check else { return };
+            if let Some(force) = check.excess(port) {
+                check.set_active(simd, &stepper.plant, index, stepper.elements.hinge_forces[index], true);
+                stepper.activate_hinge(simd, index, force);
             }
-            coupling.flexibility.row_mut(port).copy_from_slice(free);
         }
-        for (port, wire) in plant.wires.iter().enumerate() {
-            coupling.flexibility.row_mut(port)[port] += wire.link_flexibility;
-        }
-        let first = plant.wires.len();
-        for (port, hinge) in (first..).zip(&plant.hinges) {
-            coupling.flexibility.row_mut(port)[first + hinge.partner] -= hinge.carry_over;
-        }
+        stepper.coupling.review(simd);
+        stepper.coupling.free.copy_from_slice(&stepper.coupling.deformation);
     }
 }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::StructureError;
+use crate::InvalidValue;
 
 /// Classical damping, as a share of critical.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,6 +31,14 @@ impl Coefficients {
 }
 
 impl Damping {
+    /// Checks that the ratio is under critical, and that any periods are above zero.
+    pub fn check(self) -> Result<(), InvalidValue> {
+        let (Self::Periods(ratio, _) | Self::Modes(ratio, _) | Self::Uniform(ratio)) = self;
+        InvalidValue::unless((0.0..1.0).contains(&ratio), "structure.damping.ratio", "must be from 0 up to 1")?;
+        let Self::Periods(_, periods) = self else { return Ok(()) };
+        periods.into_iter().try_for_each(|period| InvalidValue::unless_positive(period, "structure.damping.periods"))
+    }
+
     /// `excited` gives the ω² of so many of the modes that the shaking excites.
     pub(super) fn coefficients(
         self,

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::model::{Member, StructuralModel};
 use super::vector::{AXES, UP};
 use super::{Axis, Grid, Node, Section, Steel, Structure};
+use crate::InvalidValue;
 
 /// Which members have a plastic hinge at each end.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -71,10 +72,8 @@ pub struct Frame {
 
 impl Frame {
     /// Assembles the frame, with wire positions on every diagonal and then between the `extra` pairs of nodes.
-    ///
-    /// # Panics
-    /// If `storeys` is shorter than the grid.
-    pub fn structure(&self, extra: &[[Node; 2]]) -> Structure {
+    pub fn structure(&self, extra: &[[Node; 2]]) -> Result<Structure, InvalidValue> {
+        self.grid.check(self.storeys.len())?;
         let mut model = self.grid.model(self.out_of_plane(), self.rigid_floors);
         model.members = self.grid.members().map(|(from, along)| self.member(from, along)).collect();
         self.add_masses(&mut model);

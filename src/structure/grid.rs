@@ -8,6 +8,7 @@ use itertools::iproduct;
 use super::model::{self, Floor, StructuralModel};
 use super::vector::UP;
 use super::{Axis, Structure};
+use crate::InvalidValue;
 
 /// A node, by its place along X, Y and Z. Its name `B3-2` reads: line B along X, line 3 along Z, floor 2.
 /// The ground is floor 0.
@@ -128,15 +129,38 @@ impl Grid {
     }
 
     /// Assembles `model`, with wire positions on the diagonals along `axes` and then between the `extra` pairs.
-    pub(super) fn assemble(&self, mut model: StructuralModel, axes: &[Axis], extra: &[[Node; 2]]) -> Structure {
+    pub(super) fn assemble(
+        &self,
+        mut model: StructuralModel,
+        axes: &[Axis],
+        extra: &[[Node; 2]],
+    ) -> Result<Structure, InvalidValue> {
+        let last = Node(self.counts().map(|count| count - 1));
+        for (index, &[from, to]) in extra.iter().enumerate() {
+            let key = format!("wires.between.{index}");
+            for node in [from, to] {
+                let cause = format_args!("names no node by {node}: they run from A1-0 to {last}");
+                InvalidValue::unless(self.contains(node), &key, cause)?;
+            }
+            InvalidValue::unless(from != to, &key, format_args!("has both ends at {from}"))?;
+        }
         let diagonals = axes.iter().flat_map(|&axis| self.diagonals(axis).map(move |ends| (ends, Some(axis))));
         let positions: Vec<_> = diagonals.chain(extra.iter().map(|&ends| (ends, None))).collect();
         model.positions = positions.iter().map(|(ends, _)| ends.map(|node| self.index(node))).collect();
-        let mut structure = Structure { grid: Some(self.clone()), ..model.assemble() };
+        let mut structure = Structure { grid: Some(self.clone()), ..model.assemble()? };
         for (brace, (ends, diagonal)) in structure.braces.iter_mut().zip(positions) {
             (brace.ends, brace.diagonal) = (Some(ends), diagonal);
         }
-        structure
+        Ok(structure)
+    }
+
+    /// Checks that its spans are lengths, and that `storeys` is their number.
+    pub(super) fn check(&self, storeys: usize) -> Result<(), InvalidValue> {
+        for (spans, key) in self.spans.iter().zip(["structure.bays_x", "structure.storeys", "structure.bays_z"]) {
+            spans.iter().try_for_each(|&span| InvalidValue::unless_positive(span, key))?;
+        }
+        let cause = format_args!("has {} heights for {storeys} storeys", self.spans[UP].len());
+        InvalidValue::unless(storeys == self.spans[UP].len(), "structure.storeys", cause)
     }
 
     /// By storey, then plane, then bay. The diagonal that rises along `axis` comes before the one that falls.

@@ -20,8 +20,10 @@ mod vector;
 
 use std::fmt;
 
+use itertools::chain;
 use serde::{Deserialize, Serialize};
 
+use crate::InvalidValue;
 pub use brace::Brace;
 pub use damping::Damping;
 pub use factor::Factor;
@@ -73,12 +75,6 @@ impl StructureError {
     /// Refuses a `size` past its `limit`.
     pub(crate) fn limit(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
         if size > limit { Err(Self::TooLarge { what, size, limit }) } else { Ok(()) }
-    }
-}
-
-impl From<StructureError> for crate::Error {
-    fn from(error: StructureError) -> Self {
-        Self::Refused(Box::new(error))
     }
 }
 
@@ -159,6 +155,34 @@ impl Structure {
     /// The number of degrees of freedom.
     pub fn size(&self) -> usize {
         self.stiffness.size
+    }
+
+    /// Checks that its parts fit one another.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        self.heights.iter().try_for_each(|&height| InvalidValue::unless_positive(height, "structure.storeys"))?;
+        let by_storey =
+            !self.heights.is_empty() && self.sways.iter().all(|sway| sway.floors.len() == self.heights.len());
+        InvalidValue::unless(by_storey, "structure.storeys", "must have a floor for each, along every axis")?;
+        let sound = |hinge: &Hinge| {
+            let partner = hinge.carry_over.is_none_or(|(partner, _)| partner < self.hinges.len());
+            partner
+                && hinge.stiffness > 0.0
+                && hinge.strength > 0.0
+                && hinge.hardening >= 0.0
+                && hinge.hardening.is_finite()
+        };
+        let cause = "need a stiffness and a strength above zero, and a `hardening` from 0 up to 1";
+        InvalidValue::unless(self.hinges.iter().all(sound), "structure.hinges", cause)?;
+        let patterns = chain!(
+            self.sways.iter().flat_map(|sway| chain!([&sway.influence], &sway.floors)),
+            self.braces.iter().flat_map(|brace| chain!([&brace.elongation], &brace.sideways)),
+            self.hinges.iter().map(|hinge| &hinge.elastic_force),
+            self.members.iter().map(|member| &member.axial),
+        );
+        let within =
+            patterns.flat_map(|pattern| &pattern.0).all(|&(dof, weight)| dof < self.size() && weight.is_finite());
+        let cause = "must have matrices of one size, and name only their degrees of freedom";
+        InvalidValue::unless(within && self.mass.size == self.size(), "structure", cause)
     }
 
     /// How it sways along `axis`, if it can.

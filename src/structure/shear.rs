@@ -3,6 +3,7 @@
 use super::model::ShearSpring;
 use super::vector::UP;
 use super::{Axis, Gravity, Grid, Node, Structure};
+use crate::InvalidValue;
 
 /// A storey's resistance along one axis.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +31,9 @@ pub struct ShearBuilding {
 
 impl ShearBuilding {
     /// Assembles the building, with wire positions on every diagonal and then between the `extra` pairs of nodes.
-    pub fn structure(&self, extra: &[[Node; 2]]) -> Structure {
+    pub fn structure(&self, extra: &[[Node; 2]]) -> Result<Structure, InvalidValue> {
+        self.grid.check(self.floor_masses.len())?;
+        self.storeys.iter().try_for_each(|(_, storeys)| self.grid.check(storeys.len()))?;
         let axes: Vec<_> = self.storeys.iter().map(|&(axis, _)| axis).collect();
         let fixed = std::array::from_fn(|motion| axes.iter().all(|axis| axis.coordinate() != motion));
         let mut model = self.grid.model(fixed, true);

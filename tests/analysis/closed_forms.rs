@@ -21,7 +21,7 @@ fn push(acceleration: f64, duration: f64) -> Motion {
 
 /// One storey with a period of 1 s, on ground that starts to accelerate steadily.
 fn pushed(building: &ShearBuilding, ratio: f64, acceleration: f64, step: f64) -> Problem {
-    problem(building.structure(&[]), ratio, push(acceleration, 3.0), step)
+    problem(building.structure(&[]).unwrap(), ratio, push(acceleration, 3.0), step)
 }
 
 fn elastic() -> ShearBuilding {
@@ -147,7 +147,7 @@ fn a_storey_weaker_than_the_push_collapses() {
 fn a_uniform_shear_building_has_its_periods() {
     // The tall one is past the size at which every mode is kept.
     for storeys in [5, 400] {
-        let modes = natural_modes(&shear(storeys, MASS, STIFFNESS, None).structure(&[]), 5).unwrap();
+        let modes = natural_modes(&shear(storeys, MASS, STIFFNESS, None).structure(&[]).unwrap(), 5).unwrap();
         let exact = [1.0, 3.0, 5.0, 7.0, 9.0].map(|odd| 0.5 / (odd * PI / (4 * storeys + 2) as f64).sin());
         assert_close(&modes.iter().map(|mode| mode.period_s).collect::<Vec<_>>(), &exact, 1e-8);
     }
@@ -155,7 +155,7 @@ fn a_uniform_shear_building_has_its_periods() {
 
 #[test]
 fn all_modes_together_hold_the_whole_mass() {
-    let modes = natural_modes(&Frame { rigid_floors: true, ..frame(2, 2, 1) }.structure(&[]), 100).unwrap();
+    let modes = natural_modes(&Frame { rigid_floors: true, ..frame(2, 2, 1) }.structure(&[]).unwrap(), 100).unwrap();
     for axis in 0..2 {
         let mass = modes.iter().map(|mode| mode.sways[axis].mass_participation).sum();
         let roof = modes.iter().map(|mode| mode.sways[axis].shape[1]).sum();
@@ -175,11 +175,12 @@ fn a_cantilever_has_its_periods_and_its_stress() {
     let (frame, section) = cantilever();
     let period = |stiffness: f64| TAU * (1e4 / stiffness).sqrt();
     let bending = |inertia: f64| period(3.0 * 2e11 * inertia / 3.5_f64.powi(3));
-    let periods: Vec<_> = natural_modes(&frame.structure(&[]), 3).unwrap().iter().map(|mode| mode.period_s).collect();
+    let periods: Vec<_> =
+        natural_modes(&frame.structure(&[]).unwrap(), 3).unwrap().iter().map(|mode| mode.period_s).collect();
     let exact = [bending(section.weak.inertia), bending(section.strong.inertia), period(2e11 * section.area / 3.5)];
     assert_close(&periods, &exact, 1e-9);
 
-    let problem = problem(frame.structure(&[]), 0.0, push(1.0, 1.0), 2e-4);
+    let problem = problem(frame.structure(&[]).unwrap(), 0.0, push(1.0, 1.0), 2e-4);
     let stress = analyse(&problem, &[]).member_stress.unwrap();
     assert_close(&[stress.stress_pa], &[2.0 * 1e4 * 3.5 / section.strong.elastic_modulus.unwrap()], 1e-5);
     assert_eq!(stress.member, "A1-0 to A1-1");
@@ -188,7 +189,7 @@ fn a_cantilever_has_its_periods_and_its_stress() {
 #[test]
 fn a_hinge_caps_a_cantilevers_shear() {
     let (frame, section) = cantilever();
-    let structure = Frame { hinges: Hinges::All, ..frame }.structure(&[]);
+    let structure = Frame { hinges: Hinges::All, ..frame }.structure(&[]).unwrap();
     let figures = analyse(&problem(structure, 0.0, el_centro(6.0, 6.0), 1e-3), &[]).mean;
     assert_close(&[figures.peak_base_shear_n], &[250e6 * section.strong.plastic_modulus.unwrap() / 3.5], 1e-6);
     assert!(figures.energy_error < 1e-6);
@@ -199,7 +200,7 @@ fn gravity_lengthens_the_period_and_then_buckles_the_storey() {
     let period = |acceleration: f64| {
         let gravity = Gravity { acceleration, floor_loads: vec![500.0], p_delta: true };
         let building = ShearBuilding { gravity, ..elastic() };
-        natural_modes(&building.structure(&[]), 1).map(|modes| modes[0].period_s)
+        natural_modes(&building.structure(&[]).unwrap(), 1).map(|modes| modes[0].period_s)
     };
     assert_close(&[period(10.0).unwrap()], &[TAU * (MASS / (STIFFNESS - 10_500.0 / 3.0)).sqrt()], 1e-12);
     assert_eq!(period(200.0), Err(StructureError::Unstable));
@@ -207,7 +208,7 @@ fn gravity_lengthens_the_period_and_then_buckles_the_storey() {
 
 #[test]
 fn the_three_kinds_of_damping_agree_on_two_modes() {
-    let structure = shear(2, MASS, STIFFNESS, None).structure(&[]);
+    let structure = shear(2, MASS, STIFFNESS, None).structure(&[]).unwrap();
     let modes = natural_modes(&structure, 2).unwrap();
     let base = problem(structure, 0.0, el_centro(2.0, 10.0), 0.01);
     let kinds = [
@@ -231,7 +232,7 @@ fn el_centro_has_its_published_spectrum() {
 #[test]
 fn the_spectrum_agrees_with_the_stepper() {
     let motion = Motion { scale: 1.0, ..el_centro(1.0, 31.0) };
-    let peak = analyse(&problem(elastic().structure(&[]), 0.05, motion.clone(), 5e-4), &[]).mean.objective_m;
+    let peak = analyse(&problem(elastic().structure(&[]).unwrap(), 0.05, motion.clone(), 5e-4), &[]).mean.objective_m;
     assert_close(&[motion.spectrum(&[1.0], 0.05).ordinates[0].displacement_m], &[peak], 1.2e-3);
 }
 

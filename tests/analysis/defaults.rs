@@ -68,7 +68,7 @@ fn a_plane_frame_has_its_damping_in_its_first_two_sway_modes() {
 #[test]
 fn a_plane_frame_sways_as_each_plane_of_a_space_frame_does() {
     let periods = |frame: Frame| {
-        let modes = natural_modes(&frame.structure(&[]), 20).unwrap();
+        let modes = natural_modes(&frame.structure(&[]).unwrap(), 20).unwrap();
         modes.iter().filter(|mode| mode.excited.is_some()).map(|mode| mode.period_s).collect::<Vec<_>>()
     };
     let weightless = |mut frame: Frame| {
@@ -83,7 +83,7 @@ fn a_plane_frame_sways_as_each_plane_of_a_space_frame_does() {
 fn the_dampings_modes_are_those_that_the_shaking_excites() {
     for mut frame in [frame(2, 3, 1), frame(2, 3, 2), frame(3, 6, 3)] {
         frame.grid.spans[2].fill(6.0);
-        let bare = problem(frame.structure(&[]), 0.0, el_centro(1.0, 1.0), 0.01);
+        let bare = problem(frame.structure(&[]).unwrap(), 0.0, el_centro(1.0, 1.0), 0.01);
         let analysis = Problem { damping: Damping::Modes(0.02, [1, 2]), ..bare }.analyse(&[], Keep::Peaks).unwrap();
         assert_close(&analysis.damping_ratios[..2], &[0.02, 0.02], 1e-3);
         assert_close(&[analysis.periods_s[0] / analysis.periods_s[1]], &[3.3], 0.15);
@@ -113,7 +113,7 @@ fn a_storey_that_yields_after_its_record_has_ended_keeps_the_drift() {
     let (mass, strength, velocity) = (1000.0, 2000.0, 0.8);
     let (stiffness, pulse) =
         (mass * TAU * TAU, sampled(1e-3, 2e-3, |time| if time == 1e-3 { -1e3 * velocity } else { 0.0 }));
-    let building = shear(1, mass, stiffness, Some(strength)).structure(&[]);
+    let building = shear(1, mass, stiffness, Some(strength)).structure(&[]).unwrap();
     let figures = problem(building, 0.0, Motion::new("pulse", pulse), 1e-4).analyse(&[], Keep::Peaks).unwrap().mean;
     let at_yield = strength / stiffness;
     let plastic = 0.5 * mass * velocity * velocity / strength - 0.5 * at_yield;
@@ -148,10 +148,10 @@ fn a_slender_column_buckles_under_its_weight_alone() {
         let mut frame = Frame { gravity: Gravity { acceleration: 10.0, ..Gravity::default() }, ..frame(1, 1, 0) };
         (frame.storeys[0].column, frame.storeys[0].node_mass, frame.steel.density) =
             (section, share * capacity / 10.0, 0.0);
-        problem(frame.structure(&[]), 0.02, el_centro(1e-3, 1.0), 0.01).analyse(&[], Keep::Peaks).unwrap()
+        problem(frame.structure(&[]).unwrap(), 0.02, el_centro(1e-3, 1.0), 0.01).analyse(&[], Keep::Peaks).unwrap()
     };
     assert_eq!(status(0.99).status, Status::Ok);
-    assert!(status(1.01).warnings[0].contains("buckles"));
+    assert!(status(1.01).warnings[0].to_string().contains("buckles"));
 }
 
 fn shared_case(name: &str) -> (Value, String, i32) {
@@ -162,7 +162,8 @@ fn shared_case(name: &str) -> (Value, String, i32) {
 #[ignore = "needs ../shared"]
 fn the_reference_cases() {
     let plane = shared_case("plane-frame").0;
-    assert_close(&numbers(&plane["periods_s"])[..2], &[1.04, 0.33], 0.01);
+    let periods = numbers(&plane["periods_s"]);
+    assert_eq!(format!("{:.2} {:.2}", periods[0], periods[1]), "1.04 0.33");
     assert_close(&[plane["objective_m"].as_f64().unwrap()], &[0.265], 0.005);
 
     let (_, messages, code) = shared_case("crushed-column");

@@ -5,6 +5,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod defaults;
+mod library;
 mod mistakes;
 mod models;
 mod opensees;

@@ -46,7 +46,7 @@ fn in_the_wires() {
             ("8, 9", "8, 8", 13, "twice"),
             ("16]", "25]", 13, "1 to 24"),
             ("[1, 8", "[0, 8", 13, "no position 0"),
-            ("positions", "count = 0\npositions", 13, "nonzero"),
+            ("positions", "count = 0\npositions", 13, "a whole number from 1"),
             ("positions", "link = \"steel\"\npositions", 13, "must be \"rigid\""),
             ("positions", "link = { stiffness = \"1 kN/mm\", area_ratio = 2 }\npositions", 13, "must be \"rigid\""),
             ("positions", "link = { area_ratio = 0 }\npositions", 13, "more than zero"),

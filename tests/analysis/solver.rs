@@ -5,8 +5,8 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sma_cosim::law::{Reaction, Spring, Wire};
-use sma_cosim::master::{Keep, Problem, Status, WireModel, Wires};
-use sma_cosim::solver::{Link, Plant, Stepper};
+use sma_cosim::master::{Brace, Keep, Problem, Settle, Status, WireModel, Wires};
+use sma_cosim::solver::{Installed, Plant, Stepper, WireSource};
 use sma_cosim::structure::{Damping, Frame, Hinges};
 
 use crate::models::{assert_close, el_centro, flag_wires, frame, problem, shear};
@@ -16,12 +16,18 @@ fn bundles() -> Wires {
 }
 
 fn braced(frame: &Frame, peak: f64, step: f64) -> Problem {
-    let bare = problem(frame.structure(&[]), 0.0, el_centro(peak, 5.0), step);
+    let bare = problem(frame.structure(&[]).unwrap(), 0.0, el_centro(peak, 5.0), step);
     Problem { wires: Some(bundles()), damping: Damping::Modes(0.03, [1, 2]), ..bare }
 }
 
+fn installed(problem: &Problem, positions: &[usize]) -> (Arc<Plant>, Vec<Installed>) {
+    let layout = problem.braces(positions).unwrap();
+    let simulator = problem.simulator(positions, &layout, Settle::All).unwrap();
+    (simulator.plant.clone(), simulator.install(&layout).unwrap())
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn any_frame_converges_and_balances_its_energy(
@@ -50,6 +56,17 @@ fn a_mirror_image_across_the_plane_of_shaking_has_the_same_drifts() {
 }
 
 #[test]
+fn each_brace_has_its_own_size() {
+    let bare = problem(shear(2, 2e4, 2e7, Some(2e5)).structure(&[]).unwrap(), 0.02, el_centro(6.0, 5.0), 0.005);
+    let mut problem = Problem { wires: Some(Wires { link: sma_cosim::master::Link::Rigid, ..bundles() }), ..bare };
+    let brace = |position, count, length| Brace { position, count, length: Some(length) };
+    let sized = problem.analyse_braces(&[brace(1, 30.0, 2.0), brace(4, 1e-9, 1.0)], Keep::Peaks).unwrap().mean;
+    problem.wires = problem.wires.map(|wires| Wires { count: 30.0, length: Some(2.0), ..wires });
+    assert_close(&sized.peak_drift_m, &problem.analyse(&[1], Keep::Peaks).unwrap().mean.peak_drift_m, 1e-8);
+    assert!(sized.wire_peak_strain[1] > 0.0 && problem.analyse_braces(&[brace(1, 0.0, 1.0)], Keep::Peaks).is_err());
+}
+
+#[test]
 fn a_truncated_frame_agrees_with_all_of_its_modes() {
     let problem = braced(&frame(3, 6, 3), 4.0, 0.01);
     let layout = [1, 4, 25, 30, 51, 52, 80];
@@ -58,6 +75,7 @@ fn a_truncated_frame_agrees_with_all_of_its_modes() {
 
     // Reading a floor at every mass makes the first block of the basis as large as the whole.
     let mut whole = problem.clone();
+    whole.structure.sways.truncate(1);
     let masses = whole.structure.mass.diagonal();
     let massive = (0..masses.len()).filter(|&dof| masses[dof] > 0.0);
     whole.structure.sways[0].floors.extend(massive.map(sma_cosim::structure::Pattern::unit));
@@ -84,12 +102,13 @@ fn a_chosen_step_survives_halving() {
 #[test]
 fn a_restored_stepper_repeats_itself_exactly() {
     let problem = braced(&Frame { hinges: Hinges::All, ..frame(2, 3, 1) }, 8.0, 0.01);
-    let (plant, step) = problem.plant(&[1, 8, 9]).unwrap();
-    let plant: Plant = toml::from_str(&toml::to_string(&plant).unwrap()).unwrap();
+    let (plant, braces) = installed(&problem, &[1, 8, 9]);
+    let (plant, step): (Plant, _) = (toml::from_str(&toml::to_string(&*plant).unwrap()).unwrap(), 0.01);
     assert!(plant.is_consistent());
     let WireModel::Native(model) = bundles().model else { unreachable!() };
     let (plant, kernel) = (Arc::new(plant), Arc::new(model.law.kernel(model.conditions(None, None))));
-    let new = |step| Stepper::new(plant.clone(), step, |_| Ok(Link::Native(kernel.clone()))).unwrap();
+    let new =
+        |step| Stepper::restorable(plant.clone(), &braces, step, |_| Ok(WireSource::Native(kernel.clone()))).unwrap();
     let shake = |stepper: &mut Stepper, steps: std::ops::Range<u32>| {
         steps.for_each(|n| stepper.step([6.0 * (0.07 * f64::from(n)).sin(), 0.0]).unwrap());
         stepper.drifts().to_vec()
@@ -99,7 +118,13 @@ fn a_restored_stepper_repeats_itself_exactly() {
     first.save(|piece| state.extend_from_slice(piece));
     let mut state = state.into_iter();
     second.restore(|piece| piece.fill_with(|| state.next().unwrap()));
-    assert_eq!(shake(&mut first, 101..300), shake(&mut second, 101..300));
+    let drifts = shake(&mut first, 101..300);
+    assert_eq!(drifts, shake(&mut second, 101..300));
+
+    // One that iterates only the hinges that yield comes to the same place.
+    let mut third = Stepper::new(plant.clone(), &braces, step, |_| Ok(WireSource::Native(kernel.clone()))).unwrap();
+    assert_close(&shake(&mut third, 1..300), &drifts, 1e-5);
+    assert!(third.yielding_energy() > 1e4);
 }
 
 /// A force that jumps as the wire comes taut.
@@ -117,9 +142,9 @@ impl Spring for Snag {
 
 #[test]
 fn a_step_with_no_equilibrium_is_an_error() {
-    let bare = problem(shear(1, 1e3, 1e5, None).structure(&[]), 0.0, el_centro(1.0, 1.0), 0.01);
-    let (plant, step) = Problem { wires: Some(bundles()), ..bare }.plant(&[2]).unwrap();
-    let link = |_: &Wire| Ok(Link::Foreign { spring: Box::new(Snag), rolls_back: true });
-    let error = Stepper::new(Arc::new(plant), step, link).unwrap().step([1.0, 0.0]).unwrap_err();
+    let bare = problem(shear(1, 1e3, 1e5, None).structure(&[]).unwrap(), 0.0, el_centro(1.0, 1.0), 0.01);
+    let (plant, braces) = installed(&Problem { wires: Some(bundles()), ..bare }, &[2]);
+    let link = |_: &Wire| Ok(WireSource::Foreign { spring: Box::new(Snag), rolls_back: true });
+    let error = Stepper::new(plant, &braces, 0.01, link).unwrap().step([1.0, 0.0]).unwrap_err();
     assert!(!error.is_bad_input() && error.to_string().contains("did not converge"), "{error}");
 }

@@ -7,7 +7,7 @@ use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Structure;
 use crate::fmu::variables::{Role, Unit, Variable};
-use crate::solver::{Link, Readings, Stepper};
+use crate::solver::{Readings, Stepper, WireSource};
 
 /// The most steps of its own that the structure takes in one of the importer's.
 const MOST_STEPS: f64 = 1e8;
@@ -28,9 +28,9 @@ pub(super) struct StructureDevice {
 }
 
 impl StructureDevice {
-    pub fn new(Structure { step, wires, plant }: Structure) -> Result<Self, Fault> {
+    pub fn new(Structure { step, wires, braces, plant }: Structure) -> Result<Self, Fault> {
         Fault::check("the structure's step", step, step > 0.0, "above zero")?;
-        if !plant.is_consistent() {
+        if !plant.is_consistent() || braces.iter().any(|brace| brace.port >= plant.first_hinge) {
             return Err(Fault::Unsupported("the parts of the structure do not fit one another"));
         }
         let (mut kernel, mut strain_limit) = (None, f64::MAX);
@@ -39,9 +39,11 @@ impl StructureDevice {
             kernel = Some(Arc::new(wires.model.law.kernel(wires.model.conditions(wires.rate, wires.temperature))));
             strain_limit = wires.strain_limit.min(super::wire::largest_strain(&wires.model));
         }
-        let (readings, outputs) = (Readings::new(&plant), 2 * plant.floors.count() + plant.wires.len());
-        let no_law = || crate::Error::Refused("the structure has wires, and no law for them".into());
-        let mut stepper = Stepper::new(Arc::new(plant), step, |_| kernel.clone().map(Link::Native).ok_or_else(no_law))?;
+        let (readings, outputs) = (Readings::new(&plant), 2 * plant.floors.count() + braces.len());
+        let no_law = || crate::InvalidValue { key: "wires".into(), cause: "is needed for the braces".into() }.into();
+        let mut stepper = Stepper::restorable(Arc::new(plant), &braces, step, |_| {
+            kernel.clone().map(WireSource::Native).ok_or_else(no_law)
+        })?;
         let mut rest = Vec::new();
         stepper.save(|piece| rest.extend_from_slice(piece));
         Ok(Self { stepper, readings, rest, step, outputs, strain_limit, warned: false })
@@ -92,7 +94,7 @@ impl Device for StructureDevice {
         let accelerations = storeys
             .iter()
             .map(|floor| output("floor_acceleration", floor, Unit::ACCELERATION, "Absolute acceleration of the floor"));
-        let forces = plant.wires.iter().map(|wire| {
+        let forces = self.stepper.braces().map(|wire| {
             output("wire_force", &wire.position.to_string(), Unit::NEWTON, "Tension of the wires in this position")
         });
         plant.axes.iter().map(input).chain(drifts).chain(accelerations).chain(forces).collect()

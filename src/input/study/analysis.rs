@@ -23,17 +23,13 @@ impl AnalysisTable {
         let gamma = self.gamma.map_or(Newmark::default().gamma, |gamma| gamma.0);
         // The beta that goes with a gamma is the one that is stable at any step and damps high modes the most.
         let beta = self.beta.map_or((gamma + 0.5).powi(2) / 4.0, |beta| beta.0);
-        if !(0.5..=1.0).contains(&gamma) {
-            return Err(document.error("analysis.gamma", "must be from 0.5 to 1: under 0.5 the scheme creates energy"));
-        }
-        if beta > 1.0 {
-            return Err(document.error("analysis.beta", "must be from 0 to 1"));
-        }
-        Ok(Settings {
+        let settings = Settings {
             step: self.step.map(|step| step.0),
             newmark: Newmark { beta, gamma },
             collapse_drift_ratio: self.collapse_drift_ratio.map(|ratio| ratio.0),
             yield_stress,
-        })
+        };
+        settings.check().map_err(|error| document.error(&error.key, error.cause))?;
+        Ok(settings)
     }
 }

@@ -49,18 +49,22 @@ struct SteelTable {
 impl FrameTable {
     pub fn build(self, document: &Document, between: &[[String; 2]]) -> Result<Built, InputError> {
         let keys = GridKeys::new(document, [&self.bays_x, &self.storeys, &self.bays_z], |nodes| 6 * nodes)?;
+        if self.hinges == Hinges::None && self.hardening.is_some() {
+            return Err(keys.error("hardening", "has no effect without `hinges`"));
+        }
+        let SteelTable { modulus, poisson, density, yield_stress } = self.steel;
+        let yield_stress = yield_stress.map(|stress| stress.0);
         let frame = Frame {
             storeys: self.storeys(&keys)?,
-            steel: self.steel(&keys)?,
+            steel: Steel { modulus: modulus.0, poisson: poisson.0, density: density.0, yield_stress },
             rigid_floors: self.rigid_floors,
             hinges: self.hinges,
             hardening: self.hardening.unwrap_or_default().0,
             gravity: keys.gravity(self.gravity, &self.floor_loads, self.hinges != Hinges::None)?,
             grid: keys.grid.clone(),
         };
-        self.check_hinges(&keys)?;
-        let (structure, yield_stress) = (frame.structure(&keys.ends(between)?), self.steel.yield_stress);
-        Ok(Built { structure, damping: self.damping.0, yield_stress: yield_stress.map(|s| s.0), files: Vec::new() })
+        let structure = frame.structure(&keys.ends(between)?).map_err(|error| keys.locate(error))?;
+        Ok(Built { structure, damping: self.damping.0, yield_stress, files: Vec::new() })
     }
 
     /// A floor's mass is shared equally among its nodes.
@@ -82,30 +86,5 @@ impl FrameTable {
             return Err(keys.error("steel.density", "a floor has no mass: give `node_mass` or `floor_masses`"));
         }
         Ok(storeys)
-    }
-
-    fn steel(&self, keys: &GridKeys) -> Result<Steel, InputError> {
-        let SteelTable { modulus, poisson, density, yield_stress } = self.steel;
-        if poisson.0 > 0.5 {
-            return Err(keys.error("steel.poisson", "Poisson's ratio cannot be over 0.5"));
-        }
-        let yield_stress = yield_stress.map(|stress| stress.0);
-        Ok(Steel { modulus: modulus.0, poisson: poisson.0, density: density.0, yield_stress })
-    }
-
-    fn check_hinges(&self, keys: &GridKeys) -> Result<(), InputError> {
-        let lacks_moduli = |sections: &OneOrList<SectionTable>, kind: Hinges| {
-            [kind, Hinges::All].contains(&self.hinges)
-                && sections.as_slice().iter().any(|section| section.0.strong.plastic_modulus.is_none())
-        };
-        match self.hinges {
-            Hinges::None if self.hardening.is_some() => Err(keys.error("hardening", "has no effect without `hinges`")),
-            Hinges::None => Ok(()),
-            _ if self.steel.yield_stress.is_none() => Err(keys.error("hinges", "needs `steel.yield_stress`")),
-            _ if lacks_moduli(&self.column, Hinges::Columns) || lacks_moduli(&self.beam, Hinges::Beams) => {
-                Err(keys.error("hinges", "needs the `plastic_moduli` of each general section that can yield"))
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -20,9 +20,8 @@ use serde::de::IgnoredAny;
 
 use super::Document;
 use crate::master::{AnalysisError, Motion, Problem, WireModel};
-use crate::solver::{Plant, StepError};
-use crate::structure::StructureError;
-use crate::{Error, Result, place};
+use crate::solver::StepError;
+use crate::{Error, InvalidValue, Result, place};
 use analysis::AnalysisTable;
 pub use model::ModelSource;
 use records::RecordTable;
@@ -166,7 +165,7 @@ impl Study {
             self.sources.notes.extend(fmu.remarks(true, wires.rate.is_some(), wires.temperature.is_some()));
         }
         self.problem.wires = Some(wires);
-        self.problem.check_positions(&self.positions).map_err(|error| self.locate(error.into()))
+        self.problem.check_layout(&self.problem.braces(&self.positions)?).map_err(|error| self.locate(error.into()))
     }
 
     /// The study's file.
@@ -174,27 +173,24 @@ impl Study {
         &self.document
     }
 
-    /// The structure with the study's own layout as plain data, and the step that suits its records.
-    pub fn plant(&self) -> Result<(Plant, f64)> {
-        self.problem.plant(&self.positions).map_err(|error| self.locate(error))
-    }
-
     /// Names the place in the study that is behind an analysis's refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
-        let Error::Refused(cause) = &error else { return error };
-        if let Some(place::OptionError { key, cause }) = cause.downcast_ref() {
+        if let Error::Refused(cause) = &error
+            && let Some(place::OptionError { key, cause }) = cause.downcast_ref()
+        {
             return self.document.error(&format!("place.{key}"), cause).into();
         }
-        let key = match cause.downcast_ref() {
-            Some(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
-            Some(AnalysisError::NoWires) => "wires",
-            Some(AnalysisError::WireTooLong { .. }) => "wires.length",
-            Some(AnalysisError::TooManySteps { .. } | AnalysisError::StepTooLong { .. }) => "analysis.step",
-            _ if cause.downcast_ref() == Some(&StepError::Prestrain) => "wires.prestrain",
-            _ if cause.is::<StepError>() => "analysis.step",
-            _ if cause.is::<StructureError>() => "structure",
+        let key = match &error {
+            Error::Invalid(InvalidValue { key, cause }) => return self.document.error(key, cause).into(),
+            Error::Analysis(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
+            Error::Analysis(AnalysisError::NoWires) => "wires",
+            Error::Analysis(AnalysisError::WireTooLong { .. }) => "wires.length",
+            Error::Analysis(AnalysisError::TooManySteps { .. } | AnalysisError::StepTooLong { .. }) => "analysis.step",
+            Error::Step(StepError::Unstable { .. }) => "analysis.step",
+            Error::Step(StepError::Prestrain) => "wires.prestrain",
+            Error::Structure(_) => "structure",
             _ => return error,
         };
-        self.document.error(key, cause).into()
+        self.document.error(key, error).into()
     }
 }

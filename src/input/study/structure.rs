@@ -12,7 +12,7 @@ use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::input::Document;
 use crate::structure::{Damping, Gravity, Grid, MOST_DEGREES_OF_FREEDOM, Node, Structure, StructureError};
 use crate::units::{Acceleration, Force, GRAVITY, Length, Time};
-use crate::{InputError, Result};
+use crate::{InputError, InvalidValue, Result};
 
 /// The most diagonals in a grid.
 const MOST_POSITIONS: usize = 300_000;
@@ -128,17 +128,17 @@ impl<'a> GridKeys<'a> {
 
     /// The nodes of `wires.between`.
     pub fn ends(&self, between: &[[String; 2]]) -> Result<Vec<[Node; 2]>, InputError> {
-        let last = Node(self.grid.counts().map(|count| count - 1));
-        let node = |name: &String| match name.parse::<Node>() {
-            Ok(node) if self.grid.contains(node) => Ok(node),
-            Ok(node) => Err(format!("there is no node {node}: they run from A1-0 to {last}")),
-            Err(error) => Err(error.to_string()),
+        let pair = |(index, [from, to]): (usize, &[String; 2])| {
+            let node = |name: &String| {
+                name.parse::<Node>().map_err(|error| self.document.error(&format!("wires.between.{index}"), error))
+            };
+            Ok([node(from)?, node(to)?])
         };
-        let pair = |[from, to]: &[String; 2]| match [node(from)?, node(to)?] {
-            [from, to] if from == to => Err(format!("both ends are at {from}")),
-            ends => Ok(ends),
-        };
-        let at = |index: usize, cause: String| self.document.error(&format!("wires.between.{index}"), cause);
-        between.iter().enumerate().map(|(index, names)| pair(names).map_err(|cause| at(index, cause))).collect()
+        between.iter().enumerate().map(pair).collect()
+    }
+
+    /// Names the place of a value that the structure refused.
+    pub fn locate(&self, error: InvalidValue) -> InputError {
+        self.document.error(&error.key, error.cause)
     }
 }

@@ -78,14 +78,7 @@ impl WiresTable {
             exact_chord: self.exact_chord,
             ..plain
         };
-        let limit = wires.rupture_strain.unwrap_or(1.0).min(wires.strain_limit);
-        if wires.prestrain >= limit {
-            let cause = format!("{} is not under the wire's strain limit, {limit}", wires.prestrain);
-            return Err(document.error("wires.prestrain", cause));
-        }
-        if wires.prestrain > 0.0 && wires.slack > 0.0 {
-            return Err(document.error("wires.slack", "a wire cannot be both slack and pre-strained"));
-        }
+        wires.check().map_err(|error| document.error(&error.key, error.cause))?;
         Ok(wires)
     }
 }

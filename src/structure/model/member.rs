@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::StructuralModel;
 use super::dofs::DofMap;
+use crate::InvalidValue;
 use crate::structure::vector::{Vector3, cross, norm, unit};
 use crate::structure::{Bending, Hinge, MemberForces, Pattern, Section, Structure};
 
@@ -58,6 +59,23 @@ struct Element<'a> {
 impl Member {
     pub(in crate::structure) fn mass(&self, model: &StructuralModel) -> f64 {
         self.steel.density * self.section.area * norm(model.chord(self.ends))
+    }
+
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+        let Self { section, steel, hinged, .. } = self;
+        for size in [section.area, section.torsion, section.strong.inertia, section.weak.inertia] {
+            InvalidValue::unless_positive(size, "structure.section")?;
+        }
+        InvalidValue::unless_positive(steel.modulus, "structure.steel.modulus")?;
+        InvalidValue::unless((0.0..=0.5).contains(&steel.poisson), "structure.steel.poisson", "must be from 0 to 0.5")?;
+        let is_elastic = *hinged == [false; 2];
+        InvalidValue::unless(
+            is_elastic || steel.yield_stress.is_some(),
+            "structure.hinges",
+            "needs `steel.yield_stress`",
+        )?;
+        let cause = "needs the `plastic_moduli` of each general section that can yield";
+        InvalidValue::unless(is_elastic || section.strong.plastic_modulus.is_some(), "structure.hinges", cause)
     }
 
     pub(super) fn add_to(&self, structure: &mut Structure, model: &StructuralModel, dofs: &DofMap) {

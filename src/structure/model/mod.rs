@@ -5,6 +5,7 @@ mod member;
 
 use super::vector::{self, Vector3};
 use super::{Axis, Brace, Entries, Hinge, Pattern, Structure, Sway};
+use crate::InvalidValue;
 use dofs::DofMap;
 pub use member::{Member, Steel};
 
@@ -64,10 +65,8 @@ pub struct StructuralModel {
 
 impl StructuralModel {
     /// Assembles the matrices.
-    ///
-    /// # Panics
-    /// If anything names a node that is not there.
-    pub fn assemble(&self) -> Structure {
+    pub fn assemble(&self) -> Result<Structure, InvalidValue> {
+        self.check()?;
         let dofs = DofMap::new(self);
         let mut structure = Structure {
             stiffness: Entries::zeros(dofs.count()),
@@ -82,7 +81,26 @@ impl StructuralModel {
         }
         self.members.iter().for_each(|member| member.add_to(&mut structure, self, &dofs));
         self.springs.iter().for_each(|spring| spring.add_to(&mut structure, &dofs));
-        structure
+        Ok(structure)
+    }
+
+    fn check(&self) -> Result<(), InvalidValue> {
+        let exist = |nodes: &[usize]| !nodes.is_empty() && nodes.iter().all(|&node| node < self.nodes.len());
+        let apart = |ends: [usize; 2]| exist(&ends) && vector::norm(self.chord(ends)) > 0.0;
+        let cause = "must each join two nodes that are apart";
+        InvalidValue::unless(self.members.iter().all(|member| apart(member.ends)), "structure.members", cause)?;
+        InvalidValue::unless(self.positions.iter().all(|&ends| apart(ends)), "structure.positions", cause)?;
+        InvalidValue::unless(
+            self.springs.iter().all(|spring| exist(&spring.ends)),
+            "structure.springs",
+            "must join nodes",
+        )?;
+        InvalidValue::unless(
+            self.floors.iter().all(|floor| exist(&floor.nodes)),
+            "structure.floors",
+            "must have nodes",
+        )?;
+        self.members.iter().try_for_each(Member::check)
     }
 
     /// The vector from the first node to the second.

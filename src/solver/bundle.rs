@@ -1,0 +1,175 @@
+//! A brace's bundle of wires, through a run.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable, cast_mut, cast_slice_mut};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::law::{Gearing, Kernel, Reaction, Spring, State, Wire};
+
+/// A brace in its position.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Installed {
+    /// The position's number.
+    pub position: usize,
+    /// The position's port in the plant.
+    #[serde(default)]
+    pub port: usize,
+    /// The length of the brace, of which the wires may be only a part.
+    pub chord: f64,
+    /// The elongation of the rest of the brace for a unit of tension, m/N. Zero where it is rigid.
+    #[serde(default)]
+    pub link_flexibility: f64,
+    /// The strain at which it breaks. Infinite if it never does.
+    pub rupture_strain: f64,
+    /// The bundle.
+    pub wire: Wire,
+}
+
+/// What gives a wire its force.
+pub enum WireSource {
+    /// A law of this crate.
+    Native(Arc<Kernel>),
+    /// An FMU, or anything else.
+    Foreign {
+        /// The spring.
+        spring: Box<dyn Spring + Send>,
+        /// Whether it can undo a trial. If not, a step has just one, and its error is made good in the next.
+        rolls_back: bool,
+    },
+}
+
+/// What a wire has been through.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct WireState {
+    /// m.
+    pub elongation: f64,
+    /// N.
+    pub force: f64,
+    /// The largest strain so far.
+    pub peak_strain: f64,
+    /// The largest force so far.
+    pub peak_force: f64,
+    /// The work done on it since the start, J.
+    pub work: f64,
+    peak_elongation: f64,
+}
+
+/// A native law as a spring. A commit swaps the two states rather than copy one.
+struct LawSpring {
+    kernel: Arc<Kernel>,
+    gearing: Gearing,
+    states: [State; 2],
+    swapped: bool,
+    /// Whether the last trial moved the state.
+    moved: bool,
+}
+
+impl Spring for LawSpring {
+    #[inline(always)]
+    fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        let [first, second] = &mut self.states;
+        let (from, to) = if self.swapped { (second, first) } else { (first, second) };
+        let strain = self.gearing.strain(elongation);
+        // Half of the wires are slack at any time, and nothing happens to them.
+        self.moved = !(strain < 0.0 && from.strain < 0.0);
+        Ok(if self.moved { self.gearing.reaction(self.kernel.step(from, strain, dt, to)) } else { Reaction::default() })
+    }
+
+    #[inline(always)]
+    fn commit(&mut self) -> Result<()> {
+        self.swapped ^= self.moved;
+        Ok(())
+    }
+}
+
+// Boxing the native law would cost the common case a pointer chase.
+#[expect(clippy::large_enum_variant)]
+enum Source {
+    Native(LawSpring),
+    Foreign(Box<dyn Spring + Send>),
+}
+
+pub(super) struct Bundle {
+    pub installed: Installed,
+    /// Whether a trial can be undone.
+    pub rolls_back: bool,
+    /// The tension at the pre-strain. The link is fitted already stretched by that.
+    pub pretension: f64,
+    source: Source,
+    /// The last trial's elongation and force.
+    trial: (f64, f64),
+    pub state: WireState,
+}
+
+impl Bundle {
+    pub fn new(installed: Installed, source: WireSource) -> Self {
+        let wire = installed.wire;
+        let (source, rolls_back) = match source {
+            WireSource::Native(kernel) => {
+                let spring = LawSpring {
+                    kernel,
+                    gearing: wire.gearing(),
+                    states: Default::default(),
+                    swapped: false,
+                    moved: false,
+                };
+                (Source::Native(spring), true)
+            }
+            WireSource::Foreign { spring, rolls_back } => (Source::Foreign(spring), rolls_back),
+        };
+        let state = WireState { peak_strain: wire.prestrain.max(0.0), ..WireState::default() };
+        Self { installed, rolls_back, pretension: 0.0, source, trial: (0.0, 0.0), state }
+    }
+
+    /// A foreign spring keeps its own state.
+    pub fn visit_state(&mut self, visit: &mut impl FnMut(&mut [f64])) {
+        visit(cast_mut::<_, [f64; 6]>(&mut self.state));
+        if let Source::Native(spring) = &mut self.source {
+            visit(cast_slice_mut(std::slice::from_mut(&mut spring.states[usize::from(spring.swapped)])));
+        }
+    }
+
+    #[inline(always)]
+    pub fn react(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        let reaction = match &mut self.source {
+            _ if self.state.peak_strain > self.installed.rupture_strain => Reaction::default(),
+            Source::Native(spring) => spring.trial(elongation, dt)?,
+            Source::Foreign(spring) => spring.trial(elongation, dt)?,
+        };
+        self.trial = (elongation, reaction.force);
+        Ok(reaction)
+    }
+
+    /// The forces and tangents along and across the brace's first direction, when its ends have moved by `offset`.
+    pub fn react_on_chord(&mut self, offset: [f64; 3], dt: f64) -> Result<([f64; 3], [f64; 3])> {
+        let ([along, a, b], before) = (offset, self.installed.chord);
+        let squares = along * (2.0 * before + along) + a * a + b * b;
+        let chord = (before * before + squares).sqrt();
+        let Reaction { force, stiffness } = self.react(squares / (chord + before), dt)?;
+        Ok(([before + along, a, b].map(|part| force * part / chord), [stiffness, 0.0, 0.0]))
+    }
+
+    #[inline(always)]
+    pub fn commit(&mut self) -> Result<()> {
+        let (state, (elongation, force)) = (&mut self.state, self.trial);
+        state.work += 0.5 * (state.force + force) * (elongation - state.elongation);
+        (state.elongation, state.force) = (elongation, force);
+        if state.peak_strain > self.installed.rupture_strain {
+            return Ok(());
+        }
+        if elongation > state.peak_elongation {
+            state.peak_elongation = elongation;
+            state.peak_strain = self.installed.wire.strain(elongation).max(0.0);
+        }
+        if force > state.peak_force {
+            state.peak_force = force;
+        }
+        match &mut self.source {
+            Source::Native(spring) => spring.commit(),
+            Source::Foreign(spring) => spring.commit(),
+        }
+    }
+}
