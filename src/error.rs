@@ -110,13 +110,32 @@ pub struct InputError {
     /// What is wrong.
     pub cause: String,
     /// How to mend it.
-    pub help: Option<String>,
+    pub help: Vec<Help>,
+}
+
+/// Advice on a mistake. It may end in a setting, which the caller can spell its own way, such as a flag.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Help {
+    /// Such as `give`.
+    pub advice: String,
+    /// The setting's key in a study, and an example of its value, which is empty where none is needed.
+    pub setting: Option<(String, String)>,
+}
+
+impl fmt::Display for Help {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.setting {
+            None => f.write_str(&self.advice),
+            Some((key, value)) if value.is_empty() => write!(f, "{} `{key}`", self.advice),
+            Some((key, value)) => write!(f, "{} `{key} = {value}`", self.advice),
+        }
+    }
 }
 
 impl InputError {
     /// A mistake in `file` as a whole.
     pub fn new(file: impl AsRef<Path>, cause: impl fmt::Display) -> Self {
-        Self { file: file.as_ref().into(), place: None, cause: cause.to_string(), help: None }
+        Self { file: file.as_ref().into(), place: None, cause: cause.to_string(), help: Vec::new() }
     }
 
     /// Names the place.
@@ -125,8 +144,18 @@ impl InputError {
     }
 
     /// Says how to mend it.
-    pub fn help(self, help: impl fmt::Display) -> Self {
-        Self { help: Some(help.to_string()), ..self }
+    pub fn help(mut self, advice: impl fmt::Display) -> Self {
+        self.help.push(Help { advice: advice.to_string(), setting: None });
+        self
+    }
+
+    /// Says how to mend it with the setting `key`, such as by giving it the value `example`.
+    pub(crate) fn help_setting(mut self, advice: &str, key: &str, example: impl fmt::Display) -> Self {
+        let example = example.to_string();
+        let value =
+            if example.is_empty() || example.parse::<usize>().is_ok() { example } else { format!("{example:?}") };
+        self.help.push(Help { advice: advice.into(), setting: Some((key.into(), value)) });
+        self
     }
 }
 

@@ -71,4 +71,4 @@ pub mod starter;
 #[cfg(feature = "tool")]
 pub mod structure;
 
-pub use error::{Error, InputError, InvalidValue, Result};
+pub use error::{Error, Help, InputError, InvalidValue, Result};

@@ -6,29 +6,18 @@ use crate::output::OutputFolder;
 use crate::{InputError, Result};
 
 macro_rules! example_files {
-    ($($name:literal,)*) => {
+    ($($name:literal)*) => {
         [$(($name, include_str!(concat!("../examples/lab-frame/", $name))),)*]
     };
 }
 
-const FILES: [(&str, &str); 16] = example_files![
-    "study.toml",
-    "README.md",
-    "elcentro.csv",
-    "elcentro.LICENSE",
-    "tests/loop_3pct_10mmmin.csv",
-    "tests/loop_3pct_30mmmin.csv",
-    "tests/loop_3pct_60mmmin.csv",
-    "tests/loop_3pct_90mmmin.csv",
-    "tests/loop_6pct_10mmmin.csv",
-    "tests/loop_6pct_30mmmin.csv",
-    "tests/loop_6pct_60mmmin.csv",
-    "tests/loop_6pct_90mmmin.csv",
-    "tests/loop_8pct_10mmmin.csv",
-    "tests/loop_8pct_30mmmin.csv",
-    "tests/loop_8pct_60mmmin.csv",
-    "tests/loop_8pct_90mmmin.csv",
-];
+const FILES: [(&str, &str); 16] = example_files! {
+    "study.toml" "README.md" "elcentro.csv" "elcentro.LICENSE"
+    "tests/loop_3pct_10mmmin.csv" "tests/loop_6pct_10mmmin.csv" "tests/loop_8pct_10mmmin.csv"
+    "tests/loop_3pct_30mmmin.csv" "tests/loop_6pct_30mmmin.csv" "tests/loop_8pct_30mmmin.csv"
+    "tests/loop_3pct_60mmmin.csv" "tests/loop_6pct_60mmmin.csv" "tests/loop_8pct_60mmmin.csv"
+    "tests/loop_3pct_90mmmin.csv" "tests/loop_6pct_90mmmin.csv" "tests/loop_8pct_90mmmin.csv"
+};
 
 /// Writes the laboratory frame's study and data in `folder`, and returns the study's path.
 ///

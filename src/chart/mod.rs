@@ -27,13 +27,13 @@ const TITLE: (&str, u32) = ("sans-serif", 22);
 const TEXT: (&str, u32) = ("sans-serif", 18);
 
 /// The most points drawn in one chart, which bounds its size at about 35 kB.
-const MOST_POINTS: usize = 3000;
+const MAX_POINTS: usize = 3000;
 
 /// More dots than this run together.
-const MOST_DOTS: usize = 100;
+const MAX_DOTS: usize = 100;
 
 /// Past this an axis's span would overflow.
-const LARGEST: f64 = 1e30;
+const MAX_VALUE: f64 = 1e30;
 
 type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
@@ -82,7 +82,7 @@ impl Chart {
 
     /// Adds a series. One with an empty name stays out of the legend.
     pub fn with(mut self, name: impl Into<String>, pen: Pen, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let points = points.into_iter().filter(|(x, y)| x.abs() < LARGEST && y.abs() < LARGEST).collect();
+        let points = points.into_iter().filter(|(x, y)| x.abs() < MAX_VALUE && y.abs() < MAX_VALUE).collect();
         self.series.push(Series { name: name.into(), pen, points });
         self
     }
@@ -109,7 +109,7 @@ impl Chart {
         page.fill(&WHITE)?;
         let top = self.draw_heading(&page)?;
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let [x, y] = [Scale::of(points().map(|point| point.0)), Scale::of(points().map(|point| point.1))];
+        let [x, y] = [Axis::of(points().map(|point| point.0)), Axis::of(points().map(|point| point.1))];
         let mut chart = ChartBuilder::on(&page)
             .margin(MARGIN)
             .margin_top(top)
@@ -129,8 +129,8 @@ impl Chart {
         let pixel = (x.width() / f64::from(SIZE.0), y.width() / f64::from(SIZE.1));
         for Series { pen, points, .. } in &self.series {
             let line = match pen {
-                Pen::Dots(_) if points.len() <= MOST_DOTS => LineSeries::new(points.clone(), pen.style()).point_size(3),
-                _ => LineSeries::new(simplify(points, pixel, MOST_POINTS / self.series.len()), pen.style()),
+                Pen::Dots(_) if points.len() <= MAX_DOTS => LineSeries::new(points.clone(), pen.style()).point_size(3),
+                _ => LineSeries::new(simplify(points, pixel, MAX_POINTS / self.series.len()), pen.style()),
             };
             chart.draw_series(line)?;
         }
@@ -155,18 +155,18 @@ impl Chart {
 }
 
 /// An axis that shows some values.
-struct Scale {
+struct Axis {
     range: Range<f64>,
     /// Whether the values are counts, such as storeys, so that a label between two would mean nothing.
-    whole: bool,
+    is_whole: bool,
 }
 
-impl Scale {
+impl Axis {
     fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
         let (low, high) = values.clone().minmax().into_option().unwrap_or((0.0, 1.0));
         let size = low.abs().max(high.abs());
         let margin = if high - low > 1e-9 * size { 0.04 * (high - low) } else { (0.1 * size).max(1e-3) };
-        Self { range: low - margin..high + margin, whole: values.into_iter().all(|value| value.fract() == 0.0) }
+        Self { range: low - margin..high + margin, is_whole: values.into_iter().all(|value| value.fract() == 0.0) }
     }
 
     fn width(&self) -> f64 {
@@ -177,7 +177,7 @@ impl Scale {
         let unit = 10_f64.powf(2.0 - self.width().log10().floor());
         // Adding zero turns -0 into 0.
         match (value * unit).round() / unit + 0.0 {
-            value if self.whole && value.fract() != 0.0 => String::new(),
+            value if self.is_whole && value.fract() != 0.0 => String::new(),
             value => (value as f32).to_string(),
         }
     }

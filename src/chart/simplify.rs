@@ -3,21 +3,21 @@
 type Point = (f64, f64);
 
 /// The longest run simplified at once, since the method's worst case is quadratic.
-const RUN: usize = 2000;
+const MAX_RUN: usize = 2000;
 
-/// A departure that cannot be seen, in pixels.
-const UNSEEN: f64 = 0.3;
+/// A deviation this small cannot be seen.
+const TOLERANCE_PIXELS: f64 = 0.3;
 
-/// The line through about `most` of `points` at most. `pixel` is a pixel's size along each axis.
-pub(super) fn simplify(points: &[Point], pixel: Point, most: usize) -> Vec<Point> {
-    let (mut points, mut tolerance) = (points.to_vec(), UNSEEN);
+/// The line through at most about `max` of `points`. `pixel` is a pixel's size along each axis.
+pub(super) fn simplify(points: &[Point], pixel: Point, max: usize) -> Vec<Point> {
+    let (mut points, mut tolerance) = (points.to_vec(), TOLERANCE_PIXELS);
     loop {
         let mut kept = Vec::new();
-        for run in points.chunks(RUN) {
+        for run in points.chunks(MAX_RUN) {
             keep_corners(run, pixel, tolerance, &mut kept);
             kept.extend(run.last());
         }
-        if kept.len() <= most.max(2) || tolerance.is_infinite() {
+        if kept.len() <= max.max(2) || tolerance.is_infinite() {
             return kept;
         }
         (points, tolerance) = (kept, 1.5 * tolerance);
@@ -29,9 +29,9 @@ fn keep_corners(run: &[Point], pixel: Point, tolerance: f64, kept: &mut Vec<Poin
     let [first, inner @ .., last] = run else { return };
     let from_first = |point: &Point| ((point.0 - first.0) / pixel.0, (point.1 - first.1) / pixel.1);
     let chord = from_first(last);
-    let departures = inner.iter().map(|point| squared_distance(from_first(point), chord));
-    match (1..).zip(departures).max_by(|a, b| a.1.total_cmp(&b.1)) {
-        Some((corner, departure)) if departure > tolerance * tolerance => {
+    let deviations = inner.iter().map(|point| squared_distance(from_first(point), chord));
+    match (1..).zip(deviations).max_by(|a, b| a.1.total_cmp(&b.1)) {
+        Some((corner, deviation)) if deviation > tolerance * tolerance => {
             keep_corners(&run[..=corner], pixel, tolerance, kept);
             keep_corners(&run[corner..], pixel, tolerance, kept);
         }

@@ -29,7 +29,7 @@ pub struct Arguments {
     layout: LayoutArguments,
     /// What the importer prescribes to a wire
     #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "FMU")]
-    drive: Drive,
+    drive: Prescribed,
     /// The model's name in the importer [default: sma_wire or sma_structure]
     #[arg(long, help_heading = "FMU")]
     name: Option<String>,
@@ -42,6 +42,15 @@ pub struct Arguments {
     /// The material's temperature, such as "40 C" [default: that of the calibration]
     #[arg(long, help_heading = "OpenSeesPy", allow_hyphen_values = true)]
     temperature: Option<Temperature>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Prescribed {
+    /// Elongation in, force out
+    #[default]
+    Elongation,
+    /// Force in, elongation out
+    Force,
 }
 
 /// What is written, and a few words on it.
@@ -76,7 +85,8 @@ impl Arguments {
         }
         let libraries: Vec<_> = self.libraries.iter().map(|path| Library::read(path)).try_collect()?;
         let platforms = libraries.iter().map(Library::platform).chain([fmu::PLATFORM]).sorted().dedup().join(", ");
-        Ok((ExportOptions { drive: self.drive, name: self.name.clone(), libraries }, platforms))
+        let drive = if self.drive == Prescribed::Force { Drive::Force } else { Drive::Elongation };
+        Ok((ExportOptions { drive, name: self.name.clone(), libraries }, platforms))
     }
 
     fn wire(&self) -> Result<Exported> {
@@ -94,7 +104,7 @@ impl Arguments {
     }
 
     fn material(&self) -> Result<Exported> {
-        if self.drive == Drive::Force || self.name.is_some() || !self.libraries.is_empty() {
+        if self.drive == Prescribed::Force || self.name.is_some() || !self.libraries.is_empty() {
             return Err(self.refusal("--drive, --name and --library are for an FMU"));
         }
         let model = input::read_model(&self.source)?;

@@ -24,8 +24,8 @@ mod test_options;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use sma_cosim::Result;
 use sma_cosim::input::in_plain_words;
+use sma_cosim::{Error, Help, Result};
 
 use console::Console;
 
@@ -86,11 +86,22 @@ pub fn main() -> ExitCode {
     interrupt::handle();
     match dispatch(command, &Console::new(json)) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
+        Err(mut error) => {
+            if let Error::Input(mistake) = &mut error {
+                mistake.help.iter_mut().for_each(add_flag);
+            }
             console::tell("error", &error);
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }
+}
+
+/// Spells the setting in `help` both as a flag and as a study's key.
+fn add_flag(help: &mut Help) {
+    let Some((key, value)) = help.setting.take() else { return };
+    let flag = format!("--{} {value}", key.trim_start_matches("columns.").replace('_', "-"));
+    let in_study = Help { advice: "or".into(), setting: Some((key, value)) };
+    help.advice += &format!(" `{}`, {in_study} in a study", flag.trim_end());
 }
 
 /// Prints help, or a mistake in the arguments.

@@ -19,7 +19,9 @@ pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Resul
     let test = Test::new(fmu, loading.checked(settings)?, settings)?;
     let answers = if fmu.model().is_none() && fmu.takes_any_step() { test.settled()? } else { test.run(1)? };
     let mut curve = test.loading.curve(answers, fmu.model(), settings);
-    curve.warnings.extend(fmu.remarks(false, settings.rate.is_some(), test.temperature.is_some()));
+    curve.warnings.extend(
+        fmu.warnings(false, settings.rate.is_some(), test.temperature.is_some()).iter().map(ToString::to_string),
+    );
     Ok(curve)
 }
 

@@ -71,7 +71,6 @@ impl Content {
         if stored.format == FORMAT { Ok(stored.content) } else { Err(ContentError::Format(stored.format)) }
     }
 
-    #[cfg(feature = "tool")]
     pub fn to_text(&self) -> Result<String, toml::ser::Error> {
         toml::to_string(&Stored { format: FORMAT, content: self })
     }

@@ -1,6 +1,10 @@
 //! FMUs: exporting wires and structures to FMI 2.0, and taking anyone's FMU as a wire.
 //!
-//! An exported FMU is one fixed library, built with this package, and a resource file that says what it computes.
+//! | Group | Job |
+//! |---|---|
+//! | `export` | packs one fixed library, built with this package, with a resource file that says what it computes |
+//! | `import` | loads any co-simulation FMU, and steps it as a wire |
+//! | [`runtime`] | runs inside an exported FMU |
 //!
 //! ```
 //! use sma_cosim::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
@@ -21,48 +25,21 @@
 
 pub mod abi;
 mod content;
-pub mod runtime;
-mod variables;
-
-pub use content::{Bracing, Structure};
-pub use variables::Drive;
-
-use crate::law::{Specimen, Wire};
-
-#[cfg(feature = "tool")]
-mod archive;
-#[cfg(feature = "tool")]
-mod binding;
-#[cfg(feature = "tool")]
-mod describe;
 #[cfg(feature = "tool")]
 mod export;
 #[cfg(feature = "tool")]
 mod import;
-#[cfg(feature = "tool")]
-mod loaded;
-#[cfg(feature = "tool")]
-mod loader;
-#[cfg(feature = "tool")]
-mod mapping;
-#[cfg(feature = "tool")]
-mod page;
-#[cfg(feature = "tool")]
-mod spring;
+pub mod runtime;
+mod variables;
 #[cfg(feature = "tool")]
 mod xml;
 
+pub use content::{Bracing, Structure};
+pub use variables::Drive;
 #[cfg(feature = "tool")]
-pub use {
-    archive::UNPACKED_LIMIT,
-    describe::{Description, VariableDescription, describe},
-    export::{ExportError, ExportOptions, Library, export_structure, export_wire},
-    import::WireFmu,
-    loaded::ImportError,
-    loader::{CallError, divert_stdout},
-    mapping::{Mapping, Parameter, Target},
-    spring::FmuWire,
-};
+pub use {export::*, import::*};
+
+use crate::law::{Specimen, Wire};
 
 /// FMI's name for the platform that this was built for, such as `linux64`.
 pub const PLATFORM: &str = env!("FMI_PLATFORM");
@@ -70,6 +47,21 @@ pub const PLATFORM: &str = env!("FMI_PLATFORM");
 /// Says, in an FMU's library, which release and platform it is for.
 pub(crate) const LIBRARY_MARK: &str =
     concat!("sma-cosim FMU library ", env!("CARGO_PKG_VERSION"), " ", env!("FMI_PLATFORM"), "\n");
+
+/// Where in an archive the library of the model `identifier` lies, for `platform`.
+fn library_path(platform: &str, identifier: &str) -> String {
+    let extension = match platform.trim_end_matches(char::is_numeric) {
+        "win" => "dll",
+        "darwin" => "dylib",
+        _ => "so",
+    };
+    format!("binaries/{platform}/{identifier}.{extension}")
+}
+
+/// Whether `name` is a C identifier, as a model's must be.
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
 
 /// The wire that an FMU starts as: the specimen, and 1 mm by 100 mm where that is not known.
 fn starting_wire(specimen: &Specimen) -> Wire {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::units::Dimension;
 
-/// An SI unit.
+/// The unit of an exported variable.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Unit {
+pub(super) struct SiUnit {
     /// In Modelica's spelling.
     pub name: &'static str,
     pub dimension: Dimension,
@@ -16,7 +16,7 @@ pub(super) struct Unit {
     pub nominal: f64,
 }
 
-impl Unit {
+impl SiUnit {
     pub const ONE: Self = Self { name: "1", dimension: Dimension::NONE, nominal: 1.0 };
     pub const STRAIN: Self = Self { nominal: 1e-2, ..Self::ONE };
     pub const METRE: Self = Self { name: "m", dimension: Dimension::LENGTH, nominal: 1e-3 };
@@ -39,7 +39,6 @@ pub(super) enum Role {
 }
 
 impl Role {
-    #[cfg(feature = "tool")]
     pub fn causality(self) -> &'static str {
         match self {
             Self::Input(_) => "input",
@@ -54,14 +53,14 @@ impl Role {
 pub(super) struct Variable {
     pub name: Cow<'static, str>,
     pub role: Role,
-    pub unit: Unit,
+    pub unit: SiUnit,
     /// Whether the value must lie above zero.
     pub positive: bool,
     pub description: &'static str,
 }
 
 impl Variable {
-    pub fn new(name: impl Into<Cow<'static, str>>, role: Role, unit: Unit, description: &'static str) -> Self {
+    pub fn new(name: impl Into<Cow<'static, str>>, role: Role, unit: SiUnit, description: &'static str) -> Self {
         Self { name: name.into(), role, unit, positive: false, description }
     }
 
@@ -79,12 +78,11 @@ impl Variable {
 
 /// What the importer prescribes to a wire. The other of the two is an output.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tool", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Drive {
-    /// Elongation in, force out
+    /// Elongation in, force out.
     #[default]
     Elongation,
-    /// Force in, elongation out
+    /// Force in, elongation out.
     Force,
 }

@@ -1,4 +1,4 @@
-//! `modelDescription.xml`: what is written of it, and the part of that which is read.
+//! `modelDescription.xml`: the parts that an export writes, and those that an import reads.
 
 use serde::{Deserialize, Serialize};
 use serde_xml_rs::SerdeXml;
@@ -35,7 +35,7 @@ pub struct ModelDescription {
     pub default_experiment: Experiment,
     pub model_variables: Variables,
     #[serde(skip_deserializing)]
-    pub model_structure: Structure,
+    pub model_structure: ModelStructure,
 }
 
 /// The attributes of `ModelExchange` or `CoSimulation`. Only those that hold are written.
@@ -43,38 +43,34 @@ pub struct ModelDescription {
 pub struct Capabilities {
     #[serde(rename = "@modelIdentifier")]
     pub identifier: String,
-    #[serde(rename = "@canHandleVariableCommunicationStepSize", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canHandleVariableCommunicationStepSize", default, skip_serializing_if = "is_default")]
     pub variable_steps: bool,
-    #[serde(rename = "@canInterpolateInputs", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canInterpolateInputs", default, skip_serializing_if = "is_default")]
     pub input_derivatives: bool,
-    #[serde(rename = "@canBeInstantiatedOnlyOncePerProcess", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canBeInstantiatedOnlyOncePerProcess", default, skip_serializing_if = "is_default")]
     pub only_once: bool,
-    #[serde(rename = "@canNotUseMemoryManagementFunctions", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canNotUseMemoryManagementFunctions", default, skip_serializing_if = "is_default")]
     pub own_memory: bool,
-    #[serde(rename = "@canGetAndSetFMUstate", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canGetAndSetFMUstate", default, skip_serializing_if = "is_default")]
     pub rolls_back: bool,
-    #[serde(rename = "@canSerializeFMUstate", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@canSerializeFMUstate", default, skip_serializing_if = "is_default")]
     pub serialises: bool,
-    #[serde(rename = "@providesDirectionalDerivative", default, skip_serializing_if = "is_false")]
+    #[serde(rename = "@providesDirectionalDerivative", default, skip_serializing_if = "is_default")]
     pub directional_derivatives: bool,
 }
 
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
-
-fn is_zero(power: &i32) -> bool {
-    *power == 0
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Units {
     #[serde(rename = "Unit", default)]
-    pub list: Vec<Unit>,
+    pub list: Vec<UnitDefinition>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Unit {
+pub struct UnitDefinition {
     #[serde(rename = "@name")]
     pub name: String,
     #[serde(rename = "BaseUnit")]
@@ -85,13 +81,13 @@ pub struct Unit {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct BaseUnit {
-    #[serde(rename = "@kg", skip_serializing_if = "is_zero")]
+    #[serde(rename = "@kg", skip_serializing_if = "is_default")]
     pub kilogram: i32,
-    #[serde(rename = "@m", skip_serializing_if = "is_zero")]
+    #[serde(rename = "@m", skip_serializing_if = "is_default")]
     pub metre: i32,
-    #[serde(rename = "@s", skip_serializing_if = "is_zero")]
+    #[serde(rename = "@s", skip_serializing_if = "is_default")]
     pub second: i32,
-    #[serde(rename = "@K", skip_serializing_if = "is_zero")]
+    #[serde(rename = "@K", skip_serializing_if = "is_default")]
     pub kelvin: i32,
     #[serde(rename = "@factor", skip_serializing)]
     pub factor: Option<f64>,
@@ -116,11 +112,11 @@ pub struct SimpleType {
 #[derive(Debug, Default, Serialize)]
 pub struct Categories {
     #[serde(rename = "Category")]
-    pub list: Vec<Category>,
+    pub list: Vec<LogCategory>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Category {
+pub struct LogCategory {
     #[serde(rename = "@name")]
     pub name: String,
     #[serde(rename = "@description")]
@@ -142,12 +138,12 @@ pub struct Experiment {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Variables {
     #[serde(rename = "ScalarVariable", default)]
-    pub list: Vec<Variable>,
+    pub list: Vec<ScalarVariable>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Variable {
+pub struct ScalarVariable {
     #[serde(rename = "@name")]
     pub name: String,
     #[serde(rename = "@valueReference")]
@@ -186,7 +182,7 @@ pub struct Attributes {
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Structure {
+pub struct ModelStructure {
     pub outputs: Unknowns,
     pub initial_unknowns: Unknowns,
 }
@@ -237,7 +233,7 @@ impl ModelDescription {
     }
 
     /// The unit that a real variable declares, itself or through its type.
-    pub fn unit_of<'a>(&'a self, variable: &'a Variable) -> Option<&'a str> {
+    pub fn unit_of<'a>(&'a self, variable: &'a ScalarVariable) -> Option<&'a str> {
         let real = variable.real.as_ref()?;
         let of_type = || {
             let name = real.declared_type.as_ref()?;
@@ -247,7 +243,7 @@ impl ModelDescription {
     }
 }
 
-impl Variable {
+impl ScalarVariable {
     /// The name of the variable's type, and that element's attributes.
     pub fn kind(&self) -> Option<(&'static str, &Attributes)> {
         let kinds = [

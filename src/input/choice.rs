@@ -45,11 +45,3 @@ impl fmt::Display for Choice {
         }
     }
 }
-
-/// The help that shows how to give a setting, on the command line and in a study.
-pub(super) fn how_to_give(key: &str, example: impl fmt::Display) -> String {
-    let example = example.to_string();
-    let value = if example.parse::<usize>().is_ok() { example } else { format!("\"{example}\"") };
-    let flag = key.trim_start_matches("columns.").replace('_', "-");
-    format!("give `--{flag} {value}`, or `{key} = {value}` in a study")
-}

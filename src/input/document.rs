@@ -182,11 +182,8 @@ fn replace_string(value: &mut Value<'_>, span: &Range<usize>, old: &str, new: &s
 }
 
 fn children<'a, 'i>(value: &'a Value<'i>) -> Vec<&'a Value<'i>> {
-    match value.get_ref() {
-        DeValue::Table(table) => table.values().collect(),
-        DeValue::Array(array) => array.iter().collect(),
-        _ => Vec::new(),
-    }
+    let (table, array) = (value.get_ref().as_table(), value.get_ref().as_array());
+    table.into_iter().flat_map(|table| table.values()).chain(array.into_iter().flatten()).collect()
 }
 
 /// The value within `value` that has just this span.

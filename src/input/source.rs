@@ -37,7 +37,7 @@ impl Source {
         limit.check(size, path)?;
         // A pipe has no size to check beforehand.
         let mut bytes = Vec::with_capacity(size + 1);
-        file.take(limit.most as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.take(limit.max as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         limit.check(bytes.len(), path)?;
         Ok(Self::new(path, bytes))
     }
@@ -55,7 +55,7 @@ impl Source {
         if pairs.fold(false, |found, &[this, next]| found | (this == b'\r') & (next != b'\n')) {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        if text.len() > limits::LINE_BYTES.most {
+        if text.len() > limits::LINE_BYTES.max {
             limits::LINE_BYTES.check(text.lines().map(str::len).max().unwrap_or(0), &self.path)?;
         }
         // Old archives pad their files with the end-of-file mark of DOS.
@@ -96,7 +96,7 @@ pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> 
 
 /// A user's text in backticks, cut to a length that suits a message.
 pub(super) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 80;
-    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    const MAX_CHARS: usize = 80;
+    let shown: String = text.chars().take(MAX_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(MAX_CHARS).is_some() { "…" } else { "" })
 }

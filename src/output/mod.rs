@@ -12,31 +12,14 @@ pub use temporary::clean_up_and_exit;
 
 /// A result cannot be written.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its case is")]
 pub enum OutputError {
-    /// It would replace a file that the job reads.
     #[error("cannot write {}: it is the input {}\n  help: choose another output", path.display(), input.display())]
-    OverInput {
-        /// The output.
-        path: PathBuf,
-        /// The same file, as the job knows it.
-        input: PathBuf,
-    },
-    /// The system refused.
+    OverInput { path: PathBuf, input: PathBuf },
     #[error("cannot write {}: {cause}", path.display())]
-    Unwritable {
-        /// The output.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
-    /// Its content cannot be put in its format.
+    Unwritable { path: PathBuf, cause: io::Error },
     #[error("cannot make {what}: {cause}")]
-    Encoding {
-        /// Such as `the chart`.
-        what: &'static str,
-        /// The encoder's reason.
-        cause: String,
-    },
+    Encoding { what: &'static str, cause: String },
 }
 
 impl OutputError {

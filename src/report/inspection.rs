@@ -101,7 +101,7 @@ impl Inspection {
         let points =
             record.acceleration.iter().enumerate().map(|(index, value)| (index as f64 * record.step, value / GRAVITY));
         it.chart = Some(Chart::new("Ground motion", "Time (s)", "Acceleration (g)").with("", Pen::Line(0), points));
-        Self { notes: file.notes.clone(), ..it }
+        Self { notes: file.notes.iter().map(ToString::to_string).collect(), ..it }
     }
 
     /// A tensile test, or a history.

@@ -13,7 +13,7 @@ use crate::output::{Output, OutputFolder, legal_markup, unwritable};
 use crate::place::digest;
 
 /// The most plots of one gallery on the page, which keeps it under 2 MB. All are saved as SVG.
-const MOST_SHOWN: usize = 16;
+const MAX_SHOWN: usize = 16;
 
 /// A picture.
 pub(super) enum Plot {
@@ -116,9 +116,9 @@ fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result<Markup> {
             files.extend((1..).zip(&plots).map(|(number, (_, svg))| (format!("{stem}-{number}.svg"), svg.clone())));
             html! {
                 div.gallery {
-                    @for (title, svg) in plots.iter().take(MOST_SHOWN) { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
+                    @for (title, svg) in plots.iter().take(MAX_SHOWN) { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
                 }
-                @if plots.len() > MOST_SHOWN { p { (plots.len() - MOST_SHOWN) " more are among the SVG files beside this page." } }
+                @if plots.len() > MAX_SHOWN { p { (plots.len() - MAX_SHOWN) " more are among the SVG files beside this page." } }
             }
         }
     })

@@ -8,12 +8,12 @@ use crate::structure::Mode;
 use crate::units::GRAVITY;
 
 /// The most storeys whose drift histories are drawn.
-const MOST_STOREYS: usize = 4;
+const MAX_STOREYS: usize = 4;
 
-const WIRES_A_CHART: usize = 6;
+const WIRES_PER_CHART: usize = 6;
 
 /// Of a suite, so many are drawn in colour, each with its name; more are drawn in grey.
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 /// Peak drift, residual drift and floor acceleration up the height: the means, under a suite.
 pub fn profiles(Comparison { bare, braced }: &Comparison) -> Vec<Chart> {
@@ -55,7 +55,7 @@ pub fn histories(analysis: &Analysis, bare: &History, braced: &History) -> Vec<C
         )
     };
     let ratios = &analysis.worst.peak_drift_ratio;
-    let storeys = (0..ratios.len()).k_largest_by(MOST_STOREYS, |&a, &b| ratios[a].total_cmp(&ratios[b])).sorted();
+    let storeys = (0..ratios.len()).k_largest_by(MAX_STOREYS, |&a, &b| ratios[a].total_cmp(&ratios[b])).sorted();
     let drift = |index: usize| {
         chart(format!("Drift of storey {}", analysis.storeys[index]), "drift (mm)", 1e3, &|h| &h.drifts[index])
     };
@@ -72,7 +72,7 @@ pub fn loops(positions: &[usize], history: &History) -> Vec<Chart> {
         let title = format!("Wires in positions {}", positions.iter().join(", "));
         let chart = Chart::new(title, "strain (%)", "force (kN)");
         positions.iter().enumerate().fold(chart, |chart, (colour, position)| {
-            let wire = group * WIRES_A_CHART + colour;
+            let wire = group * WIRES_PER_CHART + colour;
             let points = history.strains[wire]
                 .iter()
                 .zip(&history.forces[wire])
@@ -80,7 +80,7 @@ pub fn loops(positions: &[usize], history: &History) -> Vec<Chart> {
             chart.with(position.to_string(), Pen::Line(colour), points)
         })
     };
-    positions.chunks(WIRES_A_CHART).enumerate().map(chart).collect()
+    positions.chunks(WIRES_PER_CHART).enumerate().map(chart).collect()
 }
 
 /// Where the energy put in has gone.
@@ -102,7 +102,7 @@ fn with_suite<'a, L: Iterator<Item = (f64, f64)>>(
     chart: Chart,
     lines: impl ExactSizeIterator<Item = (&'a str, L)>,
 ) -> Chart {
-    let named = lines.len() <= MOST_NAMED;
+    let named = lines.len() <= MAX_NAMED;
     lines.enumerate().fold(chart, |chart, (index, (name, line))| match named {
         true => chart.with(name, Pen::Line(index), line),
         false => chart.with(if index == 0 { "each record" } else { "" }, Pen::Reference, line),
@@ -129,7 +129,7 @@ pub fn spectra(spectra: &[Spectrum]) -> Chart {
         |index: usize| spectra.iter().map(|s| s.ordinates[index].acceleration_m_s2).sum::<f64>() / spectra.len() as f64;
     chart.with(
         "mean",
-        Pen::Line(MOST_NAMED),
+        Pen::Line(MAX_NAMED),
         first.ordinates.iter().enumerate().map(|(i, at)| (at.period_s, mean(i) / GRAVITY)),
     )
 }
@@ -142,7 +142,7 @@ pub fn incremental(incremental: &Incremental) -> Chart {
     }
     let chart = Chart::new("Incremental dynamic analysis", "largest drift ratio (%)", "intensity (g)");
     let chart = with_suite(chart, incremental.records.iter().map(|curve| (curve.name.as_str(), line(&curve.levels))));
-    chart.with("median", Pen::Dots(MOST_NAMED), line(&incremental.median))
+    chart.with("median", Pen::Dots(MAX_NAMED), line(&incremental.median))
 }
 
 /// The shapes of the modes that sway.

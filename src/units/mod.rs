@@ -27,58 +27,43 @@ pub const ZERO_CELSIUS: f64 = 273.15;
 
 /// Text that is not the quantity or the unit wanted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its case is")]
 pub enum UnitError {
-    /// A quantity is at fault.
     #[error("`{text}` {fault}: write {}, such as \"{example}\"", wanted.kind())]
-    Quantity {
-        /// As it was written.
-        text: String,
-        /// What is wrong with it.
-        fault: Fault,
-        /// What it should measure.
-        wanted: Dimension,
-        /// A quantity of that kind.
-        example: &'static str,
-    },
-    /// No unit is spelt so.
+    Quantity { text: String, fault: Fault, wanted: Dimension, example: &'static str },
     #[error("`{0}` is not a known unit")]
     UnknownUnit(String),
-    /// The unit measures something else.
     #[error("`{unit}` is not the unit of {}", wanted.kind())]
-    NotAUnitOf {
-        /// As it was written.
-        unit: String,
-        /// What it should measure.
-        wanted: Dimension,
-    },
+    NotAUnitOf { unit: String, wanted: Dimension },
 }
 
 /// What is wrong with a quantity.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its case is")]
 pub enum Fault {
-    /// Words, NaN or an overflow.
     #[error("does not start with a finite number")]
     NoNumber,
-    /// A decimal comma or a thousands separator.
     #[error("has a comma, but numbers take a decimal point and no thousands separator")]
     Comma,
-    /// A bare number.
     #[error("has no unit")]
     NoUnit,
-    /// No unit is spelt so.
     #[error("has the unknown unit `{0}`")]
     UnknownUnit(String),
-    /// It has this other dimension.
     #[error("is {}", .0.kind())]
     Dimension(Dimension),
 }
 
+/// `value` rounded to so many significant `digits`.
+pub(crate) fn significant(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
 /// The number that `text` starts with, and the rest.
 pub(crate) fn split_number(text: &str) -> Option<(f64, &str)> {
-    let most = text.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(text.len());
-    // The number may have run into its unit by a letter or a sign.
+    let length = text.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(text.len());
+    // The last one or two characters may belong to the unit, as the `e` of `2em` would.
     let parsed = |end: usize| Some((text[..end].parse().ok()?, text[end..].trim()));
-    (most.saturating_sub(2)..=most).rev().find_map(parsed).filter(|(number, _)| f64::is_finite(*number))
+    (length.saturating_sub(2)..=length).rev().find_map(parsed).filter(|(number, _)| f64::is_finite(*number))
 }
 
 fn in_si(text: &str, wanted: Dimension) -> Result<f64, Fault> {

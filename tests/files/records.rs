@@ -1,7 +1,7 @@
 //! Ground motions.
 
 use sma_cosim::InputError;
-use sma_cosim::input::{Kind, RecordFile, RecordOptions, Source};
+use sma_cosim::input::{Kind, RecordFile, RecordNote, RecordOptions, Source};
 use sma_cosim::units::{GRAVITY, Time};
 
 use crate::{assert_close, assert_refused, resaved, sample};
@@ -77,10 +77,10 @@ fn a_channel_is_chosen_by_number_or_name_and_a_vertical_one_is_flagged() {
     };
     assert_close(&channel("3").unwrap().record.acceleration, &MOTION.map(|a| 2.0 * a), "touching positive numbers");
     assert_eq!(channel("360 deg").unwrap().channel, 2);
-    assert!(channel("up").unwrap().notes[0].contains("vertical"));
+    assert!(matches!(channel("up").unwrap().notes[0], RecordNote::Vertical { .. }));
     assert_refused(channel("4"), &["no channel 4", "1 `Up`", "3 `360 Deg`"]);
-    assert!(read(&sample("new.at2").replace(", 090", ", UP")).unwrap().notes[0].contains("vertical"));
-    assert!(read(&sample("knet.ns").replace("N-S", "6")).unwrap().notes[0].contains("vertical"));
+    assert!(read(&sample("new.at2").replace(", 090", ", UP")).unwrap().notes[0].to_string().contains("vertical"));
+    assert!(read(&sample("knet.ns").replace("N-S", "6")).unwrap().notes[0].to_string().contains("vertical"));
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_vertical_record_shakes_a_structure_only_when_its_channel_is_given() {
 fn of_several_columns_only_one_named_as_horizontal_is_taken_unasked() {
     let three = |header: &str| columns(&format!("Units: g\n{header}"), |t, a| format!("{t},0.01,{a},0.02"));
     for header in ["", "time,acc1,acc2,acc3\n", "time,Up,B,C\n"] {
-        assert_refused(read(&three(header)), &["does not say which channel is horizontal", "--channel 1"]);
+        assert_refused(read(&three(header)), &["does not say which channel is horizontal", "`channel = 1`"]);
         assert_motion(
             read_with(&three(header), &RecordOptions { channel: "2".parse().ok(), ..RecordOptions::default() }),
             header,
@@ -176,7 +176,7 @@ fn a_count_that_disagrees_with_the_header_is_refused() {
         assert_refused(read(&text), &["motion, line", "11 samples, but 10"]);
     }
     assert_refused(read(&(sample("new.at2") + "0.1\n")), &["10 samples, but 11"]);
-    assert!(read(&(sample("old.at2") + "0.0 0.0\n")).unwrap().notes[0].contains("left out 2 zeros"));
+    assert!(read(&(sample("old.at2") + "0.0 0.0\n")).unwrap().notes[0].to_string().contains("left out 2 zeros"));
 }
 
 #[test]
@@ -199,13 +199,13 @@ fn what_is_not_acceleration_is_refused() {
 
 #[test]
 fn a_missing_unit_or_step_is_asked_for_and_a_contrary_one_refused() {
-    assert_refused(read(&sample("bare.txt")), &["--step", "`step = ", "--unit", "`unit = "]);
+    assert_refused(read(&sample("bare.txt")), &["`step = ", "`unit = "]);
     assert_motion(read_with(&sample("bare.txt"), &in_g_at_20_ms()), "");
-    assert_refused(read(&csv("")), &["--unit"]);
-    assert_refused(read(&csv("t,acc (0.01 g)\n")), &["--unit"]);
-    assert_refused(read(&csv("Peak acceleration (g): 0.1\n")), &["--unit"]);
+    assert_refused(read(&csv("")), &["`unit = "]);
+    assert_refused(read(&csv("t,acc (0.01 g)\n")), &["`unit = "]);
+    assert_refused(read(&csv("Peak acceleration (g): 0.1\n")), &["`unit = "]);
     assert_eq!(read_with(&csv(""), &RecordOptions { scaled: true, ..RecordOptions::default() }).unwrap().unit, None);
-    assert_refused(read(&columns("n,acc (g)\n", |t, a| format!("{},{a}", (t * 50.0).round()))), &["--step"]);
+    assert_refused(read(&columns("n,acc (g)\n", |t, a| format!("{},{a}", (t * 50.0).round()))), &["`step = "]);
     assert_refused(read_with(&sample("esm.asc"), &in_g_at_20_ms()), &["`cm/s^2`, but `g` was given"]);
     assert_refused(
         read_with(&sample("knet.ns"), &RecordOptions { unit: None, ..in_g_at_20_ms() }),
@@ -250,7 +250,7 @@ fn samples_may_run_along_the_lines() {
     assert_motion(read_with(&body("old.at2"), &in_g_at_20_ms()), "a short last line shows it");
     assert_refused(
         read_with(&[body("new.at2"), body("new.at2")].join("\n"), &in_g_at_20_ms()),
-        &["--channel 1", "\"rows\""],
+        &["`channel = 1`", "\"rows\""],
     );
     assert_motion(read_with(&body("new.at2"), &RecordOptions { channel: "rows".parse().ok(), ..in_g_at_20_ms() }), "");
 }
@@ -265,7 +265,7 @@ fn an_uneven_time_is_refused_but_a_rounded_one_is_read() {
     let rounded: String = (0..=256).map(|row| format!("{:.3},0.01\n", f64::from(row) / 256.0)).collect();
     let file = read(&format!("time,acc (g)\n{rounded}")).unwrap();
     assert_eq!(file.record.step, 1.0 / 256.0);
-    assert!(file.notes[0].contains("rounded"));
+    assert!(file.notes[0].to_string().contains("rounded"));
 }
 
 #[test]
@@ -283,7 +283,7 @@ fn a_faulty_sample_is_never_skipped() {
             assert_refused(read(&with(&two, &format!("{},", f64::from(line - 2) / 50.0))), &[&place, fault]);
             match read_with(&with(&one, ""), &in_g_at_20_ms()) {
                 // A last line of words is a footer.
-                Ok(file) => assert!(line == 10 && file.notes[0].contains(&place), "{fault} at {line}"),
+                Ok(file) => assert!(line == 10 && file.notes[0].to_string().contains(&place), "{fault} at {line}"),
                 refused => assert_refused(refused, &[&place, fault]),
             }
         }

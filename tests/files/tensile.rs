@@ -162,38 +162,41 @@ fn force_and_elongation_need_the_specimen() {
     let text = table("Time (s),Crosshead (in),Extensometer (mm),Load (lbf)\n", |t, e, s| {
         format!("{t},{e},{},{}", 2.0 * e, s * FRAC_PI_4 / 4.4482216153)
     });
-    assert_refused(read(&*text), &["line 1", "`Load (lbf)`", "--diameter"]);
-    assert_refused(read_with(&*text, &TestOptions { length: None, ..wire("") }), &["`Extensometer (mm)`", "--length"]);
+    assert_refused(read(&*text), &["line 1", "`Load (lbf)`", "`diameter = "]);
+    assert_refused(
+        read_with(&*text, &TestOptions { length: None, ..wire("") }),
+        &["`Extensometer (mm)`", "`length = "],
+    );
     assert!(assert_loop(read_with(&*text, &wire("")), "").notes[0].contains("not column 2"));
     assert_refused(
         read_with(&*text, &TestOptions { diameter: Some(Length(-1.0)), ..wire("") }),
         &["diameter must be above zero"],
     );
-    assert_refused(read_with(text.replace(" (lbf)", ""), &wire("")), &["--force-unit"]);
+    assert_refused(read_with(text.replace(" (lbf)", ""), &wire("")), &["columns.force_unit"]);
 }
 
 #[test]
 fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
     let soft = table("Time,Strain,Stress (MPa)\n", |t, e, s| format!("{t},{e},{}", s / 20.0));
-    assert_refused(read(&*soft), &["per cent or a fraction", "--strain-unit"]);
+    assert_refused(read(&*soft), &["per cent or a fraction", "columns.strain_unit"]);
     assert_eq!(read_with(soft, &wire("strain_unit = '%'")).unwrap().strain.unwrap()[5], 0.04);
 
     let two = table("Time,Strain 1,Strain 2,Stress\n", |t, e, s| format!("{t},{},{e},{s}", 1.2 * e));
-    assert_refused(read(&*two), &["`Strain 1`", "`Strain 2`", "--strain-column 2"]);
+    assert_refused(read(&*two), &["`Strain 1`", "`Strain 2`", "strain_column = 2"]);
     assert_loop(read_with(&*two, &wire("strain_column = 'strain 2'")), "");
     assert_refused(read_with(two, &wire("strain_column = 'Strain 3'")), &["no column `Strain 3`", "3 `Strain 2`"]);
 
     let in_ksi = table("Time,Strain (%),Stress\n", |t, e, s| format!("{t},{e},{}", s / 6.894757293));
-    assert_refused(read(&*in_ksi), &["--stress-unit"]);
+    assert_refused(read(&*in_ksi), &["stress_unit"]);
     assert_loop(read_with(in_ksi, &wire("stress_unit = 'ksi'")), "");
 
     let formatted = table("Time,Strain (%),Stress\n", |t, e, s| format!("{t},{},{s}", e / 100.0));
-    assert_refused(read(formatted), &["4000 GPa", "--strain-unit \"fraction\""]);
+    assert_refused(read(formatted), &["4000 GPa", "strain_unit = \"fraction\""]);
     assert_refused(read("strain,stress\n0.02,420\n0.03,440\n0.04,460\n"), &["per cent or a fraction"]);
     let prestrained = read("strain,stress\n0.02,420\n0.04,460\n0.035,260\n0.02,230\n").unwrap();
     assert_eq!(prestrained.strain.unwrap()[1], 0.04);
     assert_refused(read(csv("Time,Strain (x1000),Stress\n")), &["unknown unit `x1000`"]);
-    assert_refused(read(csv("")), &["no headings", "--strain-column"]);
+    assert_refused(read(csv("")), &["no headings", "strain_column"]);
     assert_loop(read_with(csv(""), &wire("time_column = 1\nstrain_column = 2\nstress_column = 3")), "");
 }
 
@@ -280,7 +283,7 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
 #[test]
 fn a_workbook_is_read_from_the_sheet_that_holds_the_data() {
     assert_loop(read(workbook(&["Wire"])), "");
-    assert_refused(read(workbook(&["A", "B"])), &["`A`, `B`", "--sheet"]);
+    assert_refused(read(workbook(&["A", "B"])), &["`A`, `B`", "columns.sheet"]);
     assert_loop(read_with(workbook(&["A", "B"]), &wire("sheet = 'b'")), "");
     assert_refused(read_with(workbook(&["A"]), &wire("stress_column = 9")), &["sheet `A`, row 5", "no column 9"]);
     assert_refused(read(&workbook(&["A"])[..500]), &["not a readable xlsx"]);

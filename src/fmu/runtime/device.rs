@@ -3,9 +3,6 @@
 use std::borrow::Cow;
 
 use super::Fault;
-use super::structure::StructureDevice;
-use super::wire::WireDevice;
-use crate::fmu::content::Content;
 use crate::fmu::variables::Variable;
 
 /// A model with memory: a wire, or a whole structure.
@@ -33,7 +30,7 @@ pub(in crate::fmu) trait Device: Send {
         None
     }
 
-    /// What keeps an importer's solver from stepping over something that the device must see.
+    /// The events that keep an importer's solver from stepping over a reversal, or over a step of the device's own.
     fn events(&self) -> Events;
 
     /// What the importer's user should know of this state, and has not been told since the start.
@@ -43,7 +40,7 @@ pub(in crate::fmu) trait Device: Send {
 /// When a device asks for an event, under model exchange.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::fmu) enum Events {
-    /// Whenever the output `watched`, counted from zero up, has moved by the parameter `resolution`.
+    /// Whenever the output `watched`, taken as zero where it is negative, has moved by the parameter `resolution`.
     Travel { watched: usize, resolution: usize },
     /// At each multiple of this time from the start.
     Every(f64),
@@ -55,15 +52,6 @@ impl Events {
         match self {
             Self::Travel { .. } => 2,
             Self::Every(_) => 0,
-        }
-    }
-}
-
-impl Content {
-    pub(in crate::fmu) fn into_device(self) -> Result<Box<dyn Device>, Fault> {
-        match self {
-            Self::Wire { drive, model } => Ok(Box::new(WireDevice::new(*model, drive)?)),
-            Self::Structure(structure) => Ok(Box::new(StructureDevice::new(*structure)?)),
         }
     }
 }

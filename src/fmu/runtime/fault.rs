@@ -1,6 +1,6 @@
 //! Why a call on an instance is refused.
 
-use super::Mode;
+use super::mode::Mode;
 use crate::fmu::content::{self, ContentError};
 
 /// Why a call on an [`Instance`](super::Instance) is refused. Each becomes `fmi2Error` and a line in the log.

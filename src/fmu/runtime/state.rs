@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Fault, Instance, Interface, Mode};
+use super::Fault;
+use super::mode::{Interface, Mode};
 use crate::fmu::content::{FORMAT, Identity};
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -20,7 +21,7 @@ pub(super) struct Clock {
     /// `kept` where there is none.
     pub accepted: f64,
     /// Model exchange: where the quantity that raises events stood at the last one.
-    pub anchor: f64,
+    pub event_origin: f64,
 }
 
 /// Which memory the outputs are read from.
@@ -42,10 +43,26 @@ pub(super) struct State {
     pub numbers: Vec<f64>,
 }
 
+/// The parts of [`State::numbers`].
+pub(super) struct Parts<'a> {
+    pub known: &'a mut [f64],
+    pub slopes: &'a mut [f64],
+    pub kept: &'a mut [f64],
+    pub accepted: &'a mut [f64],
+}
+
 impl State {
+    #[inline(always)]
+    pub fn parts(&mut self, knowns: usize, memory: usize) -> Parts<'_> {
+        let (known, rest) = self.numbers.split_at_mut(knowns);
+        let (slopes, rest) = rest.split_at_mut(knowns);
+        let (kept, accepted) = rest.split_at_mut(memory);
+        Parts { known, slopes, kept, accepted }
+    }
+
     /// As `clone_from`, and never allocating.
     #[inline(always)]
-    fn copy_from(&mut self, other: &Self) {
+    pub fn copy_from(&mut self, other: &Self) {
         self.mode = other.mode;
         self.outputs = if other.outputs == Outputs::Kept { Outputs::Kept } else { Outputs::Stale };
         self.clock = other.clock;
@@ -82,7 +99,7 @@ pub(super) struct Saved {
 
 impl Saved {
     #[inline(always)]
-    fn get(&mut self, handle: Handle) -> Result<&mut State, Fault> {
+    pub fn get(&mut self, handle: Handle) -> Result<&mut State, Fault> {
         match self.slots.get_mut(handle.slot()) {
             Some((own, state)) if *own == handle => Ok(state),
             _ => Err(Fault::State("is null, was freed, or belongs to another instance")),
@@ -90,7 +107,7 @@ impl Saved {
     }
 
     #[cold]
-    fn add(&mut self, state: &State) -> Handle {
+    pub fn add(&mut self, state: &State) -> Handle {
         let slot = self.free.pop().unwrap_or(self.slots.len());
         if slot == self.slots.len() {
             self.slots.push((Handle::default(), state.clone()));
@@ -101,6 +118,13 @@ impl Saved {
         copy.copy_from(state);
         *handle
     }
+
+    pub fn free(&mut self, handle: Handle) -> Result<(), Fault> {
+        self.get(handle)?;
+        self.slots[handle.slot()].0 = Handle::default();
+        self.free.push(handle.slot());
+        Ok(())
+    }
 }
 
 const MAGIC: &[u8; 8] = b"sma-fmu\0";
@@ -108,53 +132,19 @@ const MAGIC: &[u8; 8] = b"sma-fmu\0";
 /// The magic number, the format, the model's identity, then a byte each for interface, mode and outputs.
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<Identity>() + 3;
 
-impl Instance {
-    /// `fmi2GetFMUstate`: saves the state over the one in `handle`, or as a new one where that is null.
-    #[inline]
-    pub fn save(&mut self, handle: &mut Handle) -> Result<(), Fault> {
-        if *handle == Handle::default() {
-            *handle = self.saved.add(&self.state);
-        } else {
-            self.saved.get(*handle)?.copy_from(&self.state);
-        }
-        Ok(())
-    }
-
-    /// `fmi2SetFMUstate`.
-    #[inline]
-    pub fn restore(&mut self, handle: Handle) -> Result<(), Fault> {
-        self.state.copy_from(self.saved.get(handle)?);
-        Ok(())
-    }
-
-    /// `fmi2FreeFMUstate`: makes `handle` null, and ignores one that is.
-    pub fn forget(&mut self, handle: &mut Handle) -> Result<(), Fault> {
-        if *handle != Handle::default() {
-            self.saved.get(*handle)?;
-            self.saved.slots[handle.slot()].0 = Handle::default();
-            self.saved.free.push(std::mem::take(handle).slot());
-        }
-        Ok(())
-    }
-
-    /// `fmi2SerializeFMUstate`: a header, little-endian numbers and a checksum, the same on every platform.
-    pub fn serialise(&mut self, handle: Handle) -> Result<Vec<u8>, Fault> {
-        let state = self.saved.get(handle)?;
-        let flags = [self.interface as u8, state.mode as u8, u8::from(state.outputs == Outputs::Kept)];
-        let mut bytes = [&MAGIC[..], &FORMAT.to_le_bytes(), &self.identity.0, &flags].concat();
-        let clock: &[f64] = bytemuck::cast_slice(std::slice::from_ref(&state.clock));
-        bytes.extend(clock.iter().chain(&state.numbers).flat_map(|number| number.to_le_bytes()));
+impl State {
+    /// A header, little-endian numbers and a checksum, the same on every platform.
+    pub fn encode(&self, interface: Interface, identity: Identity) -> Vec<u8> {
+        let flags = [interface as u8, self.mode as u8, u8::from(self.outputs == Outputs::Kept)];
+        let mut bytes = [&MAGIC[..], &FORMAT.to_le_bytes(), &identity.0, &flags].concat();
+        let clock: &[f64] = bytemuck::cast_slice(std::slice::from_ref(&self.clock));
+        bytes.extend(clock.iter().chain(&self.numbers).flat_map(|number| number.to_le_bytes()));
         bytes.extend(Identity::of(&bytes).0);
-        Ok(bytes)
+        bytes
     }
 
-    /// `fmi2DeSerializeFMUstate`: saves the state that `bytes` hold. No bytes make it panic.
-    pub fn deserialise(&mut self, bytes: &[u8]) -> Result<Handle, Fault> {
-        let state = self.decode(bytes).map_err(Fault::State)?;
-        Ok(self.saved.add(&state))
-    }
-
-    fn decode(&self, bytes: &[u8]) -> Result<State, &'static str> {
+    /// The state that `bytes` hold, which must be of this one's model and size. The error says what is wrong with it.
+    pub fn decode(&self, bytes: &[u8], interface: Interface, identity: Identity) -> Result<Self, &'static str> {
         const DAMAGED: &str = "is damaged";
         let rest = bytes.strip_prefix(MAGIC).ok_or("was not serialised by an FMU of this kind")?;
         let rest = rest.strip_prefix(&FORMAT.to_le_bytes()).ok_or("has the format of another release")?;
@@ -162,19 +152,19 @@ impl Instance {
         if Identity::of(checked).0 != *checksum {
             return Err(DAMAGED);
         }
-        let rest = rest.strip_prefix(&self.identity.0).ok_or("belongs to another model")?;
-        let &[interface, mode, kept] = rest.first_chunk().ok_or(DAMAGED)?;
-        if interface != self.interface as u8 {
+        let rest = rest.strip_prefix(&identity.0).ok_or("belongs to another model")?;
+        let &[saved_interface, mode, kept] = rest.first_chunk().ok_or(DAMAGED)?;
+        if saved_interface != interface as u8 {
             return Err("belongs to the other of model exchange and co-simulation");
         }
         let body = checked.get(HEADER..).ok_or(DAMAGED)?;
-        if body.len() != size_of::<Clock>() + size_of_val(&self.state.numbers[..]) {
+        if body.len() != size_of::<Clock>() + size_of_val(&self.numbers[..]) {
             return Err(DAMAGED);
         }
         let numbers: Vec<f64> = body.as_chunks().0.iter().map(|&number| f64::from_le_bytes(number)).collect();
         let (clock, rest) = numbers.split_at(size_of::<Clock>() / size_of::<f64>());
         let mode = *Mode::ALL.get(usize::from(mode)).ok_or(DAMAGED)?;
-        let foreign_mode = match self.interface {
+        let foreign_mode = match interface {
             Interface::ModelExchange => mode == Mode::Stepping,
             Interface::CoSimulation => matches!(mode, Mode::Event | Mode::Continuous),
         };

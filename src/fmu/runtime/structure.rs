@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Structure;
-use crate::fmu::variables::{Role, Unit, Variable};
+use crate::fmu::variables::{Role, SiUnit, Variable};
 use crate::solver::{Readings, Stepper, WireSource};
 
 /// The most steps of its own that the structure takes in one of the importer's.
-const MOST_STEPS: f64 = 1e8;
+const MAX_STEPS: f64 = 1e8;
 
 /// Steps that differ by less than this share are the same but for the rounding of time.
 const ROUNDING: f64 = 1e-9;
@@ -84,18 +84,18 @@ impl Device for StructureDevice {
         let input = |axis: &String| {
             let suffix = if plant.axes.len() > 1 { format!("_{}", axis.to_lowercase()) } else { String::new() };
             let name = format!("ground_acceleration{suffix}");
-            Variable::new(name, Role::Input(0.0), Unit::ACCELERATION, "Acceleration of the ground")
+            Variable::new(name, Role::Input(0.0), SiUnit::ACCELERATION, "Acceleration of the ground")
         };
         let output = |name: &str, of: &str, unit, description| {
             Variable::new(format!("{name}_{}", of.to_lowercase().replace(' ', "_")), Role::Output, unit, description)
         };
         let storeys = plant.storeys();
-        let drifts = storeys.iter().map(|storey| output("drift", storey, Unit::METRE, "Drift of the storey"));
-        let accelerations = storeys
-            .iter()
-            .map(|floor| output("floor_acceleration", floor, Unit::ACCELERATION, "Absolute acceleration of the floor"));
+        let drifts = storeys.iter().map(|storey| output("drift", storey, SiUnit::METRE, "Drift of the storey"));
+        let accelerations = storeys.iter().map(|floor| {
+            output("floor_acceleration", floor, SiUnit::ACCELERATION, "Absolute acceleration of the floor")
+        });
         let forces = self.stepper.braces().map(|wire| {
-            output("wire_force", &wire.position.to_string(), Unit::NEWTON, "Tension of the wires in this position")
+            output("wire_force", &wire.position.to_string(), SiUnit::NEWTON, "Tension of the wires in this position")
         });
         plant.axes.iter().map(input).chain(drifts).chain(accelerations).chain(forces).collect()
     }
@@ -118,7 +118,7 @@ impl Device for StructureDevice {
             return Ok(());
         }
         let steps = (dt / self.step * (1.0 - ROUNDING)).ceil();
-        Fault::check("the step", dt, steps <= MOST_STEPS, "within reason")?;
+        Fault::check("the step", dt, steps <= MAX_STEPS, "within reason")?;
         restore(&mut self.stepper, &from[self.outputs + 1..]);
         if (dt / steps / self.stepper.step_length() - 1.0).abs() > ROUNDING {
             self.stepper.set_step(dt / steps)?;

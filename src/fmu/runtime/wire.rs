@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Drive;
-use crate::fmu::variables::{Role, Unit, Variable};
+use crate::fmu::variables::{Role, SiUnit, Variable};
 use crate::law::{Conditions, Kernel, Law, Model, Response, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
@@ -165,8 +165,8 @@ impl WireDevice {
 impl Device for WireDevice {
     fn variables(&self) -> Vec<Variable> {
         use Role::{Input, Output, Parameter};
-        let elongation = |role| Variable::new("elongation", role, Unit::METRE, "Change of length");
-        let force = |role| Variable::new("force", role, Unit::NEWTON, "Tension of all the wires together");
+        let elongation = |role| Variable::new("elongation", role, SiUnit::METRE, "Change of length");
+        let force = |role| Variable::new("force", role, SiUnit::NEWTON, "Tension of all the wires together");
         let (driven, answer) = match self.drive {
             Drive::Elongation => (elongation(Input(0.0)), force(Output)),
             Drive::Force => (force(Input(0.0)), elongation(Output)),
@@ -176,18 +176,19 @@ impl Device for WireDevice {
         let resolution = "Change of strain that raises an event, under model exchange";
         vec![
             driven,
-            Variable::new("temperature", Input(temperature), Unit::KELVIN, "Temperature of the wire").positive(),
-            Variable::new("diameter", Parameter(diameter), Unit::METRE, "Diameter of one wire").positive(),
-            Variable::new("length", Parameter(length), Unit::METRE, "Working length").positive(),
-            Variable::new("count", Parameter(count), Unit::ONE, "Number of wires side by side").positive(),
-            Variable::new("prestrain", Parameter(prestrain), Unit::STRAIN, "Strain at no elongation"),
-            Variable::new("rate", Parameter(rate), Unit::PER_SECOND, "Strain rate that the law is set for").positive(),
-            Variable::new("resolution", Parameter(self.resolution()), Unit::STRAIN, resolution).positive(),
+            Variable::new("temperature", Input(temperature), SiUnit::KELVIN, "Temperature of the wire").positive(),
+            Variable::new("diameter", Parameter(diameter), SiUnit::METRE, "Diameter of one wire").positive(),
+            Variable::new("length", Parameter(length), SiUnit::METRE, "Working length").positive(),
+            Variable::new("count", Parameter(count), SiUnit::ONE, "Number of wires side by side").positive(),
+            Variable::new("prestrain", Parameter(prestrain), SiUnit::STRAIN, "Strain at no elongation"),
+            Variable::new("rate", Parameter(rate), SiUnit::PER_SECOND, "Strain rate that the law is set for")
+                .positive(),
+            Variable::new("resolution", Parameter(self.resolution()), SiUnit::STRAIN, resolution).positive(),
             answer,
-            Variable::new("stress", Output, Unit::PASCAL, "Tensile stress"),
-            Variable::new("strain", Output, Unit::STRAIN, "Strain, with the prestrain"),
-            Variable::new("stiffness", Output, Unit::STIFFNESS, "Derivative of the force by the elongation"),
-            Variable::new("dissipated_energy", Output, Unit::JOULE, "Work done, less what unloading gives back"),
+            Variable::new("stress", Output, SiUnit::PASCAL, "Tensile stress"),
+            Variable::new("strain", Output, SiUnit::STRAIN, "Strain, with the prestrain"),
+            Variable::new("stiffness", Output, SiUnit::STIFFNESS, "Derivative of the force by the elongation"),
+            Variable::new("dissipated_energy", Output, SiUnit::JOULE, "Work done, less what unloading gives back"),
         ]
     }
 

@@ -3,20 +3,19 @@
 use itertools::Itertools;
 
 use super::fields::{self, after, leading_number};
-use super::{Channel, Direction, RecordOptions};
+use super::{Channel, Direction, RecordNote, RecordOptions};
 use crate::InputError;
 use crate::input::Choice;
-use crate::input::choice::how_to_give;
 use crate::input::table::{Label, Role, Stated, Table};
-use crate::units::{Dimension, Time, Unit, split_number};
+use crate::units::{Dimension, Time, Unit, significant, split_number};
 
 /// The name of the one channel of a file that has several samples on a line.
 const ALONG_ROWS: &str = "rows";
 
 pub fn read(mut table: Table, options: &RecordOptions) -> Result<Vec<Channel>, InputError> {
-    let mut notes = table.notes()?;
+    let mut notes = table.notes()?.into_iter().map(RecordNote::Rows).collect_vec();
     if let Some(meaning) = meaning_of_first_row(&table, options) {
-        notes.push(format!("took {} as {meaning}, not as a sample", table.place(0)));
+        notes.push(RecordNote::NotASample { place: table.place(0), meaning });
         table.drop_first_row();
     }
     let table = &table;
@@ -47,23 +46,18 @@ pub fn read(mut table: Table, options: &RecordOptions) -> Result<Vec<Channel>, I
     Ok(channels)
 }
 
-/// Some programs head a record with bare numbers.
+/// What the first row is, if not a sample: some programs write a count, a step or a year above the data.
 fn meaning_of_first_row(table: &Table, options: &RecordOptions) -> Option<&'static str> {
     let column = table.dense()[0];
     let first = table.number(0, column).filter(|_| table.len() > 20 && table.dense().len() <= 2)?;
-    let towers = || {
-        (1..table.len())
-            .filter_map(|row| table.number(row, column))
-            .map(f64::abs)
-            .reduce(f64::max)
-            .is_some_and(|peak| peak > 0.0 && first > 3.0 * peak)
-    };
+    let peak = (1..table.len()).filter_map(|row| table.number(row, column)).fold(0.0, |peak, a| a.abs().max(peak));
+    let is_year = first >= 1000.0 && first.fract() == 0.0 && peak > 0.0 && first > 3.0 * peak;
     match table.dense().len() {
         _ if first == (table.len() - 1) as f64 && table.number(1, column).is_some_and(|next| next < first) => {
             Some("the count of samples")
         }
         1 if options.step == Some(Time(first)) && table.number(1, column) != Some(first) => Some("the time step"),
-        1 if first >= 1000.0 && first.fract() == 0.0 && towers() => Some("a title"),
+        1 if is_year => Some("a title"),
         _ => None,
     }
 }
@@ -107,11 +101,8 @@ fn time_column(table: &Table, options: &RecordOptions) -> Result<Option<usize>, 
         return Ok(None);
     }
     let cause = format!("the first of the {} columns is not a rising time", table.dense().len());
-    let help = format!(
-        "if each column is a channel, {}; if the samples run along the lines, the channel is \"{ALONG_ROWS}\"",
-        how_to_give("channel", 1)
-    );
-    Err(table.error_in(0, cause).help(help))
+    let error = table.error_in(0, cause).help_setting("if each column is a channel, give", "channel", 1);
+    Err(error.help_setting("if the samples run along the lines, give", "channel", ALONG_ROWS))
 }
 
 /// The columns headed as accelerations, or else all those that are not headed as anything else.
@@ -156,7 +147,7 @@ fn in_columns(table: &Table, time: Option<usize>) -> Result<Vec<Channel>, InputE
 }
 
 /// The step of an even time column, or none if the column only counts the samples.
-fn step(table: &Table, column: usize, notes: &mut Vec<String>) -> Result<Option<f64>, InputError> {
+fn step(table: &Table, column: usize, notes: &mut Vec<RecordNote>) -> Result<Option<f64>, InputError> {
     let time = table.all_numbers(column)?;
     let &[first, .., last] = time.as_slice() else { return Ok(None) };
     let step = (last - first) / (time.len() - 1) as f64;
@@ -165,17 +156,17 @@ fn step(table: &Table, column: usize, notes: &mut Vec<String>) -> Result<Option<
         if !(drift < 0.3 * step && drift <= resolution(&time)) {
             return Err(uneven(table, &time));
         }
-        notes.push(format!("took the times as rounded from an even step of {step:.6}"));
+        notes.push(RecordNote::RoundedTimes { step });
     }
     let unit = table.labels[column].known_unit().filter(|unit| unit.dimension == Dimension::TIME);
     if unit.is_none() && step >= 1.0 {
         return Ok(None);
     }
     if first.abs() > 1.5 * step {
-        notes.push(format!("the time starts at {first}, which is taken as zero"));
+        notes.push(RecordNote::ShiftedTime { start: first });
     }
     // Twelve digits drop the rounding error of the division, so that 0.02 stays 0.02.
-    Ok(format!("{:.11e}", unit.unwrap_or(Unit::ONE).to_si(step)).parse().ok())
+    Ok(Some(significant(unit.unwrap_or(Unit::ONE).to_si(step), 12)))
 }
 
 /// The last decimal place that the times are written to.
@@ -187,9 +178,9 @@ fn resolution(time: &[f64]) -> f64 {
 fn uneven(table: &Table, time: &[f64]) -> InputError {
     let steps = time.windows(2).map(|pair| pair[1] - pair[0]).collect_vec();
     let usual = *steps.clone().select_nth_unstable_by(steps.len() / 2, f64::total_cmp).1;
-    let oddness = |step: &f64| (step - usual).abs();
-    let worst = steps.iter().map(oddness).fold(0.0, f64::max);
-    let row = steps.iter().position(|step| oddness(step) >= 0.5 * worst).unwrap_or(0) + 1;
+    let deviation = |step: &f64| (step - usual).abs();
+    let worst = steps.iter().map(deviation).fold(0.0, f64::max);
+    let row = steps.iter().position(|step| deviation(step) >= 0.5 * worst).unwrap_or(0) + 1;
     let cause = format!(
         "the time is uneven: it goes from {} to {}, where the usual step is {}",
         time[row - 1],

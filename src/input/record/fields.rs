@@ -1,10 +1,12 @@
 //! What the archives' formats share: Fortran fields, figures in sentences, and counts to be checked.
 
-use super::HEAD_LINES;
 use crate::InputError;
 use crate::input::source::{numbered_lines, quoted};
 use crate::input::{Source, limits, table};
 use crate::units::{Dimension, Unit, split_number};
+
+/// The header of every format lies within this many lines.
+pub const HEAD_LINES: usize = 70;
 
 /// A header whose lines each start with a key.
 pub struct Header<'a> {
@@ -31,7 +33,7 @@ impl<'a> Header<'a> {
 }
 
 /// Splits `-1.5E-02-2.5E-02` before each sign that starts a number.
-fn touching(word: &str) -> impl Iterator<Item = &str> {
+fn split_at_signs(word: &str) -> impl Iterator<Item = &str> {
     let mut rest = word;
     std::iter::from_fn(move || {
         let starts_number =
@@ -43,7 +45,7 @@ fn touching(word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The numbers of `lines`. Where they touch, they are parted at every `width` characters, or else at their signs.
+/// The numbers of `lines`. Where they touch, they are split at every `width` characters, or else at their signs.
 pub fn numbers<'a>(
     source: &Source,
     lines: impl Iterator<Item = (usize, &'a str)>,
@@ -65,7 +67,7 @@ pub fn numbers<'a>(
                     .filter(|field| !field.is_empty())
                     .try_for_each(push)?;
             }
-            _ => line.split_ascii_whitespace().try_for_each(|word| touching(word).try_for_each(&mut push))?,
+            _ => line.split_ascii_whitespace().try_for_each(|word| split_at_signs(word).try_for_each(&mut push))?,
         }
     }
     Ok(values)
@@ -98,7 +100,7 @@ pub fn after<'a>(line: &'a str, key: &str) -> Option<&'a str> {
 /// The number that `text` starts with.
 pub fn leading_number(text: &str) -> Option<f64> {
     let word = text.split_whitespace().next()?;
-    // A comma within digits is a decimal comma, unless a point shows that it parts two numbers.
+    // A comma within digits is a decimal comma, unless a point shows that it separates two numbers.
     let word = if word.contains('.') { word.into() } else { word.replacen(',', ".", 1) };
     split_number(&word).map(|(number, _)| number)
 }

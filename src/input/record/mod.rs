@@ -1,5 +1,6 @@
 //! Ground motions, from the formats of the strong-motion archives or from columns of numbers.
 
+mod channel;
 mod columns;
 mod cosmos;
 mod csmip;
@@ -17,20 +18,19 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::choice::how_to_give;
 use super::source::quoted;
 use super::table::Table;
 use super::{Choice, Source};
 use crate::master::Record;
 use crate::units::{Dimension, GRAVITY, Time, Unit, UnitName};
 use crate::{InputError, Result};
+pub use channel::RecordNote;
+use channel::{Channel, Format};
 use direction::Direction;
+use fields::HEAD_LINES;
 
 /// No ground motion on record comes near this peak, m/s². The largest is about 4 g.
 const IMPOSSIBLE_PEAK: f64 = 20.0 * GRAVITY;
-
-/// The header of every format lies within this many lines.
-const HEAD_LINES: usize = 70;
 
 /// What a record's file may leave unsaid.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -61,32 +61,7 @@ pub struct RecordFile {
     /// The index of the channel that was read.
     pub channel: usize,
     /// What was left out or assumed in reading, for the user.
-    pub notes: Vec<String>,
-}
-
-/// One component of motion, as its file gives it.
-#[derive(Debug, Default)]
-struct Channel {
-    name: String,
-    direction: Direction,
-    step: Option<f64>,
-    unit: Option<(String, Unit)>,
-    values: Vec<f64>,
-    notes: Vec<String>,
-}
-
-impl Channel {
-    fn new(name: &str, step: Option<f64>, unit: Option<(String, Unit)>, values: Vec<f64>) -> Self {
-        Self { name: name.into(), direction: Direction::of(name), step, unit, values, notes: Vec::new() }
-    }
-}
-
-/// A format of an archive.
-struct Format {
-    name: &'static str,
-    /// Judges by the file's first lines, in lower case.
-    recognises: fn(&[&str]) -> bool,
-    read: fn(&Source, &str) -> Result<Vec<Channel>, InputError>,
+    pub notes: Vec<RecordNote>,
 }
 
 const FORMATS: [Format; 8] =
@@ -98,6 +73,11 @@ fn format_of(text: &str) -> Result<Option<&'static Format>, &'static str> {
     let lines = head.lines().map(str::trim).filter(|line| !line.is_empty()).take(HEAD_LINES).collect_vec();
     let format = FORMATS.iter().find(|format| (format.recognises)(&lines));
     unread::known_format(&lines).filter(|_| format.is_none()).map_or(Ok(format), Err)
+}
+
+fn formats_read() -> String {
+    let names = FORMATS.iter().map(|format| format.name).sorted().join(", ");
+    format!("the formats that are read are {names}, and columns of time and acceleration")
 }
 
 pub(super) fn is_from_an_archive(text: &str) -> bool {
@@ -125,15 +105,15 @@ impl Source {
         let index = choose(self, &channels, options)?;
         let Channel { name, direction, step, unit, mut values, mut notes } = channels.swap_remove(index);
         if direction == Direction::Vertical {
-            notes.push(format!("channel {} is vertical", quoted(&name)));
+            notes.push(RecordNote::Vertical { channel: name });
         } else if names.len() > 1 && options.channel.is_none() {
-            notes.push(format!("read {}, the first horizontal channel of {}", quoted(&name), names.len()));
+            notes.push(RecordNote::FirstHorizontal { channel: name, channels: names.len() });
         }
         if values.len() < 2 {
             return Err(self.error("a record needs at least two samples"));
         }
-        let (step, unit) = match (settle_step(self, step, options), settle_unit(self, unit, options)) {
-            (Err(step), Err(unit)) => return Err(both(step, unit)),
+        let (step, unit) = match (resolve_step(self, step, options), resolve_unit(self, unit, options)) {
+            (Err(step), Err(unit)) => return Err(combine(step, unit)),
             (step, unit) => (step?, unit?),
         };
         let factor = unit.as_ref().map_or(1.0, |(_, unit)| unit.factor);
@@ -152,14 +132,20 @@ impl Source {
             return Ok(("xlsx", columns::read(Table::read(self, None, usize::MAX)?, options)?));
         }
         let text = self.text()?;
-        let format = format_of(&text).map_err(|name| unread::format_error(self, name))?;
+        let format = format_of(&text)
+            .map_err(|name| self.error(format!("the file is in {name}, which is not read")).help(formats_read()))?;
         unread::check_corrected(self, &text)?;
         if let Some(format) = format {
             return Ok((format.name, (format.read)(self, &text)?));
         }
         let table = Table::from_text(self, &text, usize::MAX)?;
         let has_headings = table.labels.iter().any(|label| label.role.is_some());
-        Ok(("text", columns::read(table, options).map_err(|error| unread::blame_format(error, &text, has_headings))?))
+        Ok((
+            "text",
+            columns::read(table, options).map_err(|error| {
+                if has_headings { error } else { unread::blame_format(error, &text, formats_read()) }
+            })?,
+        ))
     }
 }
 
@@ -177,20 +163,20 @@ fn choose(source: &Source, channels: &[Channel], options: &RecordOptions) -> Res
         ([_], None) => Ok(0),
         (_, None) => channels.iter().position(|channel| channel.direction == Direction::Horizontal).ok_or_else(|| {
             let cause = format!("the file does not say which channel is horizontal; the channels are {}", list());
-            source.error(cause).help(format!("to pick one, {}", how_to_give("channel", 1)))
+            source.error(cause).help_setting("to pick one, give", "channel", 1)
         }),
     }
 }
 
-fn settle_step(source: &Source, stated: Option<f64>, options: &RecordOptions) -> Result<f64, InputError> {
+fn resolve_step(source: &Source, stated: Option<f64>, options: &RecordOptions) -> Result<f64, InputError> {
     let step = match (stated, options.step) {
         (Some(stated), Some(Time(given))) if (stated - given).abs() > 1e-3 * stated.abs() => {
             let cause = format!("the file's time step is {stated} s, but {given} s was given");
-            return Err(source.error(cause).help("leave out `--step`, or `step` in a study"));
+            return Err(source.error(cause).help_setting("leave out", "step", ""));
         }
         (Some(step), _) | (None, Some(Time(step))) => step,
         (None, None) => {
-            return Err(source.error("the file does not give its time step").help(how_to_give("step", "0.01 s")));
+            return Err(source.error("the file does not give its time step").help_setting("give", "step", "0.01 s"));
         }
     };
     if !(1e-7..=10.0).contains(&step) {
@@ -199,16 +185,15 @@ fn settle_step(source: &Source, stated: Option<f64>, options: &RecordOptions) ->
     Ok(step)
 }
 
-fn settle_unit(
+fn resolve_unit(
     source: &Source,
     stated: Option<(String, Unit)>,
     options: &RecordOptions,
 ) -> Result<Option<(String, Unit)>, InputError> {
     let Some(name) = &options.unit else {
         if stated.is_none() && !options.scaled {
-            let mut help = format!("{}, or scale the record to a peak", how_to_give("unit", "g"));
-            help += "; other usual units are \"m/s^2\" and \"gal\"";
-            return Err(source.error("the file does not give the unit of its accelerations").help(help));
+            let error = source.error("the file does not give the unit of its accelerations");
+            return Err(error.help_setting("scale it to a peak, or give a unit such as g, gal or m/s^2:", "unit", "g"));
         }
         return Ok(stated);
     };
@@ -216,18 +201,14 @@ fn settle_unit(
     match stated {
         Some((stated, unit)) if (unit.factor / given.factor - 1.0).abs() > 1e-9 => {
             let cause = format!("the file's unit is `{stated}`, but `{name}` was given");
-            Err(source.error(cause).help("leave out `--unit`, or `unit` in a study"))
+            Err(source.error(cause).help_setting("leave out", "unit", ""))
         }
         _ => Ok(Some((name.to_string(), given))),
     }
 }
 
 /// Two mistakes as one, so that the user mends them in one go.
-fn both(first: InputError, second: InputError) -> InputError {
-    let help = first.help.iter().chain(&second.help).join("\n  help: ");
-    InputError {
-        cause: format!("{}, and {}", first.cause, second.cause),
-        help: (!help.is_empty()).then_some(help),
-        ..first
-    }
+fn combine(first: InputError, second: InputError) -> InputError {
+    let (cause, help) = (format!("{}, and {}", first.cause, second.cause), [first.help, second.help].concat());
+    InputError { cause, help, ..first }
 }

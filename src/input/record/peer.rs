@@ -3,7 +3,7 @@
 //! The fourth line is `NPTS= 5372, DT= .0100 SEC`, or `4096 0.0100 NPTS, DT` in older files.
 
 use super::fields::{self, after, leading_number};
-use super::{Channel, Direction, Format};
+use super::{Channel, Direction, Format, RecordNote};
 use crate::InputError;
 use crate::input::Source;
 use crate::input::source::numbered_lines;
@@ -61,7 +61,7 @@ fn count_and_step(line: &str) -> Option<(f64, f64)> {
 fn drop_padding(channel: &mut Channel, count: usize) {
     let padding = channel.values.get(count..).unwrap_or_default();
     if (1..8).contains(&padding.len()) && padding.iter().all(|value| *value == 0.0) {
-        channel.notes.push(format!("left out {} zeros past the {count} samples that the header gives", padding.len()));
+        channel.notes.push(RecordNote::Padding { zeros: padding.len(), samples: count });
         channel.values.truncate(count);
     }
 }

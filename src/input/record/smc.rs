@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::fields::{self, after};
-use super::{Channel, Direction, Format};
+use super::{Channel, Direction, Format, RecordNote};
 use crate::InputError;
 use crate::input::Source;
 use crate::input::source::numbered_lines;
@@ -56,7 +56,7 @@ fn read(source: &Source, text: &str) -> Result<Vec<Channel>, InputError> {
         channel.direction = Direction::Vertical;
     }
     if integer(PROBLEM) == 1.0 {
-        channel.notes.push("the archive flags a problem with this record: see the comments in the file".into());
+        channel.notes.push(RecordNote::Flagged);
     }
     Ok(vec![channel])
 }

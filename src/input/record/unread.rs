@@ -1,9 +1,6 @@
 //! Files that are refused as a whole: uncorrected records, and formats that have no reader.
 
-use itertools::Itertools;
-
-use super::fields::{self, after};
-use super::{FORMATS, HEAD_LINES};
+use super::fields::{self, HEAD_LINES, after};
 use crate::InputError;
 use crate::input::Source;
 use crate::input::source::numbered_lines;
@@ -24,25 +21,15 @@ pub fn known_format(head: &[&str]) -> Option<&'static str> {
     KNOWN.iter().find(|(phrase, _)| head.iter().take(12).any(|line| line.contains(phrase))).map(|(_, name)| *name)
 }
 
-pub fn format_error(source: &Source, name: &str) -> InputError {
-    source.error(format!("the file is in {name}, which is not read")).help(formats_that_are_read())
-}
-
-fn formats_that_are_read() -> String {
-    let names = FORMATS.iter().map(|format| format.name).sorted().join(", ");
-    format!("the formats that are read are {names}, and columns of time and acceleration")
-}
-
-/// Rewords `error`, from reading `text` as columns, where the file is more likely in some archive's own format.
-pub fn blame_format(error: InputError, text: &str, has_headings: bool) -> InputError {
+/// Rewords `error`, from reading `text` as columns with no headings, where the file is more likely in some archive's own format.
+pub fn blame_format(error: InputError, text: &str, formats_read: String) -> InputError {
     let is_text = |line: &str| !fields::is_data(line) || !line.contains(|c: char| c.is_ascii_digit());
     let header_lines = numbered_lines(text).take(HEAD_LINES).filter(|(_, line)| is_text(line)).count();
-    if has_headings || header_lines < ARCHIVE_HEADER_LINES {
+    if header_lines < ARCHIVE_HEADER_LINES {
         return error;
     }
     let cause = "the file is in a format that is not read, or else its columns of numbers break off here".into();
-    let help = [formats_that_are_read()].into_iter().chain(error.help).join("\n  help: ");
-    InputError { cause, help: Some(help), ..error }
+    InputError { cause, ..error.help(formats_read) }
 }
 
 /// Refuses a file whose header calls it uncorrected. A corrected file may go on to quote the header of its raw record,

@@ -162,7 +162,9 @@ impl Study {
             return Err(self.document.error("wires.exact_chord", "needs nodes, which matrices do not have").into());
         }
         if let WireModel::Fmu(fmu) = &wires.model {
-            self.sources.notes.extend(fmu.remarks(true, wires.rate.is_some(), wires.temperature.is_some()));
+            self.sources.notes.extend(
+                fmu.warnings(true, wires.rate.is_some(), wires.temperature.is_some()).iter().map(ToString::to_string),
+            );
         }
         self.problem.wires = Some(wires);
         self.problem.check_layout(&self.problem.braces(&self.positions)?).map_err(|error| self.locate(error.into()))

@@ -90,7 +90,7 @@ fn name_of(file: &Path) -> String {
 impl Sources {
     fn record(&mut self, file: &Path, options: &RecordOptions) -> Result<Record> {
         let read = read_record(file, options)?;
-        self.add(file, &read.notes);
+        self.add(file, &read.notes.iter().map(ToString::to_string).collect_vec());
         Ok(read.record)
     }
 }

@@ -1,40 +1,35 @@
 //! Text to cells, split at commas, semicolons, tabs, bars or spaces.
 
-use super::grid::{Grid, Parting};
+use super::grid::Grid;
 use super::number;
 use crate::InputError;
 use crate::input::source::numbered_lines;
 use crate::input::{Source, limits};
 
-/// Splits the first `most_rows` rows of `text`.
-pub fn split(source: &Source, text: &str, most_rows: usize) -> Result<Grid, InputError> {
-    let (mut grid, delimiter) = (Grid::default(), delimiter(text));
-    grid.parting = match delimiter {
-        None => Parting::Spaces,
-        Some(b'\t') => Parting::Tabs,
-        Some(_) => Parting::Exact,
-    };
-    let mut rows = Rows { source, grid: &mut grid, most: most_rows };
+/// Splits the first `max_rows` rows of `text`.
+pub fn split(source: &Source, text: &str, max_rows: usize) -> Result<Grid, InputError> {
+    let (mut rows, delimiter) = (Rows { source, grid: Grid::default(), max: max_rows }, delimiter(text));
     match delimiter {
         None => rows.split_at_spaces(text)?,
         Some(delimiter) if text.contains('"') => rows.split_quoted(text, delimiter)?,
         Some(delimiter) => rows.split_unquoted(text, delimiter)?,
     }
-    Ok(grid)
+    rows.grid.is_split_at_spaces = delimiter.is_none();
+    rows.grid.is_split_at_tabs = delimiter == Some(b'\t');
+    Ok(rows.grid)
 }
 
 struct Rows<'a> {
     source: &'a Source,
-    grid: &'a mut Grid,
-    most: usize,
+    grid: Grid,
+    max: usize,
 }
 
 impl Rows<'_> {
     fn split_at_spaces(&mut self, text: &str) -> Result<(), InputError> {
-        for (number, line) in numbered_lines(text).take(self.most) {
+        for (number, line) in numbered_lines(text).take(self.max) {
             // A title may have any number of words, while too long a row of numbers is refused when it ends.
-            let most =
-                limits::COLUMNS.most + usize::from(line.len() > limits::COLUMNS.most && starts_with_number(line));
+            let most = limits::COLUMNS.max + usize::from(line.len() > limits::COLUMNS.max && starts_with_number(line));
             line.split_ascii_whitespace().take(most).for_each(|cell| self.grid.push(cell));
             self.grid.end_row(number, &self.source.path)?;
         }
@@ -43,7 +38,7 @@ impl Rows<'_> {
 
     fn split_quoted(&mut self, text: &str, delimiter: u8) -> Result<(), InputError> {
         // Quotes can join any number of lines into a row, whose cells are held before they are counted.
-        if text.len() > limits::CELLS.most {
+        if text.len() > limits::CELLS.max {
             limits::CELLS.check(text.bytes().filter(|&byte| byte == delimiter).count(), &self.source.path)?;
         }
         let mut reader = csv::ReaderBuilder::new()
@@ -52,10 +47,10 @@ impl Rows<'_> {
             .delimiter(delimiter)
             .from_reader(text.as_bytes());
         let mut record = csv::StringRecord::new();
-        while self.grid.height() < self.most
+        while self.grid.height() < self.max
             && reader.read_record(&mut record).map_err(|error| self.source.error(error))?
         {
-            record.iter().take(limits::LINE_BYTES.most).for_each(|cell| self.grid.push(cell));
+            record.iter().take(limits::LINE_BYTES.max).for_each(|cell| self.grid.push(cell));
             let position = reader.position();
             let is_on_next_line = text.as_bytes()[..position.byte() as usize].ends_with(b"\n");
             self.grid.end_row(position.line() as usize - usize::from(is_on_next_line), &self.source.path)?;
@@ -67,7 +62,7 @@ impl Rows<'_> {
     fn split_unquoted(&mut self, text: &str, delimiter: u8) -> Result<(), InputError> {
         let (bytes, mut start, mut line) = (text.as_bytes(), 0, 1);
         let ends_cell = |byte: &u8| *byte == delimiter || *byte == b'\n' || *byte == b'\r';
-        while start <= bytes.len() && self.grid.height() < self.most {
+        while start <= bytes.len() && self.grid.height() < self.max {
             let rest = &bytes[start..];
             let length = match number::leading(rest) {
                 Some((number, length)) if rest.get(length).is_none_or(ends_cell) => {
@@ -94,7 +89,7 @@ fn starts_with_number(line: &str) -> bool {
     number::is_figure(line.trim_start_matches(|c: char| c.is_whitespace() || c == '"'))
 }
 
-/// The delimiter of the rows of numbers, or none where spaces part them.
+/// The delimiter of the rows of numbers, or none where spaces separate them.
 fn delimiter(text: &str) -> Option<u8> {
     // The middle of a file is clear of its titles and its footer.
     let from_middle = text[text.floor_char_boundary(text.len() / 2)..].lines().skip(1);

@@ -7,7 +7,7 @@ use crate::InputError;
 use crate::input::limits;
 
 /// Longer text is no number, unit or heading, so the rest of it is not kept.
-const LONGEST_TEXT: usize = 300;
+const MAX_TEXT_BYTES: usize = 300;
 
 /// What a cell holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,7 +15,7 @@ pub enum Cell<'a> {
     Empty,
     /// A plain number, with what its spelling shows of the decimal mark.
     Number(f64, Mark),
-    /// Text that stands for a number, soundly or not: `0,5`, `12 MPa`, `#DIV/0!`.
+    /// Text in the place of a number, valid or not: `0,5`, `12 MPa`, `#DIV/0!`.
     Figure(&'a str),
     Words(&'a str),
 }
@@ -37,17 +37,6 @@ struct Row {
     plain_numbers: u32,
 }
 
-/// How far a heading's place among the cells can be trusted.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Parting {
-    #[default]
-    Exact,
-    /// The numbers may be lined up with more tabs than the headings.
-    Tabs,
-    /// A heading may be spread over several cells.
-    Spaces,
-}
-
 /// Rows of cells, without the empty rows.
 #[derive(Debug, Default)]
 pub struct Grid {
@@ -59,7 +48,10 @@ pub struct Grid {
     /// Whether the open row has anything but plain numbers.
     is_irregular: bool,
     width: usize,
-    pub parting: Parting,
+    /// A heading may then be spread over several cells.
+    pub is_split_at_spaces: bool,
+    /// The numbers may then be lined up with more tabs than the headings.
+    pub is_split_at_tabs: bool,
 }
 
 impl Grid {
@@ -87,7 +79,7 @@ impl Grid {
             return Stored::Number(number, mark);
         }
         let start = self.text.len() as u32;
-        self.text.push_str(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
+        self.text.push_str(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]);
         let end = self.text.len() as u32;
         if number::is_figure(text) { Stored::Figure(start, end) } else { Stored::Words(start, end) }
     }

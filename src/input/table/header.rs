@@ -1,6 +1,6 @@
 //! The headings above a table's numbers, matched to its columns.
 
-use super::grid::{Cell, Grid, Parting};
+use super::grid::{Cell, Grid};
 use super::label::{self, Label};
 use super::layout::Layout;
 
@@ -57,17 +57,15 @@ fn is_row_of_units(cells: &[String]) -> bool {
 fn aligned(grid: &Grid, row: usize, dense: &[usize]) -> Vec<String> {
     let cells: Vec<String> = grid.row(row).map(Cell::text).collect();
     let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
-    let parts = match grid.parting {
-        Parting::Tabs if cells.len() == dense.len() && filled == dense.len() => cells,
-        Parting::Spaces => regrouped(&grid.sentence(row), dense.len()).unwrap_or_default(),
+    let parts = if grid.is_split_at_tabs && cells.len() == dense.len() && filled == dense.len() {
+        cells
+    } else if grid.is_split_at_spaces {
+        regrouped(&grid.sentence(row), dense.len()).unwrap_or_default()
+    } else {
         // Headings may be typed with spaces, over numbers that are delimited.
-        _ if filled == 1
-            && dense.len() > 1
-            && let Some(parts) = regrouped(&grid.sentence(row), dense.len()) =>
-        {
-            parts
-        }
-        _ => return cells,
+        let is_one_cell = filled == 1 && dense.len() > 1;
+        let Some(parts) = regrouped(&grid.sentence(row), dense.len()).filter(|_| is_one_cell) else { return cells };
+        parts
     };
     let mut cells = vec![String::new(); grid.width()];
     dense.iter().zip(parts).for_each(|(&column, part)| cells[column] = part);

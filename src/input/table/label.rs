@@ -43,8 +43,8 @@ pub struct Label {
 impl Label {
     /// Reads a heading, with the cell below it if the table has a row of units.
     pub fn new(heading: &str, unit_cell: &str) -> Self {
-        let text = tidy(heading);
-        let (name, unit) = match (split_unit(&text), stated(&tidy(unit_cell))) {
+        let text = normalise(heading);
+        let (name, unit) = match (split_unit(&text), stated(&normalise(unit_cell))) {
             (own, Stated::Nothing) => own,
             (own @ (_, Stated::Known(..)), below) if below.is_dash() => own,
             (_, below) => (text.as_str(), below),
@@ -83,8 +83,8 @@ impl Label {
     }
 }
 
-/// Plain spaces, and the full-width signs of East Asian keyboards as ASCII.
-fn tidy(text: &str) -> String {
+/// `text` with plain spaces, and with ASCII for the full-width signs of East Asian keyboards.
+fn normalise(text: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
         _ => c,
@@ -93,7 +93,7 @@ fn tidy(text: &str) -> String {
     text.trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The unit that `text` spells, bracketed or not. A sign that could not be decoded is the one that makes it a unit.
+/// The unit that `text` spells, bracketed or not. An undecodable byte is tried as `²`, `°` and `µ`.
 pub fn unit(text: &str) -> Option<(String, Unit)> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || "()[]{}<>（）".contains(c));
     if text.is_empty() || text.len() > 24 {
@@ -112,7 +112,7 @@ fn stated(text: &str) -> Stated {
     }
 }
 
-/// Parts `Load (N)`, `Load [N]`, `Load/N`, `Load, N`, `Load in N`, `load_N` and `Strain%`.
+/// Splits the name from the unit in `Load (N)`, `Load [N]`, `Load/N`, `Load, N`, `Load in N`, `load_N` and `Strain%`.
 fn split_unit(text: &str) -> (&str, Stated) {
     let name_before = |at: usize| text[..at].trim_end_matches([' ', '_', ',', '/']);
     let mut unknown = Stated::Nothing;

@@ -8,7 +8,7 @@ use super::vocabulary::{Name, SUMMARY};
 
 /// What a row holds in the columns of numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum RowKind {
     /// Nothing, or a comment.
     Blank,
     Words,
@@ -37,22 +37,22 @@ impl Layout {
     pub fn find(grid: &Grid) -> Option<Self> {
         let dense = dense_columns(grid);
         let last_dense = *dense.last()?;
-        let kinds: Vec<Kind> = (0..grid.height())
-            .map(|row| if grid.is_plain_to(row, last_dense) { Kind::Full } else { kind(grid, &dense, row) })
+        let kinds: Vec<RowKind> = (0..grid.height())
+            .map(|row| if grid.is_plain_to(row, last_dense) { RowKind::Full } else { kind(grid, &dense, row) })
             .collect();
         let rows_of =
-            |wanted: Kind| kinds.iter().enumerate().filter(move |(_, kind)| **kind == wanted).map(|(row, _)| row);
-        let best = [Kind::Full, Kind::Partial, Kind::Mixed].into_iter().find(|kind| kinds.contains(kind))?;
+            |wanted: RowKind| kinds.iter().enumerate().filter(move |(_, kind)| **kind == wanted).map(|(row, _)| row);
+        let best = [RowKind::Full, RowKind::Partial, RowKind::Mixed].into_iter().find(|kind| kinds.contains(kind))?;
         let middle = rows_of(best).nth(rows_of(best).count() / 2)?;
 
         // The table runs both ways from its middle, up to a heading that is not a repeat of its own.
         let mut first_seen = HashMap::new();
-        let is_repeat: HashMap<usize, bool> = rows_of(Kind::Words)
+        let is_repeat: HashMap<usize, bool> = rows_of(RowKind::Words)
             .take(100_000)
             .map(|row| (row, *first_seen.entry(grid.sentence(row)).or_insert(row) < row))
             .collect();
         let ends_table = |row: &usize| {
-            kinds[*row] == Kind::Words && is_repeat.get(row) == Some(&false) && is_heading(grid, &dense, *row)
+            kinds[*row] == RowKind::Words && is_repeat.get(row) == Some(&false) && is_heading(grid, &dense, *row)
         };
         let top = (0..middle).rev().find(ends_table).map_or(0, |row| row + 1);
         let bottom = (middle..grid.height()).find(ends_table).unwrap_or(grid.height());
@@ -60,13 +60,13 @@ impl Layout {
         // Under a heading, a row with a word in it is a faulty row. With no heading, it is a title.
         let starts = |row: &usize| {
             kinds[*row] == best
-                || kinds[*row] == Kind::Partial && grid.row(*row).len() > 1
-                || top > 0 && kinds[*row] == Kind::Mixed
+                || kinds[*row] == RowKind::Partial && grid.row(*row).len() > 1
+                || top > 0 && kinds[*row] == RowKind::Mixed
         };
         let first = (top..=middle).find(starts)?;
         let is_footer = |row: usize| match kinds[row] {
-            Kind::Blank | Kind::Words => true,
-            Kind::Mixed if matches!(grid.cell(row, dense[0]), Cell::Words(_)) => true,
+            RowKind::Blank | RowKind::Words => true,
+            RowKind::Mixed if matches!(grid.cell(row, dense[0]), Cell::Words(_)) => true,
             _ => grid.row(row).any(|cell| matches!(cell, Cell::Words(text) if Name::new(text).has(SUMMARY))),
         };
         let last = (middle..bottom).rev().find(|&row| !is_footer(row)).unwrap_or(middle);
@@ -77,15 +77,15 @@ impl Layout {
         let (mut body, mut skipped) = (Vec::with_capacity(last + 1 - first), Vec::new());
         for (row, kind) in kinds.iter().enumerate().take(bottom).skip(first) {
             match kind {
-                Kind::Blank => {}
+                RowKind::Blank => {}
                 _ if row > last => skipped.push(row),
-                Kind::Words if is_repeat.get(&row) == Some(&true) && dense.len() > 1 || is_remark(row) => {
+                RowKind::Words if is_repeat.get(&row) == Some(&true) && dense.len() > 1 || is_remark(row) => {
                     skipped.push(row)
                 }
                 _ => body.push(row),
             }
         }
-        let strays = (0..top).chain(bottom..grid.height()).filter(|&row| kinds[row] == Kind::Full).collect();
+        let strays = (0..top).chain(bottom..grid.height()).filter(|&row| kinds[row] == RowKind::Full).collect();
         (!body.is_empty()).then_some(Self { dense, body, skipped, strays })
     }
 }
@@ -111,7 +111,7 @@ fn dense_columns(grid: &Grid) -> Vec<usize> {
     (0..grid.width()).filter(|&column| weights[column] > 0.4 * most).collect()
 }
 
-fn kind(grid: &Grid, dense: &[usize], row: usize) -> Kind {
+fn kind(grid: &Grid, dense: &[usize], row: usize) -> RowKind {
     let (mut numbers, mut words) = (0, 0);
     for &column in dense.iter().take(grid.row(row).len()) {
         match grid.cell(row, column) {
@@ -123,12 +123,12 @@ fn kind(grid: &Grid, dense: &[usize], row: usize) -> Kind {
     // `1940 El Centro` is a title, even over one column of numbers.
     let is_title = || grid.row(row).filter(|cell| matches!(cell, Cell::Words(_))).count() > 0 && dense.len() == 1;
     match (numbers, words) {
-        (0, 0) => Kind::Blank,
-        _ if is_comment(grid, row) => Kind::Blank,
-        (0, _) => Kind::Words,
-        (_, 0) if numbers < dense.len() => Kind::Partial,
-        (_, 0) if !is_title() => Kind::Full,
-        _ => Kind::Mixed,
+        (0, 0) => RowKind::Blank,
+        _ if is_comment(grid, row) => RowKind::Blank,
+        (0, _) => RowKind::Words,
+        (_, 0) if numbers < dense.len() => RowKind::Partial,
+        (_, 0) if !is_title() => RowKind::Full,
+        _ => RowKind::Mixed,
     }
 }
 

@@ -15,7 +15,6 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::choice::how_to_give;
 use super::source::quoted;
 use super::{Choice, Source};
 use crate::InputError;
@@ -27,7 +26,17 @@ pub(super) use number::fortran_number;
 pub(super) use vocabulary::Role;
 
 /// This many rows of numbers are a table, and fewer may be a block of results.
-const FEWEST_ROWS: usize = 10;
+const MIN_ROWS: usize = 10;
+
+/// Rows of a file that are no part of its table.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("left out {} of {kind}, from {place}: {}", counted(*count, "row"), quoted(first))]
+pub struct RowsLeftOut {
+    count: usize,
+    kind: &'static str,
+    place: String,
+    first: String,
+}
 
 pub(super) struct Table {
     file: PathBuf,
@@ -40,21 +49,21 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// Reads the first `most_rows` rows of the text, or of the sheet that is chosen or alone holds data.
-    pub fn read(source: &Source, sheet: Option<&Choice>, most_rows: usize) -> Result<Self, InputError> {
+    /// Reads the first `max_rows` rows of the text, or of the sheet that is chosen or alone holds data.
+    pub fn read(source: &Source, sheet: Option<&Choice>, max_rows: usize) -> Result<Self, InputError> {
         if source.is_archive() {
-            Self::from_workbook(source, sheet, most_rows)
+            Self::from_workbook(source, sheet, max_rows)
         } else {
-            Self::from_text(source, &source.text()?, most_rows)
+            Self::from_text(source, &source.text()?, max_rows)
         }
     }
 
-    pub fn from_text(source: &Source, text: &str, most_rows: usize) -> Result<Self, InputError> {
-        Self::new(source, None, delimited::split(source, text, most_rows)?).ok_or_else(|| no_numbers(source))
+    pub fn from_text(source: &Source, text: &str, max_rows: usize) -> Result<Self, InputError> {
+        Self::new(source, None, delimited::split(source, text, max_rows)?).ok_or_else(|| no_numbers(source))
     }
 
-    fn from_workbook(source: &Source, choice: Option<&Choice>, most_rows: usize) -> Result<Self, InputError> {
-        let mut sheets = workbook::sheets(source, most_rows)?;
+    fn from_workbook(source: &Source, choice: Option<&Choice>, max_rows: usize) -> Result<Self, InputError> {
+        let mut sheets = workbook::sheets(source, max_rows)?;
         if let Some(choice) = choice {
             let index = sheets.iter().enumerate().position(|(index, (name, _))| choice.picks(index, &[name]));
             let names = sheets.iter().map(|(name, _)| quoted(name)).join(", ");
@@ -64,12 +73,12 @@ impl Table {
         }
         let tables = sheets.into_iter().filter_map(|(name, grid)| Self::new(source, Some(name), grid));
         let known_columns = |table: &Self| Role::ALL.iter().filter(|&&role| table.has(role)).count();
-        let mut best = tables.max_set_by_key(|table| (table.len() >= FEWEST_ROWS, known_columns(table).min(2)));
+        let mut best = tables.max_set_by_key(|table| (table.len() >= MIN_ROWS, known_columns(table).min(2)));
         if best.len() > 1 {
             let names: Vec<&str> = best.iter().filter_map(|table| table.sheet.as_deref()).collect();
             let error =
                 source.error(format!("several sheets hold data: {}", names.iter().map(|name| quoted(name)).join(", ")));
-            return Err(error.help(how_to_give("columns.sheet", names[0])));
+            return Err(error.help_setting("give", "columns.sheet", names[0]));
         }
         best.pop().ok_or_else(|| no_numbers(source))
     }
@@ -178,25 +187,17 @@ impl Table {
     }
 
     /// Says which rows were left out, and refuses a file with a second table.
-    pub fn notes(&self) -> Result<Vec<String>, InputError> {
+    pub fn notes(&self) -> Result<Vec<RowsLeftOut>, InputError> {
         let Layout { skipped, strays, body, .. } = &self.layout;
-        if strays.len() >= FEWEST_ROWS.min(body.len()) {
+        if strays.len() >= MIN_ROWS.min(body.len()) {
             let cause = format!("another table starts here, besides the one at {}", self.place(0));
             return Err(self.error_in_grid(strays[0], cause).help("keep one table in a file"));
         }
-        let note = |rows: &[usize], what: &str| {
-            let (&first, count) = (rows.first()?, rows.len());
-            Some(format!(
-                "left out {} {what}, from {}: {}",
-                counted(count, "row"),
-                self.place_in_grid(first),
-                quoted(&self.grid.sentence(first))
-            ))
+        let note = |(rows, kind): (&Vec<usize>, _)| {
+            let (place, first) = (self.place_in_grid(*rows.first()?), self.grid.sentence(rows[0]));
+            Some(RowsLeftOut { count: rows.len(), kind, place, first })
         };
-        Ok([note(skipped, "of text or totals"), note(strays, "of numbers outside the table")]
-            .into_iter()
-            .flatten()
-            .collect())
+        Ok([(skipped, "text or totals"), (strays, "numbers outside the table")].into_iter().filter_map(note).collect())
     }
 
     /// The line or the sheet's row of a row of data.

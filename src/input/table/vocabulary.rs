@@ -1,7 +1,9 @@
 //! What testing machines and archives call their columns, in many languages.
 //!
-//! Spaces part the words of a list. A word is matched anywhere in a name, or as a whole word if it starts with `=`.
+//! Spaces separate the words of a list. A word is matched anywhere in a name, or as a whole word if it starts with `=`.
 //! A `?` stands for any one letter, so that an accent may be missing or undecodable.
+
+use Role::*;
 
 use crate::units::Dimension;
 
@@ -19,16 +21,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: [Self; 8] = [
-        Self::Time,
-        Self::Strain,
-        Self::Stress,
-        Self::Force,
-        Self::Elongation,
-        Self::Temperature,
-        Self::Acceleration,
-        Self::Velocity,
-    ];
+    pub const ALL: [Self; 8] = [Time, Strain, Stress, Force, Elongation, Temperature, Acceleration, Velocity];
 
     pub fn name(self) -> &'static str {
         self.describe().0
@@ -45,24 +38,24 @@ impl Role {
 
     fn describe(self) -> (&'static str, Dimension, &'static str) {
         match self {
-            Self::Time => ("time", Dimension::TIME, "s"),
-            Self::Strain => ("strain", Dimension::NONE, "%"),
-            Self::Stress => ("stress", Dimension::STRESS, "MPa"),
-            Self::Force => ("force", Dimension::FORCE, "N"),
-            Self::Elongation => ("elongation", Dimension::LENGTH, "mm"),
-            Self::Temperature => ("temperature", Dimension::TEMPERATURE, "C"),
-            Self::Acceleration => ("acceleration", Dimension::ACCELERATION, "g"),
-            Self::Velocity => ("velocity", Dimension::VELOCITY, "cm/s"),
+            Time => ("time", Dimension::TIME, "s"),
+            Strain => ("strain", Dimension::NONE, "%"),
+            Stress => ("stress", Dimension::STRESS, "MPa"),
+            Force => ("force", Dimension::FORCE, "N"),
+            Elongation => ("elongation", Dimension::LENGTH, "mm"),
+            Temperature => ("temperature", Dimension::TEMPERATURE, "C"),
+            Acceleration => ("acceleration", Dimension::ACCELERATION, "g"),
+            Velocity => ("velocity", Dimension::VELOCITY, "cm/s"),
         }
     }
 
     /// The role that the same word has under another unit: `Elongation (%)` is a strain, `Tension (N)` a force.
     pub fn twin(self) -> Self {
         match self {
-            Self::Strain => Self::Elongation,
-            Self::Elongation => Self::Strain,
-            Self::Stress => Self::Force,
-            Self::Force => Self::Stress,
+            Strain => Elongation,
+            Elongation => Strain,
+            Stress => Force,
+            Force => Stress,
             other => other,
         }
     }
@@ -70,27 +63,27 @@ impl Role {
 
 /// The first role with a matching word is taken.
 const NAMES: [(Role, &str); 8] = [
-    (Role::Acceleration, "=acc accel acc?l aceler =ag beschl przysp ivme ускор 加速度 가속도"),
-    (Role::Time, "time zeit =temps =tempo tiempo czas godzina tijd =tid zaman =?as врем 时间 時間 시간"),
-    (Role::Temperature, "temp teplota темп 温度 溫度 온도"),
+    (Acceleration, "=acc accel acc?l aceler =ag beschl przysp ivme ускор 加速度 가속도"),
+    (Time, "time zeit =temps =tempo tiempo czas godzina tijd =tid zaman =?as врем 时间 時間 시간"),
+    (Temperature, "temp teplota темп 温度 溫度 온도"),
     (
-        Role::Stress,
+        Stress,
         "stres spannung spanning contrainte =tensión =tensi\u{fffd}n tensione =tens?o esfuerzo sforzo \
          napr gerilme =sigma =sig =σ напряж 应力 応力 應力 응력",
     ),
-    (Role::Strain, "strain dehnung d?form odkszta =rek epsilon =eps =ε деформ 应变 應變 ひずみ 歪 변형"),
+    (Strain, "strain dehnung d?form odkszta =rek epsilon =eps =ε деформ 应变 應變 ひずみ 歪 변형"),
     (
-        Role::Force,
+        Force,
         "force load kraft kracht charge fuerza carga forza carico =for?a obci =si?a kuvvet =tension =last \
          =f нагруз сила усилие 力 载荷 负荷 荷重 하중",
     ),
     (
-        Role::Elongation,
+        Elongation,
         "elong extens =disp displ stroke travel position crosshead =ch laser lvdt weg verl?ngerung \
          l?ngen?nderung traverse d?placement allongement desplaz alargam desloc alongam spostam allungam \
          przemieszcz wyd?u verplaats =dl =δl удлин перемещ 位移 变形 伸 変位 ストローク 변위",
     ),
-    (Role::Velocity, "=vel veloc vitesse geschw speed скорость 速度"),
+    (Velocity, "=vel veloc vitesse geschw speed скорость 速度"),
 ];
 
 /// A column so named is worked out from a measurement, or is a demand on the machine.

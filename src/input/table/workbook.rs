@@ -11,8 +11,8 @@ use crate::input::{Source, limits};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 
-/// The name and the first `most_rows` rows of each worksheet.
-pub fn sheets(source: &Source, most_rows: usize) -> Result<Vec<(String, Grid)>, InputError> {
+/// The name and the first `max_rows` rows of each worksheet.
+pub fn sheets(source: &Source, max_rows: usize) -> Result<Vec<(String, Grid)>, InputError> {
     let broken = |error: &dyn std::fmt::Display| {
         source
             .error(format!("not a readable xlsx workbook: {error}"))
@@ -32,7 +32,7 @@ pub fn sheets(source: &Source, most_rows: usize) -> Result<Vec<(String, Grid)>, 
         // Cell by cell, since one stray cell in a far corner would make the sheet's range huge.
         let mut reader = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
         let (mut grid, mut open_row) = (Grid::default(), 0);
-        while let Some(cell) = reader.next_cell().map_err(unreadable)?.filter(|_| grid.height() < most_rows) {
+        while let Some(cell) = reader.next_cell().map_err(unreadable)?.filter(|_| grid.height() < max_rows) {
             let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
             if *cell.get_value() == DataRef::Empty {
                 continue;

@@ -6,7 +6,6 @@ use serde::Serialize;
 use super::specimen::Facts;
 use super::{Purpose, TestOptions, plausible};
 use crate::InputError;
-use crate::input::choice::how_to_give;
 use crate::input::source::quoted;
 use crate::input::table::vocabulary::{Name, TRUE};
 use crate::input::table::{Rank, Role, Stated, Table};
@@ -50,7 +49,7 @@ impl<'a> Picker<'a> {
             purpose,
             facts: Facts::gather(table, options),
             read: Vec::new(),
-            notes: table.notes()?,
+            notes: table.notes()?.iter().map(ToString::to_string).collect(),
         })
     }
 
@@ -152,10 +151,11 @@ impl<'a> Picker<'a> {
                     self.table.describe(column),
                     modulus / 1e9
                 );
-                Err(self
-                    .table
-                    .header_error(cause)
-                    .help(format!("if the numbers are fractions, {}", how_to_give("columns.strain_unit", "fraction"))))
+                Err(self.table.header_error(cause).help_setting(
+                    "if the numbers are fractions, give",
+                    "columns.strain_unit",
+                    "fraction",
+                ))
             }
             _ => Ok(Some(strain)),
         }
@@ -164,9 +164,11 @@ impl<'a> Picker<'a> {
     /// The error for a table that has no column for `role` or its twin.
     fn missing(&self, role: Role) -> InputError {
         let cause = format!("no column holds {} or {}; {}", role.name(), role.twin().name(), self.table.listing());
-        self.table
-            .header_error(cause)
-            .help(format!("to name the column, {}", how_to_give(&format!("columns.{}_column", role.name()), 2)))
+        self.table.header_error(cause).help_setting(
+            "to name the column, give",
+            &format!("columns.{}_column", role.name()),
+            2,
+        )
     }
 
     /// Strain or else elongation; stress or else force. What the user names comes first, then what the file names.
@@ -200,9 +202,11 @@ impl<'a> Picker<'a> {
                 role.name(),
                 best.iter().map(|&column| table.describe(column)).join(" or ")
             );
-            return Err(table
-                .header_error(cause)
-                .help(how_to_give(&format!("columns.{}_column", role.name()), first + 1)));
+            return Err(table.header_error(cause).help_setting(
+                "give",
+                &format!("columns.{}_column", role.name()),
+                first + 1,
+            ));
         }
         if let Some(&other) = all.iter().find(|&&other| other != first) {
             self.notes.push(format!(
@@ -222,9 +226,9 @@ impl<'a> Picker<'a> {
             let (holder, (key, example)) = (self.table.describe(column), setting);
             let cause = format!("{holder} holds the {}, so the specimen's {key} is needed", role.name());
             if self.purpose != Purpose::Inspect {
-                return Err(self.table.header_error(cause).help(how_to_give(key, example)));
+                return Err(self.table.header_error(cause).help_setting("give", key, example));
             }
-            self.notes.push(format!("{cause}: {}", how_to_give(key, example)));
+            self.notes.push(cause);
             return Ok(None);
         };
         Ok(Some(values.into_iter().map(|value| value / size).collect()))
@@ -241,9 +245,9 @@ impl<'a> Picker<'a> {
         let mut values = table.numbers(column)?;
         let given = self.options.columns.of(role).1;
         let ask = |cause: String| {
-            let mut help = how_to_give(&format!("columns.{}_unit", role.name()), role.usual_unit());
-            help += if role == Role::Strain { "; the other unit is \"fraction\"" } else { "" };
-            table.header_error(format!("{} {cause}", table.describe(column))).help(help)
+            let advice = if role == Role::Strain { "give \"%\" or \"fraction\", as in" } else { "give" };
+            let error = table.header_error(format!("{} {cause}", table.describe(column)));
+            error.help_setting(advice, &format!("columns.{}_unit", role.name()), role.usual_unit())
         };
         let spelling = match (given, &label.unit) {
             (Some(given), _) => given.to_string(),

@@ -15,7 +15,7 @@ pub struct Description {
     pub fmi_version: String,
     /// The model's name.
     pub model_name: String,
-    /// Its author's words on it.
+    /// As its author wrote it.
     pub description: String,
     /// The tool that exported it.
     pub generation_tool: String,
@@ -49,7 +49,7 @@ pub struct VariableDescription {
     pub unit: Option<String>,
     /// As declared, in that unit.
     pub start: Option<String>,
-    /// Its author's words on it.
+    /// As its author wrote it.
     pub description: String,
 }
 

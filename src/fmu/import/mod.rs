@@ -1,14 +1,29 @@
 //! Any FMI 2.0 co-simulation FMU as a wire.
 
+mod archive;
+mod binding;
+mod component;
+mod describe;
+mod error;
+mod mapping;
+mod pool;
+mod wire;
+
 use std::path::Path;
 use std::sync::Arc;
 
-use super::archive::{Archive, is_identifier, library_path};
-use super::binding::{Binding, Port};
-use super::loaded::Loaded;
-use super::spring::FmuWire;
+use archive::Archive;
+pub use archive::UNPACKED_LIMIT;
+use binding::{Binding, Port};
+pub use component::divert_stdout;
+pub use describe::{Description, VariableDescription, describe};
+pub use error::{CallError, ImportError, ImportWarning};
+pub use mapping::{Mapping, Parameter, Target};
+use pool::Loaded;
+pub use wire::FmuWire;
+
 use super::xml::{Capabilities, ModelDescription};
-use super::{Drive, Mapping, PLATFORM};
+use super::{Drive, PLATFORM, is_identifier, library_path};
 use crate::law::{Model, Specimen, Wire};
 use crate::units::Length;
 use crate::{InputError, Result};
@@ -43,15 +58,16 @@ impl WireFmu {
     /// Whether a declared rollback works. That of OpenModelica 1.27 overwrites the model's real parameters.
     fn repeats_a_step(&self) -> bool {
         let wire = super::starting_wire(&self.specimen());
+        // A strain of 2 %, or a stress of 200 MPa.
         let stretch = match self.drive() {
             Drive::Elongation => 0.02 * wire.length,
             Drive::Force => 2e8 * wire.area(),
         };
-        // An FMU that will not take this trial at all may yet take a study's, and is given the benefit of the doubt.
+        // An FMU that refuses this trial may still take a study's steps, so its declaration stands.
         let Ok(mut spring) = FmuWire::new(self.loaded.clone(), true, &wire, [None; 2], None) else { return true };
         let mut answer = |share: f64| spring.exchange(share * stretch, PROBE_STEP).map(|(output, _)| output);
         let Ok(first) = answer(1.0) else { return true };
-        // Loosely, as an FMU's own solver may start afresh after a rollback.
+        // The tolerance is loose, since an FMU's own solver may restart after a rollback.
         answer(2.0).and_then(|_| answer(1.0)).is_ok_and(|again| (again - first).abs() <= 1e-3 * first.abs())
     }
 
@@ -71,22 +87,20 @@ impl WireFmu {
         self.loaded.model.as_ref()
     }
 
-    /// What its user should know: which of these settings it has no variable for, and whether its rollback is faulty.
-    pub fn remarks(&self, size: bool, rate: bool, temperature: bool) -> Vec<String> {
-        let (binding, path) = (&self.loaded.binding, self.loaded.path.display());
-        let unheeded = [
+    /// The warnings for a caller who gives the wire a size, a rate or a temperature, as the flags say.
+    pub fn warnings(&self, size: bool, rate: bool, temperature: bool) -> Vec<ImportWarning> {
+        let (binding, path) = (&self.loaded.binding, || self.loaded.path.clone());
+        let settings = [
             ("diameter", size && !binding.is_stress, binding.diameter),
             ("length", size && !binding.is_strain, binding.length),
             ("rate", rate, binding.rate),
             ("temperature", temperature, binding.temperature),
         ];
-        let unheeded = unheeded.into_iter().filter(|(_, given, port)| *given && port.is_none());
-        let unheeded =
-            unheeded.map(|(name, ..)| format!("{path} has no variable for the wire's {name}, and keeps its own"));
-        let faulty = (self.loaded.capabilities.rolls_back && !self.rolls_back).then(|| {
-            format!("{path} does not repeat a step after its state is restored, so it is run without rollback")
-        });
-        unheeded.chain(faulty).collect()
+        let ignored = settings.into_iter().filter(|(_, given, port)| *given && port.is_none());
+        let is_faulty = self.loaded.capabilities.rolls_back && !self.rolls_back;
+        (ignored.map(|(setting, ..)| ImportWarning::NoVariable { path: path(), setting }))
+            .chain(is_faulty.then(|| ImportWarning::FaultyRollback { path: path() }))
+            .collect()
     }
 
     /// A wire that has never been stretched. A `rate` or `temperature` that is not given stays the FMU's own.
@@ -95,7 +109,7 @@ impl WireFmu {
     pub fn instantiate(&self, wire: &Wire, rate: Option<f64>, temperature: Option<f64>) -> Result<FmuWire> {
         if self.loaded.binding.drive == Drive::Force {
             let error = self.loaded.mistake("it takes a force, and a structure prescribes its wires' elongations");
-            return Err(error.help("export it with `--drive elongation`").into());
+            return Err(error.help("export it again, driven by elongation").into());
         }
         FmuWire::new(self.loaded.clone(), self.rolls_back, wire, [rate, temperature], None)
     }
@@ -115,7 +129,7 @@ impl WireFmu {
         let start = |port: Option<Port>| port?.start.filter(|&size| size > 0.0).map(Length);
         let declared =
             || Specimen { diameter: start(self.loaded.binding.diameter), length: start(self.loaded.binding.length) };
-        // The start values of this package's FMUs may be stand-ins.
+        // This package's FMUs declare a default size where the specimen's is not known.
         self.model().map_or_else(declared, |model| model.specimen.clone())
     }
 
@@ -126,7 +140,7 @@ impl WireFmu {
         let size = |name: &str, size: Option<Length>, cancels: bool| {
             let missing = || self.loaded.mistake(format_args!("it does not say its wire's {name}"));
             let size = size.map(|size| size.0).or((cancels || self.model().is_some()).then_some(1.0));
-            size.ok_or_else(|| missing().help(format_args!("give `--{name}`")))
+            size.ok_or_else(|| missing().help_setting("give", name, ""))
         };
         let diameter = size("diameter", given.diameter.or(own.diameter), binding.is_stress)?;
         let length = size("length", given.length.or(own.length), binding.is_strain)?;

@@ -1,4 +1,4 @@
-//! An FMU that is unpacked and loaded, and the making and freeing of its instances.
+//! An FMU that is unpacked and loaded, with its pool of libraries and instances.
 
 use std::ffi::CString;
 use std::fmt::Display;
@@ -8,30 +8,17 @@ use std::thread::{self, ThreadId};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::PLATFORM;
 use super::archive::Archive;
-use super::binding::{Binding, Value};
-use super::loader::{Binary, CallError, Component};
-use super::xml::Capabilities;
+use super::binding::Binding;
+use super::component::{Binary, Component, Value};
+use super::error::{CallError, ImportError};
+use crate::fmu::PLATFORM;
+use crate::fmu::xml::Capabilities;
 use crate::law::Model;
 use crate::output::Temporary;
 use crate::{Error, InputError, Result};
 
-/// Why an FMU that suits its use could not be run.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its case is")]
-pub enum ImportError {
-    #[error("cannot unpack {} into the temporary folder: {cause}", path.display())]
-    Unpack { path: PathBuf, cause: std::io::Error },
-    #[error("{}, at {time:.6} s: {cause}", path.display())]
-    Call { path: PathBuf, time: f64, cause: Box<CallError> },
-    #[error("{}, at {time:.6} s: its input or its output is not a finite number{}", path.display(), if *lags { LAGS } else { "" })]
-    NotFinite { path: PathBuf, time: f64, lags: bool },
-}
-
-const LAGS: &str = ": it cannot roll back, and its force lags too much at this step";
-
-/// The fields drop in order: the instances, then their library, then its file.
+/// A loaded FMU. Its fields drop in order: the instances, then their library, then its file.
 pub(super) struct Loaded {
     /// Locked while an instance is made or freed, as many FMUs touch global data then.
     pool: Mutex<Pool>,
@@ -95,12 +82,7 @@ impl Loaded {
         let mut component = self.take(&mut pool)?;
         let mut initialise = || -> Result<(), Box<CallError>> {
             for (reference, value) in settings.iter().chain(&self.binding.parameters) {
-                match value {
-                    Value::Real(value) => component.set_real(*reference, *value),
-                    Value::Integer(value) => component.set_integer(*reference, *value),
-                    Value::Boolean(value) => component.set_boolean(*reference, *value),
-                    Value::String(value) => component.set_string(*reference, value),
-                }?;
+                component.set(*reference, value)?;
             }
             component.enter_initialisation()?;
             component.exit_initialisation()

@@ -2,12 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::path::Path;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::abi::{Boolean, CO_SIMULATION, Callbacks, Logger, Opaque, Reference, Status};
+use super::error::CallError;
+use crate::fmu::abi::{Boolean, CO_SIMULATION, Callbacks, Logger, Opaque, Reference, Status};
 
 unsafe extern "C" {
     fn calloc(count: usize, size: usize) -> Opaque;
@@ -83,14 +84,13 @@ pub enum LoadError {
     Missing(&'static str),
 }
 
-/// A call that an FMU refused.
-#[derive(Debug, thiserror::Error)]
-#[error("{function} {outcome}{}{said}", if said.is_empty() { "" } else { ": " })]
-pub struct CallError {
-    function: &'static str,
-    outcome: &'static str,
-    /// The FMU's last warning or error.
-    said: String,
+/// A value to set before initialisation.
+#[derive(Debug, Clone)]
+pub enum Value {
+    Real(f64),
+    Integer(i32),
+    Boolean(bool),
+    String(CString),
 }
 
 type Outcome<T = ()> = Result<T, Box<CallError>>;
@@ -105,7 +105,7 @@ pub struct Binary {
 impl Binary {
     /// Loads the library, which runs its code.
     pub fn load(path: &Path, rolls_back: bool) -> Result<Self, LoadError> {
-        // SAFETY: nothing can be proved of foreign code. Naming an FMU as the wire is the user's word for it.
+        // SAFETY: nothing can be proved of foreign code. The user who names an FMU as the wire trusts it.
         let library = unsafe { open(path) }?;
         let states = rolls_back.then(|| StateFunctions::find(&library)).transpose()?;
         Ok(Self { functions: Functions::find(&library)?, states, _library: library })
@@ -124,13 +124,13 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
 }
 
-/// Keeps an FMU's last complaint. Stable Rust cannot take C's variable arguments, so a `%s` stays as it is.
-unsafe extern "C" fn listen(environment: Opaque, _instance: Text, status: Status, _category: Text, message: Text) {
+/// Keeps an FMU's last warning or error. Stable Rust cannot take C's variable arguments, so a `%s` stays as it is.
+unsafe extern "C" fn log_message(environment: Opaque, _instance: Text, status: Status, _category: Text, message: Text) {
     if status != Status::OK && !message.is_null() && !environment.is_null() {
-        // SAFETY: the environment is the `said` of a live `Component`, and the message a C string.
-        let (said, message) = unsafe { (&*environment.cast::<Mutex<String>>(), CStr::from_ptr(message)) };
+        // SAFETY: the environment is the `last_message` of a live `Component`, and the message a C string.
+        let (last, message) = unsafe { (&*environment.cast::<Mutex<String>>(), CStr::from_ptr(message)) };
         let message = message.to_string_lossy().trim().replace("%%", "%").replace("##", "#");
-        *said.lock().unwrap_or_else(PoisonError::into_inner) = message;
+        *last.lock().unwrap_or_else(PoisonError::into_inner) = message;
     }
 }
 
@@ -144,7 +144,7 @@ pub struct Component {
     functions: Functions,
     running: bool,
     worst: Status,
-    said: Arc<Mutex<String>>,
+    last_message: Arc<Mutex<String>>,
     /// The FMU may keep a pointer to these.
     callbacks: Arc<Callbacks>,
     binary: Arc<Binary>,
@@ -156,17 +156,18 @@ unsafe impl Send for Component {}
 impl Component {
     #[allow(clippy::arc_with_non_send_sync)] // Unlike a box, it may be moved while the FMU points into it.
     pub fn new(binary: Arc<Binary>, guid: &CStr, resources: &CStr) -> Outcome<Self> {
-        let said = Arc::new(Mutex::default());
+        let last_message = Arc::new(Mutex::default());
         let callbacks = Arc::new(Callbacks {
             // SAFETY: C passes the fixed arguments alike, whether or not more follow.
-            logger: Some(unsafe { std::mem::transmute::<unsafe extern "C" fn(_, _, _, _, _), Logger>(listen) }),
+            logger: Some(unsafe { std::mem::transmute::<unsafe extern "C" fn(_, _, _, _, _), Logger>(log_message) }),
             allocate: Some(calloc),
             free: Some(free),
             step_finished: None,
-            environment: Arc::as_ptr(&said).cast_mut().cast(),
+            environment: Arc::as_ptr(&last_message).cast_mut().cast(),
         });
         let (pointer, saved, functions) = (null_mut(), null_mut(), binary.functions);
-        let mut this = Self { pointer, saved, functions, running: false, worst: Status::OK, said, callbacks, binary };
+        let mut this =
+            Self { pointer, saved, functions, running: false, worst: Status::OK, last_message, callbacks, binary };
         let (name, guid, resources) = (c"wire".as_ptr(), guid.as_ptr(), resources.as_ptr());
         this.pointer = unsafe { (functions.instantiate)(name, CO_SIMULATION, guid, resources, &this.callbacks, 0, 0) };
         if this.pointer.is_null() { Err(this.refusal("fmi2Instantiate", Status::ERROR)) } else { Ok(this) }
@@ -179,7 +180,7 @@ impl Component {
 
     pub fn reset(&mut self) -> Outcome {
         self.running = false;
-        self.forget();
+        self.free_saved_state();
         self.check("fmi2Reset", unsafe { (self.functions.reset)(self.pointer) })
     }
 
@@ -199,18 +200,19 @@ impl Component {
         self.check("fmi2SetReal", unsafe { (self.functions.set_real)(self.pointer, &reference, 1, &value) })
     }
 
-    pub fn set_integer(&mut self, reference: Reference, value: c_int) -> Outcome {
-        self.check("fmi2SetInteger", unsafe { (self.functions.set_integer)(self.pointer, &reference, 1, &value) })
-    }
-
-    pub fn set_boolean(&mut self, reference: Reference, value: bool) -> Outcome {
-        let value = value.into();
-        self.check("fmi2SetBoolean", unsafe { (self.functions.set_boolean)(self.pointer, &reference, 1, &value) })
-    }
-
-    pub fn set_string(&mut self, reference: Reference, value: &CStr) -> Outcome {
-        let value = value.as_ptr();
-        self.check("fmi2SetString", unsafe { (self.functions.set_string)(self.pointer, &reference, 1, &value) })
+    pub fn set(&mut self, reference: Reference, value: &Value) -> Outcome {
+        let Functions { set_integer, set_boolean, set_string, .. } = self.functions;
+        let this = self.pointer;
+        match value {
+            Value::Real(value) => self.set_real(reference, *value),
+            Value::Integer(value) => self.check("fmi2SetInteger", unsafe { set_integer(this, &reference, 1, value) }),
+            Value::Boolean(on) => {
+                self.check("fmi2SetBoolean", unsafe { set_boolean(this, &reference, 1, &(*on).into()) })
+            }
+            Value::String(text) => {
+                self.check("fmi2SetString", unsafe { set_string(this, &reference, 1, &text.as_ptr()) })
+            }
+        }
     }
 
     #[inline]
@@ -242,11 +244,11 @@ impl Component {
             Some(states) if !self.saved.is_null() => {
                 self.check(function, unsafe { (states.set)(self.pointer, self.saved) })
             }
-            _ => Err(Box::new(CallError { function, outcome: "is not offered", said: String::new() })),
+            _ => Err(Box::new(CallError { function, outcome: "is not offered", message: String::new() })),
         }
     }
 
-    fn forget(&mut self) {
+    fn free_saved_state(&mut self) {
         if let Some(states) = self.binary.states.filter(|_| !self.saved.is_null()) {
             unsafe { (states.free)(self.pointer, &mut self.saved) };
             self.saved = null_mut();
@@ -262,9 +264,9 @@ impl Component {
     fn refusal(&mut self, function: &'static str, status: Status) -> Box<CallError> {
         self.worst = status;
         let outcome = if status == Status::DISCARD { "did not complete" } else { "failed" };
-        let said = std::mem::take(&mut *self.said.lock().unwrap_or_else(PoisonError::into_inner));
-        let said = said.trim_start_matches(function).trim_start_matches([':', ' ']).into();
-        Box::new(CallError { function, outcome, said })
+        let message = std::mem::take(&mut *self.last_message.lock().unwrap_or_else(PoisonError::into_inner));
+        let message = message.trim_start_matches(function).trim_start_matches([':', ' ']).into();
+        Box::new(CallError { function, outcome, message })
     }
 }
 
@@ -274,7 +276,7 @@ impl Drop for Component {
         if self.pointer.is_null() || self.worst == Status::FATAL {
             return;
         }
-        self.forget();
+        self.free_saved_state();
         if self.running && self.is_sound() {
             unsafe { (self.functions.terminate)(self.pointer) };
         }

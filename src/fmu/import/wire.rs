@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Drive;
 use super::binding::Port;
-use super::loaded::Loaded;
-use super::loader::{CallError, Component};
+use super::component::Component;
+use super::error::CallError;
+use super::pool::Loaded;
 use crate::Result;
+use crate::fmu::Drive;
 use crate::law::{Reaction, Spring, Wire};
 
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
@@ -21,11 +22,12 @@ pub struct FmuWire {
     committed: Point,
     /// The last trial, or the committed point before any.
     tried: Point,
+    /// Whether a step has been tried and not committed.
     in_step: bool,
     rolls_back: bool,
     secant: f64,
     /// The first step, for an FMU that takes no other.
-    only_step: Option<f64>,
+    fixed_step: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,20 +75,8 @@ impl FmuWire {
             return Err(fmu.not_finite(0.0, false));
         }
         let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
-        let (component, committed) = (Some(component), tried);
-        Ok(Self {
-            component,
-            fmu,
-            input,
-            output,
-            stiffness,
-            committed,
-            tried,
-            in_step: false,
-            rolls_back,
-            secant: 0.0,
-            only_step: None,
-        })
+        let (component, committed, in_step, secant, fixed_step) = (Some(component), tried, false, 0.0, None);
+        Ok(Self { component, fmu, input, output, stiffness, committed, tried, in_step, rolls_back, secant, fixed_step })
     }
 
     /// The output after the last step, or after initialisation.
@@ -99,7 +89,7 @@ impl FmuWire {
         let Some(port) = self.fmu.binding.temperature else { return Ok(()) };
         if !port.is_input {
             let error = self.fmu.mistake("its temperature is a parameter, and the history's changes");
-            return Err(error.help("give one with `--temperature`").into());
+            return Err(error.help_setting("give a constant one, such as", "temperature", "20 C").into());
         }
         let set = self.component().set_real(port.reference, port.to_own(temperature));
         set.map_err(|error| self.fmu.failure(self.committed.time, error))
@@ -109,7 +99,7 @@ impl FmuWire {
     #[inline]
     pub(crate) fn exchange(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>)> {
         if !self.fmu.capabilities.variable_steps {
-            self.insist_on_even_steps(dt)?;
+            self.check_fixed_step(dt)?;
         }
         let time = self.committed.time + dt;
         if !input.is_finite() {
@@ -127,13 +117,12 @@ impl FmuWire {
     fn step(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>), Box<CallError>> {
         let (from, velocity) = (self.committed, self.fmu.binding.velocity);
         let (to, answer, stiffness) = (self.input, self.output, self.stiffness);
-        let again = std::mem::replace(&mut self.in_step, true);
-        let saves = self.rolls_back;
+        let (is_retry, saves) = (std::mem::replace(&mut self.in_step, true), self.rolls_back);
         let component = self.component();
-        match (again, saves) {
-            (true, _) => component.restore()?,
-            (false, true) => component.save()?,
-            (false, false) => {}
+        if is_retry {
+            component.restore()?;
+        } else if saves {
+            component.save()?;
         }
         component.set_real(to.reference, to.to_own(input))?;
         if let Some(port) = velocity {
@@ -149,8 +138,8 @@ impl FmuWire {
         })
     }
 
-    fn insist_on_even_steps(&mut self, dt: f64) -> Result<()> {
-        let first = *self.only_step.get_or_insert(dt);
+    fn check_fixed_step(&mut self, dt: f64) -> Result<()> {
+        let first = *self.fixed_step.get_or_insert(dt);
         if (dt - first).abs() <= 1e-6 * first {
             return Ok(());
         }
@@ -170,7 +159,7 @@ impl Spring for FmuWire {
         let last = self.tried;
         let (force, stiffness) = self.exchange(elongation, dt)?;
         let stiffness = stiffness.unwrap_or_else(|| {
-            // Points that all but coincide give rounding, and no slope.
+            // A secant through two nearly equal points would be rounding error.
             let (rise, run) = (force.max(0.0) - last.output.max(0.0), elongation - last.input);
             if run.abs() > 1e-12 * elongation.abs() && rise / run >= 0.0 {
                 self.secant = rise / run;

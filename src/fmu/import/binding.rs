@@ -4,10 +4,12 @@ use std::ffi::CString;
 
 use itertools::Itertools;
 
-use super::variables::Unit;
-use super::xml::{self, ModelDescription};
-use super::{Drive, Mapping, Parameter, Target};
-use crate::units::{self, Dimension};
+use super::component::Value;
+use super::mapping::{Mapping, Parameter, Target};
+use crate::fmu::Drive;
+use crate::fmu::variables::SiUnit;
+use crate::fmu::xml::{ModelDescription, ScalarVariable};
+use crate::units::{Dimension, Unit};
 
 /// A variable of the FMU, whose value is `(si - offset) / factor`.
 #[derive(Debug, Clone, Copy)]
@@ -43,15 +45,6 @@ impl Port {
     }
 }
 
-/// A value to set before initialisation.
-#[derive(Debug, Clone)]
-pub enum Value {
-    Real(f64),
-    Integer(i32),
-    Boolean(bool),
-    String(CString),
-}
-
 /// How a wire's quantities reach an FMU.
 #[derive(Debug, Clone)]
 pub struct Binding {
@@ -77,22 +70,22 @@ const INPUT: &[&str] = &["input"];
 const SETTABLE: &[&str] = &["parameter", "input"];
 const OUTPUT: &[&str] = &["output"];
 /// A local variable can be read too, and need not declare its causality.
-const EITHER: &[&str] = &["input", "output", "local", ""];
+const READABLE_OR_INPUT: &[&str] = &["input", "output", "local", ""];
 
 /// A quantity to look for: its key in the mapping, its SI unit, and what the mapping says of it.
-type Wanted<'a> = (&'static str, Unit, &'a Option<Target>);
+type Wanted<'a> = (&'static str, SiUnit, &'a Option<Target>);
 
 impl Binding {
     /// The error says what is wrong with the mapping.
     pub fn new(xml: &ModelDescription, map: &Mapping) -> Result<Self, String> {
         let (motion, is_strain) =
-            one_of(xml, [("elongation", Unit::METRE, &map.elongation), ("strain", Unit::ONE, &map.strain)])?;
+            one_of(xml, [("elongation", SiUnit::METRE, &map.elongation), ("strain", SiUnit::ONE, &map.strain)])?;
         let (load, is_stress) =
-            one_of(xml, [("force", Unit::NEWTON, &map.force), ("stress", Unit::PASCAL, &map.stress)])?;
+            one_of(xml, [("force", SiUnit::NEWTON, &map.force), ("stress", SiUnit::PASCAL, &map.stress)])?;
         if motion.is_input == load.is_input {
             return Err(format!(
                 "of the elongation and the force, one must be an input and one an output. {}",
-                offer(xml)
+                interface_in_words(xml)
             ));
         }
         if map.stiffness.is_some() && (is_strain || is_stress) {
@@ -105,15 +98,15 @@ impl Binding {
             is_strain,
             load,
             is_stress,
-            velocity: port(xml, ("velocity", Unit::VELOCITY, &map.velocity), INPUT)?,
-            stiffness: port(xml, ("stiffness", Unit::STIFFNESS, &map.stiffness), OUTPUT)?
+            velocity: port(xml, ("velocity", SiUnit::VELOCITY, &map.velocity), INPUT)?,
+            stiffness: port(xml, ("stiffness", SiUnit::STIFFNESS, &map.stiffness), OUTPUT)?
                 .filter(|_| !is_strain && !is_stress),
-            temperature: settable(("temperature", Unit::KELVIN, &map.temperature))?,
-            diameter: settable(("diameter", Unit::METRE, &map.diameter))?,
-            length: settable(("length", Unit::METRE, &map.length))?,
-            count: settable(("count", Unit::ONE, &map.count))?,
-            prestrain: settable(("prestrain", Unit::ONE, &map.prestrain))?,
-            rate: settable(("rate", Unit::PER_SECOND, &map.rate))?,
+            temperature: settable(("temperature", SiUnit::KELVIN, &map.temperature))?,
+            diameter: settable(("diameter", SiUnit::METRE, &map.diameter))?,
+            length: settable(("length", SiUnit::METRE, &map.length))?,
+            count: settable(("count", SiUnit::ONE, &map.count))?,
+            prestrain: settable(("prestrain", SiUnit::ONE, &map.prestrain))?,
+            rate: settable(("rate", SiUnit::PER_SECOND, &map.rate))?,
             parameters: map.parameters.iter().map(|(name, value)| parameter(xml, name, value)).try_collect()?,
         })
     }
@@ -127,14 +120,14 @@ fn one_of(xml: &ModelDescription, pair: [Wanted; 2]) -> Result<(Port, bool), Str
     }
     let mut found = Vec::new();
     for (index, wanted) in pair.into_iter().enumerate().filter(|(index, _)| pair[1 - index].2.is_none()) {
-        found.extend(port(xml, wanted, EITHER)?.map(|port| (port, index == 1)));
+        found.extend(port(xml, wanted, READABLE_OR_INPUT)?.map(|port| (port, index == 1)));
     }
     // An FMU that takes a strain may well report an elongation too.
     let best = found.into_iter().min_by_key(|(port, _)| !port.is_input);
-    best.ok_or_else(|| format!("it has no variable `{first}` or `{second}`. {}", offer(xml)))
+    best.ok_or_else(|| format!("it has no variable `{first}` or `{second}`. {}", interface_in_words(xml)))
 }
 
-fn offer(xml: &ModelDescription) -> String {
+fn interface_in_words(xml: &ModelDescription) -> String {
     format!("Its inputs are {}, and its outputs {}", names(xml, INPUT), names(xml, OUTPUT))
 }
 
@@ -152,10 +145,10 @@ fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Re
     }
     let declared = xml.unit_of(variable);
     let unit = given.or(declared).unwrap_or(si.name);
-    let units::Unit { factor, offset, .. } = meaning(xml, unit, si)
+    let Unit { factor, offset, .. } = resolve_unit(xml, unit, si)
         .ok_or_else(|| format!("`{key}`: `{name}` is in `{unit}`, which does not convert to {}", si.name))?;
-    let differs = |other: units::Unit| (other.factor / factor - 1.0).abs() + (other.offset - offset).abs() > 1e-6;
-    if let Some(declared) = declared.filter(|declared| meaning(xml, declared, si).is_some_and(differs)) {
+    let differs = |other: Unit| (other.factor / factor - 1.0).abs() + (other.offset - offset).abs() > 1e-6;
+    if let Some(declared) = declared.filter(|declared| resolve_unit(xml, declared, si).is_some_and(differs)) {
         return Err(format!("`{key}`: the FMU declares `{name}` in `{declared}`, and the mapping says `{unit}`"));
     }
     let start = variable.start().and_then(|start| start.trim().parse().ok()).map(|start: f64| start * factor + offset);
@@ -169,8 +162,8 @@ fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Re
     }))
 }
 
-fn find<'a>(xml: &'a ModelDescription, name: &str, roles: &[&str]) -> Result<&'a xml::Variable, String> {
-    let fits = |variable: &&xml::Variable| variable.name == name && roles.contains(&&*variable.causality);
+fn find<'a>(xml: &'a ModelDescription, name: &str, roles: &[&str]) -> Result<&'a ScalarVariable, String> {
+    let fits = |variable: &&ScalarVariable| variable.name == name && roles.contains(&&*variable.causality);
     xml.model_variables.list.iter().find(fits).ok_or_else(|| {
         let roles = &roles[..roles.len().min(2)];
         format!("it has no {} `{name}`, only {}", roles.join(" or "), names(xml, roles))
@@ -192,15 +185,15 @@ fn names(xml: &ModelDescription, roles: &[&str]) -> String {
 /// What `unit` means, if it is one of the same kind as `si`.
 ///
 /// A name that is known here comes before the FMU's definition of it: OpenModelica leaves the offset out of `degC`.
-fn meaning(xml: &ModelDescription, unit: &str, si: Unit) -> Option<units::Unit> {
+fn resolve_unit(xml: &ModelDescription, unit: &str, si: SiUnit) -> Option<Unit> {
     let defined = || {
         let base = xml.unit_definitions.list.iter().find(|defined| defined.name == unit)?.base.as_ref()?;
         let (factor, offset) = (base.factor.unwrap_or(1.0), base.offset);
         let dimension = Dimension([base.kilogram, base.metre, base.second, base.kelvin]);
         let fits = dimension == si.dimension && factor.is_normal() && offset.is_finite();
-        fits.then_some(units::Unit { dimension, factor, offset })
+        fits.then_some(Unit { dimension, factor, offset })
     };
-    units::Unit::of(unit, si.dimension).or_else(defined)
+    Unit::of(unit, si.dimension).or_else(defined)
 }
 
 fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<(u32, Value), String> {

@@ -1,6 +1,8 @@
-//! Co-simulation.
+//! Co-simulation (FMI 2.0, section 4).
 
-use super::{Call, Fault, Instance, Parts};
+use super::mode::Call;
+use super::state::Parts;
+use super::{Fault, Instance};
 use crate::fmu::variables::Role;
 
 impl Instance {

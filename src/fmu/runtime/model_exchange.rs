@@ -1,10 +1,12 @@
-//! Model exchange.
+//! Model exchange (FMI 2.0, section 3).
 //!
 //! There are no continuous states. The outputs are those of a linear move from the kept memory to the present inputs,
 //! and the memory is kept at each completed step and each event.
 
 use super::device::Events;
-use super::{Call, Clock, Fault, Instance, Mode, Outputs, Parts};
+use super::mode::{Call, Mode};
+use super::state::{Clock, Outputs, Parts};
+use super::{Fault, Instance};
 
 /// The share of a step by which a solver may stop short of a time event.
 const EARLY: f64 = 1e-3;
@@ -38,7 +40,7 @@ impl Instance {
         // A device with steps of its own keeps to them, so that its answer does not depend on the solver's.
         let shortest = if let Events::Every(step) = self.device.events() { (1.0 - EARLY) * step } else { 0.0 };
         if self.state.outputs == Outputs::Tried && self.state.clock.now - self.state.clock.kept > shortest {
-            Parts::of(&mut self.state.numbers, self.knowns, self.trial.len()).accepted.copy_from_slice(&self.trial);
+            self.state.parts(self.knowns, self.trial.len()).accepted.copy_from_slice(&self.trial);
             self.state.clock.accepted = self.state.clock.now;
         }
         Ok(self.margins()?.iter().any(|&margin| margin <= 0.0))
@@ -56,7 +58,7 @@ impl Instance {
         self.allow(Call::NewDiscreteStates)?;
         let Clock { start, now, .. } = self.state.clock;
         match self.device.events() {
-            Events::Travel { .. } => self.drop_anchor().map(|()| None),
+            Events::Travel { .. } => self.reset_event_origin().map(|()| None),
             Events::Every(step) => Ok(Some(start + step * ((now - start) / step + 1.0 + EARLY).floor())),
         }
     }
@@ -90,16 +92,8 @@ impl Instance {
     /// A solver sees no state here, so nothing else would keep it from stepping over a reversal of the strain.
     fn margins(&mut self) -> Result<[f64; 2], Fault> {
         let Events::Travel { watched, resolution } = self.device.events() else { return Ok([1.0; 2]) };
-        let travel = (self.read(watched)?.max(0.0) - self.state.clock.anchor) / self.state.numbers[resolution];
+        let travel = (self.read(watched)?.max(0.0) - self.state.clock.event_origin) / self.state.numbers[resolution];
         Ok([1.0 - travel, 1.0 + travel])
-    }
-
-    /// Counts the way to the next event from here.
-    pub(super) fn drop_anchor(&mut self) -> Result<(), Fault> {
-        if let Events::Travel { watched, .. } = self.device.events() {
-            self.state.clock.anchor = self.read(watched)?.max(0.0);
-        }
-        Ok(())
     }
 
     fn keep_inputs(&mut self) -> Result<(), Fault> {

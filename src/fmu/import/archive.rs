@@ -1,61 +1,30 @@
-//! An FMU's zip archive: reproducible when written, and not trusted when read.
+//! An FMU's zip archive, which is not trusted.
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{BufReader, Cursor, Read, Write};
+use std::io::{BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
-use zip::result::{ZipError, ZipResult};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
+use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::ImportError;
-use super::content::{self, Content};
-use super::xml::{self, ModelDescription};
+use super::error::ImportError;
+use crate::fmu::content::{self, Content};
+use crate::fmu::xml::{self, ModelDescription};
 use crate::law::Model;
-use crate::{Error, InputError, Result};
+use crate::{InputError, Result};
 
 /// The most bytes that an FMU may unpack to: 1 GiB.
 pub const UNPACKED_LIMIT: u64 = 1 << 30;
 
 /// The most entries that an FMU may hold.
-const ENTRY_LIMIT: usize = 100_000;
+const MAX_ENTRIES: usize = 100_000;
 
 /// The most bytes in a file that is parsed.
-const TEXT_LIMIT: u64 = 128 << 20;
+const MAX_TEXT_BYTES: u64 = 128 << 20;
 
-/// Zips `files`. Nothing of the machine or the date goes in.
-pub fn pack(files: &[(String, &[u8])]) -> ZipResult<Vec<u8>> {
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Deflated)
-        .last_modified_time(DateTime::DEFAULT)
-        .system(System::Unix)
-        .unix_permissions(0o644);
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        zip.start_file(name, options)?;
-        zip.write_all(bytes)?;
-    }
-    Ok(zip.finish()?.into_inner())
-}
-
-/// Where the library of the model `identifier` lies, for `platform`.
-pub fn library_path(platform: &str, identifier: &str) -> String {
-    let extension = match platform.trim_end_matches(char::is_numeric) {
-        "win" => "dll",
-        "darwin" => "dylib",
-        _ => "so",
-    };
-    format!("binaries/{platform}/{identifier}.{extension}")
-}
-
-/// Whether `name` is a C identifier, as a model's must be.
-pub fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
-/// An open FMU, none of whose entries leads out of its folder, and whose entries are within the limits.
+/// An open FMU. Its entries are within the limits, and none leads out of its folder.
 pub struct Archive {
     path: PathBuf,
     zip: ZipArchive<BufReader<File>>,
@@ -69,8 +38,8 @@ impl Archive {
         let not_zip = |error: ZipError| refuse(&format_args!("it is not an FMU, or is damaged: {error}"));
         let file = File::open(path).map_err(|error| refuse(&error))?;
         let zip = ZipArchive::new(BufReader::new(file)).map_err(not_zip)?;
-        if zip.len() > ENTRY_LIMIT {
-            return Err(refuse(&format_args!("it holds {} entries, and the limit is {ENTRY_LIMIT}", zip.len())));
+        if zip.len() > MAX_ENTRIES {
+            return Err(refuse(&format_args!("it holds {} entries, and the limit is {MAX_ENTRIES}", zip.len())));
         }
         let (mut files, mut size) = (Vec::new(), 0_u64);
         for index in 0..zip.len() {
@@ -134,49 +103,30 @@ impl Archive {
     pub fn unpack(&mut self, platform: &str, folder: &Path) -> Result<()> {
         let own = Path::new("binaries").join(platform);
         let unused = |path: &Path| ["binaries", "documentation", "sources"].iter().any(|top| path.starts_with(top));
-        let cannot_write = |cause| Error::from(ImportError::Unpack { path: self.path.clone(), cause });
-        for (path, index) in self.files.iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
-            let target = folder.join(path);
-            fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(cannot_write)?;
-            let mut file = File::create(target).map_err(cannot_write)?;
-            let damaged = |cause| InputError::new(&self.path, cause).at(path.display()).into();
-            inflate(&mut self.zip, *index, UNPACKED_LIMIT, damaged, |piece| {
-                file.write_all(piece).map_err(cannot_write)
-            })?;
+        for (path, index) in self.files.clone().iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
+            let (target, bytes) = (folder.join(path), self.inflate(path, *index, UNPACKED_LIMIT)?);
+            let written =
+                fs::create_dir_all(target.parent().unwrap_or(folder)).and_then(|()| fs::write(&target, bytes));
+            written.map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
         }
         Ok(())
     }
 
+    /// The text file `name`, if there is one.
     fn read(&mut self, name: &Path) -> Result<Option<Vec<u8>>, InputError> {
-        let Some(&(_, index)) = self.files.iter().find(|(path, _)| path == name) else { return Ok(None) };
-        let (mut bytes, damaged) = (Vec::new(), |cause| InputError::new(&self.path, cause).at(name.display()));
-        let keep = |piece: &[u8]| {
-            bytes.extend_from_slice(piece);
-            Ok(())
-        };
-        inflate(&mut self.zip, index, TEXT_LIMIT, damaged, keep).map(|()| Some(bytes))
+        let index = self.files.iter().find(|(path, _)| path == name).map(|&(_, index)| index);
+        index.map(|index| self.inflate(name, index, MAX_TEXT_BYTES)).transpose()
     }
-}
 
-/// Gives `keep` an entry's bytes piece by piece, and never more of them than its header declares.
-fn inflate<E>(
-    zip: &mut ZipArchive<BufReader<File>>,
-    index: usize,
-    limit: u64,
-    damaged: impl Fn(String) -> E,
-    mut keep: impl FnMut(&[u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut entry = zip.by_index(index).map_err(|error| damaged(error.to_string()))?;
-    let (mut left, mut buffer) = (entry.size(), [0; 1 << 16]);
-    if left > limit {
-        return Err(damaged(format!("it unpacks to {left} bytes, and the limit is {limit}")));
-    }
-    loop {
-        let length = entry.read(&mut buffer).map_err(|error| damaged(error.to_string()))?;
-        if length == 0 {
-            return Ok(());
+    /// An entry's bytes, and never more of them than its header declares.
+    fn inflate(&mut self, name: &Path, index: usize, limit: u64) -> Result<Vec<u8>, InputError> {
+        let damaged = |cause: &dyn Display| InputError::new(&self.path, cause).at(name.display());
+        let entry = self.zip.by_index(index).map_err(|error| damaged(&error))?;
+        let (size, mut bytes) = (entry.size(), Vec::new());
+        if size > limit {
+            return Err(damaged(&format_args!("it unpacks to {size} bytes, and the limit is {limit}")));
         }
-        left = left.checked_sub(length as u64).ok_or_else(|| damaged("it unpacks to more than it declares".into()))?;
-        keep(&buffer[..length])?;
+        let length = entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
+        if length as u64 > size { Err(damaged(&"it unpacks to more than it declares")) } else { Ok(bytes) }
     }
 }

@@ -2,14 +2,14 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Drive;
-use super::content::{Content, Structure};
-use super::variables::Variable;
 use crate::Result;
 use crate::chart::{Chart, Pen};
+use crate::fmu::Drive;
+use crate::fmu::content::{Content, Structure};
+use crate::fmu::variables::Variable;
 use crate::law::{Conditions, Law, Model, State};
 use crate::output::legal_markup;
-use crate::units::ZERO_CELSIUS;
+use crate::units::{ZERO_CELSIUS, significant};
 
 /// One line on what the FMU is.
 pub(super) fn summary(content: &Content) -> String {
@@ -38,7 +38,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
             head {
                 meta charset="utf-8";
                 title { (name) }
-                style { (PreEscaped(include_str!("../../fmu-template/page.css"))) }
+                style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
                 h1 { (name) }
@@ -87,17 +87,12 @@ fn variable_table(variables: &[Variable]) -> Markup {
                     td { code { (variable.name) } }
                     td { (variable.role.causality()) }
                     td { (variable.unit.name) }
-                    td { @if let Some(start) = variable.start() { (rounded(start)) } }
+                    td { @if let Some(start) = variable.start() { (significant(start, 6)) } }
                     td { (variable.description) }
                 }
             }
         }
     }
-}
-
-/// To six figures.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.5e}").parse().unwrap_or(value)
 }
 
 fn law_in_words(law: &Law) -> &'static str {
