@@ -110,7 +110,10 @@ impl TensileTest {
         while cycles.pop_if(|cycle| cycle.trace.curve().slack_strain() > 0.5 * cycle.trace.peak_strain).is_some() {
             (rest, broke) = (spans[cycles.len()], true);
         }
-        let pull = self.pull(rest, cycles.last().ok_or_else(|| self.not_superelastic(STAYS_LONG))?, &cycles);
+        if cycles.is_empty() {
+            return Err(self.not_superelastic(STAYS_LONG));
+        }
+        let pull = self.pull(rest, &cycles, broke);
         let next = cycles.len() + 1;
         let is_cut_off = rest.len() > 1 && highest(&self.stress[rest[0]..]) > 0.1 * highest(&self.stress);
         notes.extend(match &pull {
@@ -149,8 +152,9 @@ impl TensileTest {
         Ok(cycles)
     }
 
-    /// The rise to the highest stress among the turning points that `rest` after the `last` of `cycles`.
-    fn pull(&self, rest: &[usize], last: &Cycle, cycles: &[Cycle]) -> Option<Pull> {
+    /// The rise to the highest stress among the turning points `rest`, which follow `cycles`.
+    fn pull(&self, rest: &[usize], cycles: &[Cycle], broke: bool) -> Option<Pull> {
+        let last = cycles.last()?;
         let stress = &self.stress[rest[0]..=rest[rest.len() - 1]];
         let nearly_highest = 0.97 * highest(stress);
         let top = rest[0] + stress.iter().rposition(|&stress| stress > nearly_highest)?;
@@ -158,7 +162,7 @@ impl TensileTest {
         let mut strain = self.strain[rows.clone()].iter().map(|strain| strain - last.strain_offset).collect_vec();
         steady(&mut strain, self.times(&rows), &[0, rows.len() - 1]);
         let reach = cycles.iter().map(|cycle| cycle.trace.peak_strain).fold(0.0, f64::max);
-        Pull::past(reach, Curve { strain: &strain, stress: &self.stress[rows] })
+        Pull::past(reach, Curve { strain: &strain, stress: &self.stress[rows] }, broke)
             .filter(|pull| pull.reach() < LARGEST_STRAIN)
     }
 

@@ -168,7 +168,8 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     let pulls = splits.iter().filter_map(|split| split.pull(&model)).collect_vec();
     let stiffening = martensite::end_transformation(&mut model.law, &clustered, &pulls);
     if let Some(tested) = model.tested.as_mut().filter(|_| stiffening.is_some()) {
-        let pulled = pulls.iter().map(|(pull, _)| rounded(pull.reach())).reduce(f64::min);
+        let pulled =
+            pulls.iter().map(|(pull, _)| if pull.is_brittle { 0.0 } else { rounded(pull.reach()) }).reduce(f64::min);
         tested.strain = tested.strain.max(pulled.unwrap_or(0.0));
     }
     model.check().map_err(|error| {

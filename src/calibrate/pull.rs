@@ -13,6 +13,8 @@ pub(super) struct Pull {
     pub stress: Vec<f64>,
     /// Whether it goes far enough to show the end of transformation.
     pub stiffens: bool,
+    /// Whether it ends in a break before any yield. The wire is then not fit for its strains.
+    pub is_brittle: bool,
 }
 
 /// A pull must pass the cycles by this factor to show anything new.
@@ -24,8 +26,8 @@ const WINDOW: f64 = 0.008;
 const PROOF_STRAIN: f64 = 0.002;
 
 impl Pull {
-    /// From a `rise` whose strain never falls, after cycles that went to `reach`.
-    pub fn past(reach: f64, rise: Curve) -> Option<Self> {
+    /// From a `rise` whose strain never falls, after cycles that went to `reach`. The wire `broke` at its end, or not.
+    pub fn past(reach: f64, rise: Curve, broke: bool) -> Option<Self> {
         let end = *rise.strain.last().filter(|&&end| end > MIN_EXCESS * reach)?;
         let strain = (0..POINTS).map(|point| reach + (end - reach) * f64::from(point) / f64::from(POINTS));
         let mut strain = strain.collect_vec();
@@ -37,11 +39,12 @@ impl Pull {
         let stiffens = slope(steepest) > stress[steepest] / strain[steepest];
         let plastic =
             |point: usize| strain[point] - strain[steepest] - (stress[point] - stress[steepest]) / slope(steepest);
-        if let Some(yielded) = (steepest..strain.len()).find(|&point| stiffens && plastic(point) > PROOF_STRAIN) {
+        let yielded = (steepest..strain.len()).find(|&point| stiffens && plastic(point) > PROOF_STRAIN);
+        if let Some(yielded) = yielded {
             strain.truncate(yielded);
             stress.truncate(yielded);
         }
-        Some(Self { strain, stress, stiffens })
+        Some(Self { strain, stress, stiffens, is_brittle: broke && yielded.is_none() })
     }
 
     /// The largest strain.

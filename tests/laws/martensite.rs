@@ -42,6 +42,13 @@ fn a_pull_that_stays_on_the_plateau_lengthens_it() {
 }
 
 #[test]
+fn a_wire_is_not_used_up_to_where_it_broke() {
+    let mut test = standard_test(0.08);
+    test.stress[1180..].fill(0.0);
+    assert_relative_eq!(fit(&[test], LawKind::Hysteron).model.strain_limit(), 0.06, max_relative = 0.002);
+}
+
+#[test]
 fn transformation_ends_by_default_where_no_test_shows_it() {
     for law in LawKind::ALL {
         let model = fit(&[WIRE.test(&path(&[0.04, 0.0], 200))], law).model;

@@ -261,7 +261,7 @@ impl Device for WireDevice {
     fn warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
         if Memory::of(memory).law.strain > self.unwarned_strain {
             self.unwarned_strain = f64::MAX;
-            return Some(match self.model.strain_limit() < Model::MAX_STRAIN_LIMIT {
+            return Some(match largest_strain(&self.model) <= STRAIN_MARGIN * Model::MAX_STRAIN_LIMIT {
                 true => "the strain has passed the largest that the law was fitted on".into(),
                 false => "the strain has passed the most that the wire can recover".into(),
             });
