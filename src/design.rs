@@ -100,7 +100,7 @@ impl Design {
 
     /// Those of the fit, the search and both runs.
     pub fn warnings(&self) -> Vec<String> {
-        let fit = self.calibration.iter().flat_map(|fit| fit.warnings.clone());
+        let fit = self.calibration.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
         let runs = self.comparison.warnings();
         chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
     }

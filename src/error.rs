@@ -26,7 +26,21 @@ pub enum Error {
     #[error(transparent)]
     Import(#[from] crate::fmu::ImportError),
 
-    // Laws and their calibration.
+    /// A law that is not safe was put in a structure.
+    #[error(transparent)]
+    UnsafeLaw(#[from] crate::law::UnsafeLaw),
+    /// A calibration cannot be made as asked.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Calibration(#[from] crate::calibrate::OptionError),
+    /// A wire did not follow a history.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Drive(#[from] crate::drive::DriveError),
+    /// A law cannot be written for OpenSees.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    OpenSees(#[from] crate::opensees::MaterialError),
     /// A value that was given to the library cannot be right.
     #[error(transparent)]
     Invalid(#[from] InvalidValue),
@@ -63,7 +77,9 @@ impl Error {
             #[cfg(feature = "tool")]
             Self::Import(_) => false,
 
-            // Laws and their calibration.
+            Self::UnsafeLaw(_) => true,
+            #[cfg(feature = "tool")]
+            Self::Calibration(_) | Self::Drive(_) | Self::OpenSees(_) => true,
             Self::Invalid(_) => true,
             #[cfg(feature = "tool")]
             Self::Structure(_) => true,

@@ -67,6 +67,8 @@ pub mod place;
 #[cfg(feature = "tool")]
 pub mod report;
 #[cfg(feature = "tool")]
+mod series;
+#[cfg(feature = "tool")]
 pub mod starter;
 #[cfg(feature = "tool")]
 pub mod structure;

@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::figures::Curve;
-use super::loading::Loading;
-use super::pair::{Pair, is_pair};
+use super::figures::StressStrain;
+use super::notes::Note;
+use super::onset::Onset;
+use super::options::CycleChoice;
+use super::pair::Pair;
 use super::pull::Pull;
-use super::series::{bounds, highest, range, summit};
-use super::signal::{self, SlackReading, jitter, steady, turning_points};
+use super::signal::{self, SlackReading, jitter, make_monotonic, turning_points};
+use super::tensile::TensileTest;
 use super::trace::Trace;
-use super::{CycleChoice, TensileTest};
 use crate::InputError;
+use crate::law::Lagged;
+use crate::series::{argmax, highest, range};
 
 /// From one unloaded state to the next, with any inner loops and holds on the way.
 #[derive(Debug, Clone)]
@@ -34,14 +37,14 @@ pub struct Cycles {
     /// At least one.
     pub cycles: Vec<Cycle>,
     /// What was left out or moved, for the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub(super) pull: Option<Pull>,
     /// Where the test is of two opposed wires. The cycles are then those of one of them.
     pub(super) pair: Option<Pair>,
 }
 
 /// Well past the 8 to 10 % that these alloys recover.
-const LARGEST_STRAIN: f64 = 0.3;
+const MAX_STRAIN: f64 = 0.3;
 const STAYS_LONG: &str = "the specimen does not spring back when it is unloaded";
 
 impl TensileTest {
@@ -50,39 +53,19 @@ impl TensileTest {
         self.check_columns()?;
         let (mut wire, mut notes) = (self.clone(), Vec::new());
         let broke = wire.end_at_break();
-        let pair = is_pair(wire.curve()).then(|| Pair::separate(&mut wire)).transpose()?;
-        notes.extend(pair.as_ref().map(|pair| {
-            format!(
-                "force and travel take both signs, so the test is fitted as two opposed wires, each pre-strained \
-                 by {:.2} %",
-                100.0 * pair.prestrain
-            )
-        }));
+        let pair = signal::is_two_sided(wire.curve()).then(|| Pair::separate(&mut wire)).transpose()?;
+        notes.extend(pair.as_ref().map(|pair| Note::OpposedPair { prestrain: pair.prestrain }));
         let turns = turning_points(wire.curve());
         match signal::slack_reading(wire.curve(), &turns) {
             Some(SlackReading::Offset(offset)) => {
                 wire.stress.iter_mut().for_each(|stress| *stress -= offset);
-                notes.push(format!("the load cell reads {:.1} MPa while the wire is slack, which is taken off", offset / 1e6));
+                notes.push(Note::LoadCellOffset { offset });
             }
-            Some(SlackReading::Doubtful(reading)) => notes.push(format!(
-                "the load cell reads {:.1} MPa once the wire is slack, but about zero at the start, so its zero is kept",
-                reading / 1e6
-            )),
+            Some(SlackReading::Doubtful(reading)) => notes.push(Note::DoubtfulZero { reading }),
             None => {}
         }
         let (cycles, pull) = wire.split(&turns, broke, pair.is_some(), &mut notes)?;
         Ok(Cycles { cycles, notes, pull, pair })
-    }
-
-    /// Drops the rows from where a wire breaks, and says whether one did.
-    fn end_at_break(&mut self) -> bool {
-        let [strain, stress] = [&self.strain, &self.stress].map(|column| column.iter().map(|v| -v).collect_vec());
-        let opposed = is_pair(self.curve()).then_some(Curve { strain: &strain, stress: &stress });
-        let last = [Some(self.curve()), opposed].into_iter().flatten().filter_map(signal::last_row_intact).min();
-        let Some(last) = last.filter(|&last| last > 0) else { return false };
-        self.strain.truncate(last + 1);
-        self.stress.truncate(last + 1);
-        true
     }
 
     /// The whole cycles between `turns`, and the final pull after them.
@@ -91,7 +74,7 @@ impl TensileTest {
         turns: &[usize],
         mut broke: bool,
         is_pair: bool,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<(Vec<Cycle>, Option<Pull>), InputError> {
         let (mut spans, mut rest) = self.whole_spans(turns);
         if spans.is_empty() {
@@ -99,7 +82,7 @@ impl TensileTest {
                 return Err(self.not_superelastic("the specimen breaks, and is never unloaded"));
             }
             self.check_recovery(rest)?;
-            notes.push("the wire is never fully unloaded, so the whole test is taken as one cycle".into());
+            notes.push(Note::NeverUnloaded);
             // The cycle ends at its last valley.
             let valley = (rest.len() - 1) / 2 * 2;
             spans.push(&rest[..=valley]);
@@ -114,40 +97,33 @@ impl TensileTest {
             return Err(self.not_superelastic(STAYS_LONG));
         }
         let pull = self.pull(rest, &cycles, broke);
-        let next = cycles.len() + 1;
-        let is_cut_off = rest.len() > 1 && highest(&self.stress[rest[0]..]) > 0.1 * highest(&self.stress);
+        let cycle = cycles.len() + 1;
+        // A pair always ends part-way through a cycle of one of its wires.
+        let is_cut_off = !is_pair && rest.len() > 1 && highest(&self.stress[rest[0]..]) > self.noise();
         notes.extend(match &pull {
-            Some(pull) => Some(format!(
-                "cycle {next} is a final pull{}, whose loading is used from {:.2} to {:.2} % strain",
-                if broke { " until the wire breaks" } else { "" },
-                100.0 * pull.strain[0],
-                100.0 * pull.reach()
-            )),
-            None if broke => Some(format!("the wire breaks or slips in cycle {next}, which is left out")),
-            None if is_cut_off && !is_pair => {
-                Some(format!("the test stops part-way through cycle {next}, which is left out"))
-            }
-            None => None,
+            Some(pull) => Some(Note::FinalPull { cycle, broke, from: pull.strain[0], to: pull.peak_strain() }),
+            None if broke => Some(Note::Broken { cycle }),
+            None => is_cut_off.then_some(Note::CutOff { cycle }),
         });
         Ok((cycles, pull))
     }
 
     /// A cycle for each of `spans`, with zero strain where its wire would carry nothing.
-    fn zeroed_cycles(&self, spans: &[&[usize]], notes: &mut Vec<String>) -> Result<Vec<Cycle>, InputError> {
-        let loadings = spans.iter().map(|turns| self.loading(turns)).collect_vec();
-        let first = &loadings[0];
+    fn zeroed_cycles(&self, spans: &[&[usize]], notes: &mut Vec<Note>) -> Result<Vec<Cycle>, InputError> {
+        let onsets = spans.iter().map(|turns| self.onset(turns)).collect_vec();
+        let first = &onsets[0];
         let (zero, taut) = match first.preload.filter(|_| first.origin < 0.0) {
             Some(preload) => {
-                notes.push(format!("the test starts under load, at {:.0} MPa", preload / 1e6));
+                notes.push(Note::Preload { stress: preload });
                 (first.origin, first.origin)
             }
             None => (0.0, self.strain[first.start] + 2.0 * jitter(&self.strain)),
         };
-        let cycles = spans.iter().zip(&loadings).map(|(turns, loading)| self.cycle(turns, loading, zero, taut));
+        let cycles = spans.iter().zip(&onsets).map(|(turns, onset)| self.cycle(turns, onset, zero, taut));
         let cycles = cycles.collect_vec();
-        if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > LARGEST_STRAIN) {
+        if let Some(cycle) = cycles.iter().find(|cycle| cycle.trace.peak_strain > MAX_STRAIN) {
             let cause = format!("its strain reaches {:.0} %", 100.0 * cycle.trace.peak_strain);
-            return Err(self.not_superelastic(&cause).help("check the strain's unit, or the specimen's `--length`"));
+            return Err(self.not_superelastic(&cause).help("check the strain's unit, or the specimen's length"));
         }
         Ok(cycles)
     }
@@ -160,63 +136,34 @@ impl TensileTest {
         let top = rest[0] + stress.iter().rposition(|&stress| stress > nearly_highest)?;
         let rows = *rest.iter().step_by(2).rfind(|&&valley| valley < top)?..top + 1;
         let mut strain = self.strain[rows.clone()].iter().map(|strain| strain - last.strain_offset).collect_vec();
-        steady(&mut strain, self.times(&rows), &[0, rows.len() - 1]);
+        make_monotonic(&mut strain, self.times(&rows), &[0, rows.len() - 1]);
         let reach = cycles.iter().map(|cycle| cycle.trace.peak_strain).fold(0.0, f64::max);
-        Pull::past(reach, Curve { strain: &strain, stress: &self.stress[rows] }, broke)
-            .filter(|pull| pull.reach() < LARGEST_STRAIN)
-    }
-
-    fn times(&self, rows: &Range<usize>) -> Option<&[f64]> {
-        self.time.as_ref().map(|time| &time[rows.clone()])
-    }
-
-    fn curve(&self) -> Curve<'_> {
-        Curve { strain: &self.strain, stress: &self.stress }
+        Pull::past(reach, StressStrain { strain: &strain, stress: &self.stress[rows] }, broke)
+            .filter(|pull| pull.peak_strain() < MAX_STRAIN)
     }
 
     /// The whole test as one cycle with its own zero, for a law that takes compression too.
     pub(super) fn as_one_cycle(&self) -> Result<Cycles, InputError> {
         self.check_columns()?;
         let cycles = vec![self.cut(0..self.strain.len(), 0.0, &turning_points(self.curve()))];
-        let notes = vec!["the test has compression, and is taken as one cycle".into()];
+        let notes = vec![Note::Compression];
         Ok(Cycles { cycles, notes, pull: None, pair: None })
     }
 
-    pub(super) fn has_compression(&self) -> bool {
-        bounds(self.stress.iter().copied()).is_some_and(|[low, high]| low < -0.25 * high)
-    }
-
-    pub(super) fn not_superelastic(&self, cause: &str) -> InputError {
-        InputError::new(&self.file, format!("this is not a superelastic loop: {cause}"))
-            .help("calibration needs a wire that is loaded onto its plateau, then unloaded, and springs back")
-    }
-
-    fn check_columns(&self) -> Result<(), InputError> {
-        let columns = [Some(&self.strain), Some(&self.stress), self.time.as_ref(), self.temperature.as_ref()];
-        let sound =
-            |column: &Vec<f64>| column.len() == self.strain.len() && column.iter().all(|value| value.abs() < 1e30);
-        if !columns.into_iter().flatten().all(sound) {
-            Err(InputError::new(&self.file, "the test's columns must be finite and of one length"))
-        } else if self.strain.len() < 5 {
-            Err(self.not_superelastic("it has fewer than five rows"))
-        } else if range(&self.strain) < 1e-5 {
-            Err(self.not_superelastic("the strain does not change"))
-        } else if highest(&self.stress) < 1e5 {
-            Err(self.not_superelastic("the stress never reaches 0.1 MPa in tension"))
-        } else {
-            Ok(())
-        }
+    /// A stress too small to make a cycle.
+    fn noise(&self) -> f64 {
+        0.1 * highest(&self.stress)
     }
 
     /// Whether the wire carries more than noise at any of these turning points.
     fn is_loaded(&self, turns: &[usize]) -> bool {
-        let least = 0.1 * highest(&self.stress);
-        turns.len() > 1 && turns.iter().any(|&row| self.stress[row] > least)
+        let noise = self.noise();
+        turns.len() > 1 && turns.iter().any(|&row| self.stress[row] > noise)
     }
 
     /// The turning points of each cycle that ends unloaded, and those that are left.
     fn whole_spans<'a>(&self, turns: &'a [usize]) -> (Vec<&'a [usize]>, &'a [usize]) {
-        let noise = 0.1 * highest(&self.stress);
+        let noise = self.noise();
         let (mut spans, mut first) = (Vec::new(), 0);
         let (mut peak_strain, mut peak_stress) = (f64::MIN, f64::MIN);
         for valley in (2..turns.len()).step_by(2) {
@@ -239,7 +186,7 @@ impl TensileTest {
         if turns.len() < 3 || !self.is_loaded(turns) {
             return Err(self.not_superelastic("the specimen is never unloaded"));
         }
-        let (compliance, peak_stress) = (self.loading(turns).compliance, highest(&self.stress));
+        let (compliance, peak_stress) = (self.onset(turns).compliance, highest(&self.stress));
         let (start, amplitude) = (self.strain[turns[0]], range(&self.strain[turns[0]..]));
         let recovers = |(&top, &bottom): (&usize, &usize)| {
             let (strain, stress) = (self.strain[top] - self.strain[bottom], self.stress[top] - self.stress[bottom]);
@@ -252,23 +199,23 @@ impl TensileTest {
         }
     }
 
-    fn loading(&self, turns: &[usize]) -> Loading {
-        let rows = turns[0]..turns[0] + summit(&self.strain[turns[0]..=turns[turns.len() - 1]]) + 1;
-        let part = |rows: Range<usize>| Curve { strain: &self.strain[rows.clone()], stress: &self.stress[rows] };
-        Loading::of(part(rows.clone()), part(rows.end - 1..turns[turns.len() - 1] + 1), turns[0])
+    fn onset(&self, turns: &[usize]) -> Onset {
+        let rows = turns[0]..turns[0] + argmax(&self.strain[turns[0]..=turns[turns.len() - 1]]) + 1;
+        let part = |rows: Range<usize>| StressStrain { strain: &self.strain[rows.clone()], stress: &self.stress[rows] };
+        Onset::of(part(rows.clone()), part(rows.end - 1..turns[turns.len() - 1] + 1), turns[0])
     }
 
     /// `zero` is the test's zero of strain, and `first_taut` the strain past which its first cycle carried load.
-    fn cycle(&self, turns: &[usize], loading: &Loading, zero: f64, first_taut: f64) -> Cycle {
+    fn cycle(&self, turns: &[usize], onset: &Onset, zero: f64, first_taut: f64) -> Cycle {
         let (last_top, valley) = (turns[turns.len() - 2], turns[turns.len() - 1]);
-        let peak = highest(&self.strain[loading.start..=valley]);
-        let amplitude = peak - self.strain[loading.start];
+        let peak = highest(&self.strain[onset.start..=valley]);
+        let amplitude = peak - self.strain[onset.start];
         // The test's own zero stands unless the wire was slack, has lengthened, or starts far from it.
-        let moved = loading.origin - first_taut > 0.01 * amplitude || (loading.origin - zero).abs() > 0.05 * amplitude;
-        let offset = if moved && loading.origin < peak { loading.origin } else { zero };
+        let moved = onset.origin - first_taut > 0.01 * amplitude || (onset.origin - zero).abs() > 0.05 * amplitude;
+        let offset = if moved && onset.origin < peak { onset.origin } else { zero };
 
         let taut = |row: &usize| self.strain[*row] > offset;
-        let start = (loading.start..valley).find(taut).map_or(0, |row| row.saturating_sub(1)).max(loading.start);
+        let start = (onset.start..valley).find(taut).map_or(0, |row| row.saturating_sub(1)).max(onset.start);
         let at_rest = |row: &usize| !taut(row) || (self.strain[*row] - self.strain[valley]).abs() < 1e-3 * amplitude;
         let end = (last_top.max(start + 1)..valley).find(at_rest).unwrap_or(valley);
         self.cut(start..end + 1, offset, turns)
@@ -278,9 +225,17 @@ impl TensileTest {
         let mut strain = self.strain[rows.clone()].iter().map(|strain| strain - strain_offset).collect_vec();
         let inner = turns.iter().filter(|&&row| rows.start < row && row + 1 < rows.end).map(|row| row - rows.start);
         let turns = [0].into_iter().chain(inner).chain([rows.len() - 1]).collect_vec();
-        steady(&mut strain, self.times(&rows), &turns);
+        make_monotonic(&mut strain, self.times(&rows), &turns);
         let trace = Trace::new(self, rows.clone(), &strain, &turns);
         Cycle { stress: self.stress[rows.clone()].to_vec(), rows, strain_offset, strain, trace }
+    }
+}
+
+impl Cycle {
+    /// The published net's inputs at each row, with the measured stresses fed back. Before it the wire was at rest.
+    pub(super) fn lagged_inputs(&self, rate: f64) -> impl Iterator<Item = [f64; 6]> {
+        let rows = [(0.0, 0.0); 2].into_iter().chain(self.stress.iter().copied().zip(self.strain.iter().copied()));
+        rows.tuple_windows().map(move |(older, last, now)| Lagged::inputs(rate, older, last, now.1))
     }
 }
 

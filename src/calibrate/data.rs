@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Errors;
-use super::series::{bounds, highest, mean, rounded};
+use super::score::Errors;
 use super::trace::Trace;
-use crate::law::{Conditions, Domain, Kernel, Law, State, Tested};
+use crate::law::{Conditions, Domain, Kernel, Law, Tested};
+use crate::series::{bounds, highest, mean, rounded};
 use crate::units::{Rate, Stress, Temperature};
 
 /// Tests this close count as being at one temperature (K), and at one rate (a factor).
@@ -17,24 +17,19 @@ const SAME_RATE: f64 = 1.25;
 pub(super) struct Data {
     pub traces: Vec<Trace>,
     /// The largest strain.
-    pub reach: f64,
+    pub peak_strain: f64,
     /// The largest stress.
     pub peak_stress: f64,
-}
-
-impl Trace {
-    pub fn conditions(&self) -> Conditions {
-        Conditions {
-            rate: self.rate.unwrap_or(Conditions::ASSUMED.rate),
-            temperature: self.temperature.unwrap_or(Conditions::ASSUMED.temperature),
-        }
-    }
 }
 
 impl Data {
     pub fn new(traces: Vec<Trace>) -> Self {
         let largest = |value: fn(&Trace) -> f64| highest(&traces.iter().map(value).collect_vec());
-        Self { reach: largest(|trace| trace.peak_strain), peak_stress: largest(|trace| trace.peak_stress), traces }
+        Self {
+            peak_strain: largest(|trace| trace.peak_strain),
+            peak_stress: largest(|trace| trace.peak_stress),
+            traces,
+        }
     }
 
     /// In order of temperature, then of rate.
@@ -47,7 +42,7 @@ impl Data {
     pub fn tested(&self) -> Tested {
         let range = |value: fn(&Trace) -> Option<f64>| bounds(self.traces.iter().filter_map(value).map(rounded));
         Tested {
-            strain: rounded(self.reach),
+            strain: rounded(self.peak_strain),
             rate: range(|trace| trace.rate).map(|range| range.map(Rate)),
             temperature: range(|trace| trace.temperature).map(|range| range.map(Temperature)),
             default_temperature: nearest_to_room(&self.traces)
@@ -78,7 +73,7 @@ impl Data {
         Self::sorted(traces)
     }
 
-    /// The same traces, judged on stress alone. A law too stiff in form would move a plateau to get the energy right.
+    /// The same traces, judged on stress alone. A law with few parameters would move a plateau to match the energy.
     pub fn without_energy(mut self) -> Self {
         self.traces.iter_mut().for_each(|trace| trace.energy_weight.fill(0.0));
         self
@@ -119,9 +114,9 @@ impl Data {
 
     /// The slope past the tested strain: that with which loading ends, but at least that of a usual plateau.
     pub fn final_modulus(&self, kernel: &Kernel) -> Stress {
-        let stress = |share: f64| kernel.advance(&mut State::default(), share * self.reach, 0.0).stress;
+        let stress = |share: f64| kernel.stresses([share * self.peak_strain]).sum::<f64>();
         let usual = stress(1.0).max(0.1 * self.peak_stress) * PLATEAU_RISE;
-        Stress(rounded(((stress(1.0) - stress(0.96)) / (0.04 * self.reach)).max(usual)))
+        Stress(rounded(((stress(1.0) - stress(0.96)) / (0.04 * self.peak_strain)).max(usual)))
     }
 }
 

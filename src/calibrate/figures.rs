@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::series::{highest, range, summit};
+use crate::series::{argmax, highest, range};
 
 /// One cycle in figures.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -27,19 +27,19 @@ pub struct Figures {
 
 /// Stress against strain, in the order of the test.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Curve<'a> {
+pub(super) struct StressStrain<'a> {
     pub strain: &'a [f64],
     pub stress: &'a [f64],
 }
 
 /// The least bend that counts as a corner, as a share of the peak stress.
-const LEAST_BEND: f64 = 0.02;
+const MIN_BEND: f64 = 0.02;
 /// A share of the peak stress that is as good as none.
 const NEARLY_UNLOADED: f64 = 0.002;
 
-impl Curve<'_> {
+impl StressStrain<'_> {
     /// The figures of these rows. Corners are read from `smooth`, the same cycle with its noise averaged out.
-    pub fn figures(self, smooth: Curve) -> Figures {
+    pub fn figures(self, smooth: StressStrain) -> Figures {
         let (dissipated_energy, amplitude) = (self.area(), range(self.strain));
         let secant_stiffness = range(self.stress) / amplitude;
         Figures {
@@ -59,7 +59,7 @@ impl Curve<'_> {
 
     /// The points where each plateau starts and ends. A corner that the curve lacks is put at the end of its branch.
     pub fn corners(self) -> [usize; 4] {
-        let (peak, last) = (summit(self.strain), self.strain.len() - 1);
+        let (peak, last) = (argmax(self.strain), self.strain.len() - 1);
         let upper = self.knee(0, peak, 1.0).unwrap_or(peak);
         let lower = self.knee(peak, last, -1.0).unwrap_or(peak);
         // The stress may dip as the transformation starts, which is not the plateau's end.
@@ -68,20 +68,20 @@ impl Curve<'_> {
         [upper, self.knee(past_dip, peak, -1.0).unwrap_or(peak), lower, self.knee(lower, last, 1.0).unwrap_or(last)]
     }
 
-    /// The point between `first` and `last` that lies farthest above their chord, or below it for a negative `side`.
+    /// A corner: the point between `first` and `last` that lies farthest above their chord, or below it for a negative `side`.
     pub fn knee(self, first: usize, last: usize, side: f64) -> Option<usize> {
         let run = self.strain[last] - self.strain[first];
         let slope = (self.stress[last] - self.stress[first]) / run;
         let chord = |point: usize| self.stress[first] + slope * (self.strain[point] - self.strain[first]);
         let mut reached = f64::NEG_INFINITY;
-        // Only points that break new ground count, which leaves out inner loops.
+        // Only points past all earlier ones count, which leaves out inner loops.
         let outer = (first..last).filter(|&point| {
             reached = reached.max(run * self.strain[point]);
             reached == run * self.strain[point]
         });
         let bends = outer.map(|point| (point, side * (self.stress[point] - chord(point))));
         let (point, bend) = bends.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (run != 0.0 && bend > LEAST_BEND * highest(self.stress)).then_some(point)
+        (run != 0.0 && bend > MIN_BEND * highest(self.stress)).then_some(point)
     }
 
     /// The strain at which the last unloading leaves the wire slack, or zero where it never does.
@@ -93,7 +93,7 @@ impl Curve<'_> {
 
     /// The gap between the branches at the stress where the cycle starts and ends.
     fn residual_strain(self) -> f64 {
-        let (peak, last) = (summit(self.strain), self.stress.len() - 1);
+        let (peak, last) = (argmax(self.strain), self.stress.len() - 1);
         let level = self.stress[0].max(self.stress[last]).max(0.0);
         // Going down a branch, the first step that comes near the level is carried on to it.
         let crossing = |(above, below): (usize, usize)| {

@@ -1,9 +1,9 @@
 //! Fitting the flag law.
 
 use super::data::Data;
-use super::least_squares::{Bounds, Descent};
-use super::series::{bounds, mean, rounded};
+use super::least_squares::{Bounds, LevenbergMarquardt};
 use crate::law::{Flag, Law};
+use crate::series::{bounds, mean, rounded};
 use crate::units::{Ratio, Stress, StressSlope, Temperature};
 
 /// Hardening is kept only where it leaves at most this share of the squared error.
@@ -12,7 +12,7 @@ const HARDENING_GAIN: f64 = 0.7;
 /// Martensite is at least this stiff beside austenite.
 const MIN_MARTENSITE_SHARE: f64 = 0.2;
 
-const DESCENT: Descent = Descent::new(60, 1e-4);
+const OPTIMISER: LevenbergMarquardt = LevenbergMarquardt::new(60, 1e-4);
 
 /// The flag as numbers of about one: the activation strain and stress, the plateau's share of the modulus, beta and
 /// the rise over the tested temperatures; then, with hardening, the share of the strain left to the plateau and
@@ -29,7 +29,7 @@ const BOUNDS: [Bounds; 7] =
 
 impl Scales<'_> {
     fn flag(&self, x: &[f64]) -> Flag {
-        let (activation, stress) = (x[0] * self.data.reach, x[1] * self.data.peak_stress);
+        let (activation, stress) = (x[0] * self.data.peak_strain, x[1] * self.data.peak_stress);
         let modulus = stress / activation;
         Flag {
             modulus: Stress(modulus),
@@ -38,7 +38,7 @@ impl Scales<'_> {
             beta: x[3],
             stress_temperature_slope: self.temperatures.map(|(_, range)| StressSlope(x[4] * stress / range)),
             reference_temperature: self.temperatures.map(|(middle, _)| Temperature(middle)),
-            hardening_strain: x.get(5).map(|share| Ratio(activation + share * (self.data.reach - activation))),
+            hardening_strain: x.get(5).map(|share| Ratio(activation + share * (self.data.peak_strain - activation))),
             martensite_modulus: x.get(6).map(|share| Stress(share * modulus)),
         }
     }
@@ -46,7 +46,7 @@ impl Scales<'_> {
     /// The best fit from any of `starts`, with its squared error.
     fn best(&self, starts: impl IntoIterator<Item = Vec<f64>>) -> (f64, Vec<f64>) {
         let misfit = |x: &[f64]| self.data.misfit(&Law::Flag(self.flag(x)));
-        let fits = starts.into_iter().map(|mut x| (DESCENT.minimise(&misfit, &mut x, &self.bounds), x));
+        let fits = starts.into_iter().map(|mut x| (OPTIMISER.minimise(&misfit, &mut x, &self.bounds), x));
         fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start")
     }
 }
@@ -72,7 +72,7 @@ fn fit_within(data: &Data, limits: [Bounds; 7]) -> Flag {
     let knees = data.traces.iter().map(|trace| (trace, trace.curve().corners()[0]));
     let (strains, stresses): (Vec<f64>, Vec<f64>) =
         knees.map(|(trace, at)| (trace.strain[at], trace.stress[at])).unzip();
-    let (strain, stress) = (mean(&strains) / data.reach, mean(&stresses) / data.peak_stress);
+    let (strain, stress) = (mean(&strains) / data.peak_strain, mean(&stresses) / data.peak_stress);
     let (cost, plain) = scales.best([strain, 0.2].map(|strain| vec![strain, stress, 0.03, 0.5, 0.0]));
 
     let hardening = |share| vec![plain[0], plain[1], 0.5 * plain[2], plain[3], plain[4], share, 0.4];

@@ -4,17 +4,19 @@ use itertools::{Itertools, izip};
 use rand::{RngExt, SeedableRng};
 
 use super::data::Data;
-use super::least_squares::Descent;
-use super::network::{Sample, Training, importance};
-use super::series::spread;
-use super::{Fitted, Options, Stage, hysteron};
+use super::fitted::{Fitted, Stage};
+use super::hysteron;
+use super::least_squares::LevenbergMarquardt;
+use super::network::{Sample, Training, total_weight};
+use super::options::Options;
 use crate::genetic::Random;
-use crate::law::{Conditions, Gabp, Hysteron, Law, State, Station};
+use crate::law::{Conditions, Gabp, Hysteron, Law, Station};
+use crate::series::subsample;
 
 /// A test shows few of the paths that a wire can take. On these others the net follows the hysteron fit, and
 /// together they count for as much as the tests.
 const GUIDE_PATHS: usize = 16;
-const MOST_SAMPLES: usize = 1200;
+const MAX_SAMPLES: usize = 1200;
 
 pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     let guide = hysteron::fit(data, Gabp::HYSTERONS);
@@ -25,8 +27,8 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
         let inputs = Gabp::inputs_along(&memory, trace.conditions(), &trace.strain);
         izip!(inputs, &trace.stress, &trace.weight).map(|(inputs, &stress, &weight)| sample(inputs, stress, weight))
     });
-    let mut samples = spread(&measured.collect_vec(), MOST_SAMPLES).cloned().collect_vec();
-    let total = importance(&samples);
+    let mut samples = subsample(&measured.collect_vec(), MAX_SAMPLES).cloned().collect_vec();
+    let total = total_weight(&samples);
     samples.extend(guidance(data, guide, &memory, options.seed, total));
 
     let training = Training::new(&samples, options.units(), Gabp::RISING_INPUTS);
@@ -35,7 +37,7 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     let stage = |name, parameters: &[f64]| Stage::of_stress(name, data.rmse(&Law::Gabp(law(parameters))));
     let (mut parameters, generations) = training.start(options.start, options.seed);
     let started = stage("start", &parameters);
-    training.train(&mut parameters, Descent::new(300, 1e-6));
+    training.train(&mut parameters, LevenbergMarquardt::new(300, 1e-6));
 
     let mut gabp = law(&parameters);
     gabp.domain.final_modulus = data.least_final_modulus(&Law::Gabp(gabp.clone()));
@@ -69,7 +71,7 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
     let mut samples = Vec::new();
     for (path, conditions) in (0..paths).map(along).enumerate() {
         // The golden ratio spreads the amplitudes evenly, whichever station a path falls to.
-        let top = data.reach * (1.0 - 0.95 * (path as f64 * 0.618_034).fract());
+        let top = data.peak_strain * (1.0 - 0.95 * (path as f64 * 0.618_034).fract());
         let dip = top * random.random_range(0.1..0.9);
         let turns = [0.0, top, dip, random.random_range(dip..top), 0.0];
         let strains = turns.array_windows().flat_map(|&[from, to]| {
@@ -77,15 +79,16 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
             shares.into_iter().map(move |share| from + share * (to - from)).chain([to])
         });
         let strains = strains.collect_vec();
-        let (kernel, mut state) = (guide.kernel(conditions), State::default());
-        let peak_stress = kernel.advance(&mut State::default(), data.reach, 0.0).stress.max(1.0);
-        for (inputs, &strain) in Gabp::inputs_along(memory, conditions, &strains).zip(&strains) {
+        let kernel = guide.kernel(conditions);
+        let peak_stress = kernel.stresses([data.peak_strain]).fold(1.0, f64::max);
+        let stresses = kernel.stresses(strains.iter().copied());
+        for (inputs, &strain, stress) in izip!(Gabp::inputs_along(memory, conditions, &strains), &strains, stresses) {
             // The law subtracts the net's answer at rest, so that answer has to be all but zero.
             let weight = if strain == 0.0 { 4.0 } else { 1.0 } / peak_stress;
-            samples.push(sample(inputs, kernel.advance(&mut state, strain, 0.0).stress, weight));
+            samples.push(sample(inputs, stress, weight));
         }
     }
-    let each = (total / importance(&samples)).sqrt();
+    let each = (total / total_weight(&samples)).sqrt();
     samples.iter_mut().for_each(|sample| sample.weight *= each);
     samples
 }

@@ -7,26 +7,26 @@
 use itertools::{Itertools, iproduct};
 
 use super::data::Data;
-use super::least_squares::Descent;
-use super::series::{mean, rounded};
-use super::sum::{FINISH, HEIGHT, Kind, Shape, Sum};
+use super::least_squares::LevenbergMarquardt;
+use super::sum::{FINISH, HEIGHT, Kind, Shape, TermSum};
+use crate::series::{mean, rounded};
 
-use super::{between, flag};
+use super::{augmentation, flag};
 use crate::law::{Flag, Hysteron, Law, Station, Term};
 
 /// With the final slope, these fill the kernel's vector lanes exactly.
-const MOST_RAMPS: usize = 7;
-pub(super) const MOST_LOOPS: usize = 8;
+const MAX_RAMPS: usize = 7;
+pub(super) const MAX_LOOPS: usize = 8;
 /// A term must remove this share of the squared error.
-const LEAST_GAIN: f64 = 0.02;
+const MIN_GAIN: f64 = 0.02;
 /// A relative RMSE below any load cell's.
 const EXACT: f64 = 2e-4;
 
 /// What moving a term by the whole tested strain, or the whole peak stress, costs as a relative RMSE.
 const TIE: f64 = 0.01;
 
-const ROUGHLY: Descent = Descent::new(12, 3e-3);
-const FINELY: Descent = Descent::new(60, 3e-4);
+const ROUGH: LevenbergMarquardt = LevenbergMarquardt::new(12, 3e-3);
+const FINE: LevenbergMarquardt = LevenbergMarquardt::new(60, 3e-4);
 
 /// Terms of unit height, on a grid of 32nds of the tested strain that is finest where a wire is elastic.
 fn dictionary() -> Vec<(Kind, Shape)> {
@@ -40,10 +40,11 @@ fn dictionary() -> Vec<(Kind, Shape)> {
     entries.map(entry).collect()
 }
 
-/// The best law with at most `most_loops` hysterons.
-pub(super) fn fit(data: &Data, most_loops: usize) -> Hysteron {
-    let data = &between::filled_in(data);
-    let stations = data.stations().map(|own| Data { reach: data.reach, ..Data::new(own.to_vec()) }).collect_vec();
+/// The best law with at most `max_loops` hysterons.
+pub(super) fn fit(data: &Data, max_loops: usize) -> Hysteron {
+    let data = &augmentation::augmented(data);
+    let stations =
+        data.stations().map(|own| Data { peak_strain: data.peak_strain, ..Data::new(own.to_vec()) }).collect_vec();
     let flags = stations.iter().map(flag::fit).collect_vec();
     let kind = if flags.iter().all(|flag| flag.hardening_strain.is_some()) { Kind::Closed } else { Kind::Open };
     let mut sums = stations.iter().zip(&flags).map(|(data, flag)| from_flag(data, flag, kind)).collect_vec();
@@ -51,12 +52,12 @@ pub(super) fn fit(data: &Data, most_loops: usize) -> Hysteron {
     let dictionary = dictionary();
     let candidates = sums.iter().map(|sum| sum.candidates(&dictionary)).collect_vec();
 
-    let mut cost = polish(&mut sums, ROUGHLY);
+    let mut cost = refine(&mut sums, ROUGH);
     let mut refused = Vec::new();
-    for _ in 0..2 * (MOST_RAMPS + most_loops) {
+    for _ in 0..2 * (MAX_RAMPS + max_loops) {
         let ramps = sums[0].kinds.iter().filter(|&&kind| kind == Kind::Ramp).count();
         let has_room =
-            |kind| if kind == Kind::Ramp { ramps < MOST_RAMPS } else { sums[0].kinds.len() - ramps < most_loops };
+            |kind| if kind == Kind::Ramp { ramps < MAX_RAMPS } else { sums[0].kinds.len() - ramps < max_loops };
         let gains = sums.iter().zip(&candidates).map(|(sum, candidates)| sum.gains(candidates)).collect_vec();
         let gain = |entry: usize| gains.iter().map(|gains| gains[entry]).sum::<f64>();
         let open = dictionary.iter().positions(|(kind, _)| has_room(*kind) && !refused.contains(kind));
@@ -67,37 +68,37 @@ pub(super) fn fit(data: &Data, most_loops: usize) -> Hysteron {
         }
         let mut grown = sums.clone();
         grown.iter_mut().for_each(|sum| sum.push(kind, [onset, width, finish, 0.0]));
-        match polish(&mut grown, ROUGHLY) {
-            less if less < (1.0 - LEAST_GAIN) * cost => (sums, cost, refused) = (grown, less, Vec::new()),
+        match refine(&mut grown, ROUGH) {
+            less if less < (1.0 - MIN_GAIN) * cost => (sums, cost, refused) = (grown, less, Vec::new()),
             _ => refused.push(kind),
         }
     }
-    polish(&mut sums, FINELY);
+    refine(&mut sums, FINE);
     Hysteron { stations: sums.iter().map(finished).collect() }
 }
 
-fn from_flag<'a>(data: &'a Data, flag: &Flag, kind: Kind) -> Sum<'a> {
-    let upper = flag.activation_stress.0 / flag.modulus.0 / data.reach;
+fn from_flag<'a>(data: &'a Data, flag: &Flag, kind: Kind) -> TermSum<'a> {
+    let upper = flag.activation_stress.0 / flag.modulus.0 / data.peak_strain;
     let lower = (1.0 - flag.beta) * upper;
-    let hardening = flag.hardening_strain.map_or(1.0, |strain| strain.0 / data.reach);
+    let hardening = flag.hardening_strain.map_or(1.0, |strain| strain.0 / data.peak_strain);
     let softening = flag.modulus.0 - flag.plateau_modulus.0;
     let narrowest = (upper / 4.0).min(1.0 / 64.0);
-    let mut sum = Sum { data, kinds: Vec::new(), shapes: Vec::new(), narrowest, ties: Vec::new() };
+    let mut sum = TermSum { data, kinds: Vec::new(), shapes: Vec::new(), narrowest, ties: Vec::new() };
     for (kind, onset, end, modulus) in [
         (Kind::Ramp, 0.0, hardening, flag.plateau_modulus.0),
         (Kind::Ramp, 0.0, lower, softening),
         (Kind::Ramp, hardening, 1.0, flag.martensite_modulus.unwrap_or_default().0),
         (kind, lower, upper, softening),
     ] {
-        sum.push(kind, [onset, end - onset, hardening, modulus * (end - onset) * data.reach / data.peak_stress]);
+        sum.push(kind, [onset, end - onset, hardening, modulus * (end - onset) * data.peak_strain / data.peak_stress]);
     }
     sum
 }
 
-/// Polishes every station, drops what is idle at all of them, and returns the squared error.
-fn polish(sums: &mut [Sum], descent: Descent) -> f64 {
+/// Refines every station, drops what is idle at all of them, and returns the squared error.
+fn refine(sums: &mut [TermSum], optimiser: LevenbergMarquardt) -> f64 {
     tie(sums);
-    let cost = sums.iter_mut().map(|sum| sum.polish(descent)).sum();
+    let cost = sums.iter_mut().map(|sum| sum.refine(optimiser)).sum();
     for term in (0..sums[0].kinds.len()).rev() {
         let idle = sums.iter().all(|sum| sum.shapes[term][HEIGHT] < 1e-6) && sums[0].kinds.len() > 1;
         let unfinished = sums[0].kinds[term] == Kind::Closed && sums.iter().all(|sum| sum.shapes[term][FINISH] > 0.995);
@@ -115,8 +116,8 @@ fn polish(sums: &mut [Sum], descent: Descent) -> f64 {
 
 /// Draws each term towards its mean over the stations.
 ///
-/// A term then plays the same part at every station, without which interpolating it would mean nothing.
-fn tie(sums: &mut [Sum]) {
+/// A term then has the same role at every station, so that it can be interpolated between them.
+fn tie(sums: &mut [TermSum]) {
     let usual = |index: usize| mean(&sums.iter().map(|sum| sum.shapes.as_flattened()[index]).collect_vec());
     let ties = (0..sums[0].shapes.as_flattened().len()).map(|index| (usual(index), TIE)).collect_vec();
     if sums.len() > 1 {
@@ -125,8 +126,8 @@ fn tie(sums: &mut [Sum]) {
 }
 
 /// The station as stored: every term ends with the tests, and one last ramp goes on from there.
-fn finished(sum: &Sum) -> Station {
-    let (mut station, reach) = (sum.station(&sum.shapes), sum.data.reach);
+fn finished(sum: &TermSum) -> Station {
+    let (mut station, reach) = (sum.station(&sum.shapes), sum.data.peak_strain);
     for term in station.backbone.iter_mut().chain(&mut station.loops) {
         term.width = term.width.min(reach - term.onset);
         for value in [&mut term.onset, &mut term.width, &mut term.finish, &mut term.modulus] {

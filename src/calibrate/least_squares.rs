@@ -49,9 +49,9 @@ pub(super) fn difference(
     slopes
 }
 
-/// When to stop, and how to damp.
+/// The optimiser's settings: when to stop, and how to damp.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Descent {
+pub(super) struct LevenbergMarquardt {
     pub epochs: usize,
     /// Stop once the sum of squares is this small.
     pub goal: f64,
@@ -61,7 +61,7 @@ pub(super) struct Descent {
     pub factor: f64,
 }
 
-impl Descent {
+impl LevenbergMarquardt {
     pub const fn new(epochs: usize, tolerance: f64) -> Self {
         Self { epochs, goal: 1e-14, tolerance, factor: 4.0 }
     }
@@ -153,7 +153,7 @@ mod tests {
     fn finds_the_floor_of_rosenbrocks_valley_or_its_bound() {
         for (highest, expected) in [(f64::INFINITY, [1.0, 1.0]), (0.5, [0.5, 0.25])] {
             let mut x = [-1.2, 1.0];
-            Descent::new(200, 0.0).minimise(&rosenbrock, &mut x, &[[-2.0, highest], FREE]);
+            LevenbergMarquardt::new(200, 0.0).minimise(&rosenbrock, &mut x, &[[-2.0, highest], FREE]);
             assert_abs_diff_eq!(x[..], expected[..], epsilon = 1e-5);
         }
     }

@@ -11,24 +11,25 @@
 //! # Ok::<(), sma_cosim::Error>(())
 //! ```
 
-mod between;
+mod augmentation;
 mod cycles;
 mod data;
 mod figures;
+mod fitted;
 mod flag;
 mod gabp;
 mod hysteron;
 mod lagged;
 mod least_squares;
-mod loading;
 mod martensite;
 mod network;
+mod notes;
 mod ode;
+mod onset;
 mod options;
 mod pair;
 mod pull;
 mod score;
-mod series;
 mod signal;
 mod sum;
 mod tensile;
@@ -36,25 +37,26 @@ mod trace;
 mod viscous;
 
 use itertools::Itertools;
-use serde::Serialize;
 
 pub use cycles::{Cycle, Cycles};
 pub use figures::Figures;
+pub use fitted::Stage;
 pub use martensite::Stiffening;
 pub use network::Sample;
+pub use notes::{Note, Warning};
 pub use options::{CycleChoice, LawKind, OptionError, Options, Start};
 pub use score::{CycleScore, Errors, PullScore, Score, score};
-pub(crate) use series::{median, spread};
 pub use tensile::TensileTest;
 pub use viscous::fit_net;
 
 use crate::genetic::Generation;
 use crate::law::{Fit, Law, MeasuredLoop, Model, Specimen};
+use crate::series::{argmax, bounds, range, rounded, subsample};
 use crate::units::{Rate, Temperature};
 use crate::{Error, InputError, Result};
 use data::Data;
-use score::Split;
-use series::{bounds, range, rounded};
+use fitted::Fitted;
+use score::SplitTest;
 
 /// A fitted model, and how well it fits.
 #[derive(Debug, Clone, PartialEq)]
@@ -72,7 +74,7 @@ pub struct Calibration {
     /// For a genetic start, each generation's mean squared error on the scaled stress.
     pub generations: Vec<Generation>,
     /// What was assumed, and any fit too poor to trust. Each score has its own file's notes.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Calibration {
@@ -91,43 +93,8 @@ impl Calibration {
     }
 }
 
-/// The error after one stage of a fit, in the measure that the stage works on.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Stage {
-    /// Such as `rough` or `refined`.
-    pub name: &'static str,
-    /// Driven by strain, Pa.
-    #[serde(rename = "stress_rmse_pa", skip_serializing_if = "Option::is_none")]
-    pub stress_rmse: Option<f64>,
-    /// The mean squared error in strain, driven by stress.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub strain_mse: Option<f64>,
-}
-
-impl Stage {
-    fn of_stress(name: &'static str, rmse: f64) -> Self {
-        Self { name, stress_rmse: Some(rmse), strain_mse: None }
-    }
-
-    fn of_strain(name: &'static str, mse: f64) -> Self {
-        Self { name, stress_rmse: None, strain_mse: Some(mse) }
-    }
-}
-
-struct Fitted {
-    law: Law,
-    stages: Vec<Stage>,
-    generations: Vec<Generation>,
-}
-
-impl From<Law> for Fitted {
-    fn from(law: Law) -> Self {
-        Self { law, stages: Vec::new(), generations: Vec::new() }
-    }
-}
-
 /// More cycles of one test add time and no knowledge.
-const MOST_CYCLES: usize = 40;
+const MAX_CYCLES: usize = 40;
 /// Relative RMSEs: a fit past the first is poor, and one past the second is not the wire that was tested.
 const POOR_FIT: f64 = 0.1;
 const FAILED_FIT: f64 = 0.15;
@@ -142,8 +109,7 @@ pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration
     };
     let error = 100.0 * worst.errors.relative_rmse;
     let cause = format!("the best `{}` law misses this test by {error:.0} % of its peak stress", law.name());
-    let help =
-        "check that the tests are of one superelastic wire and give their temperatures; `sma compare` shows the fits";
+    let help = "check that the tests are of one superelastic wire and give their temperatures";
     Err(InputError::new(&worst.file, cause).help(help).into())
 }
 
@@ -151,13 +117,13 @@ pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration
 pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration> {
     options.check()?;
     let viscous = options.as_published && options.law == LawKind::Ode;
-    let splits: Vec<Split> = tests.iter().map(|test| Split::new(test, options.cycle, viscous)).try_collect()?;
+    let splits: Vec<SplitTest> = tests.iter().map(|test| SplitTest::new(test, options.cycle, viscous)).try_collect()?;
     let mut warnings = Vec::new();
     let data = gather(&splits, &mut warnings)?;
 
     let clustered = data.clustered();
     let Fitted { law, stages, generations } = match options.law {
-        LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MOST_LOOPS)).into(),
+        LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MAX_LOOPS)).into(),
         LawKind::Flag => Law::Flag(flag::fit_law(&clustered.clone().without_energy())).into(),
         LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
         LawKind::Ode => ode::fit(&clustered, options),
@@ -168,8 +134,10 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     let pulls = splits.iter().filter_map(|split| split.pull(&model)).collect_vec();
     let stiffening = martensite::end_transformation(&mut model.law, &clustered, &pulls);
     if let Some(tested) = model.tested.as_mut().filter(|_| stiffening.is_some()) {
-        let pulled =
-            pulls.iter().map(|(pull, _)| if pull.is_brittle { 0.0 } else { rounded(pull.reach()) }).reduce(f64::min);
+        let pulled = pulls
+            .iter()
+            .map(|(pull, _)| if pull.is_brittle { 0.0 } else { rounded(pull.peak_strain()) })
+            .reduce(f64::min);
         tested.strain = tested.strain.max(pulled.unwrap_or(0.0));
     }
     model.check().map_err(|error| {
@@ -180,17 +148,19 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     let scores = splits.iter().map(|split| split.score(&model)).collect_vec();
     model.fit = Some(summary(&scores));
     let poor = scores.iter().filter(|score| model.law.is_safe() && score.errors.relative_rmse > POOR_FIT);
-    warnings.extend(poor.map(|score| {
-        let error = 100.0 * score.errors.relative_rmse;
-        format!("{}: `{}` fits poorly, to {error:.0} % of the peak stress", score.file.display(), model.law.name())
+    let law = model.law.name();
+    warnings.extend(poor.map(|score| Warning::PoorFit {
+        file: score.file.clone(),
+        law,
+        relative_rmse: score.errors.relative_rmse,
     }));
     Ok(Calibration { model, scores, validation: Vec::new(), stiffening, stages, generations, warnings })
 }
 
 /// The chosen cycles of all the tests, which must show a loop between them.
-fn gather(splits: &[Split], warnings: &mut Vec<String>) -> Result<Data> {
+fn gather(splits: &[SplitTest], warnings: &mut Vec<Warning>) -> Result<Data> {
     let chosen =
-        |split: &Split| spread(&split.chosen().collect_vec(), MOST_CYCLES).map(|c| c.trace.clone()).collect_vec();
+        |split: &SplitTest| subsample(&split.chosen().collect_vec(), MAX_CYCLES).map(|c| c.trace.clone()).collect_vec();
     let mut traces = Vec::new();
     let mut has_loop = false;
     for split in splits {
@@ -217,20 +187,17 @@ fn gather(splits: &[Split], warnings: &mut Vec<String>) -> Result<Data> {
         (trace.rate, trace.temperature) = (trace.rate.or(rate), trace.temperature.or(temperature));
     }
     for TensileTest { file, time, temperature: given, .. } in splits.iter().map(|split| split.test) {
-        let file = file.display();
-        let untimed = rate.filter(|_| time.is_none());
-        warnings.extend(untimed.map(|rate| format!("{file}: has no time, and is taken to be at {rate:.1e} /s")));
-        let celsius = temperature.filter(|_| given.is_none()).map(|kelvin| kelvin - crate::units::ZERO_CELSIUS);
-        warnings
-            .extend(celsius.map(|celsius| format!("{file}: has no temperature, and is taken to be at {celsius:.1} C")));
+        let (rate, temperature) = (rate.filter(|_| time.is_none()), temperature.filter(|_| given.is_none()));
+        warnings.extend(rate.map(|rate| Warning::AssumedRate { file: file.clone(), rate }));
+        warnings.extend(temperature.map(|temperature| Warning::AssumedTemperature { file: file.clone(), temperature }));
     }
     Ok(Data::new(traces))
 }
 
-fn specimen(tests: &[TensileTest], warnings: &mut Vec<String>) -> Specimen {
+fn specimen(tests: &[TensileTest], warnings: &mut Vec<Warning>) -> Specimen {
     let diameters = || tests.iter().filter_map(|test| test.specimen.diameter);
     if bounds(diameters().map(|diameter| diameter.0)).is_some_and(|[low, high]| high > 1.05 * low) {
-        warnings.push("the wires differ in diameter: one law is fitted to all, and the model keeps the first's".into());
+        warnings.push(Warning::DiametersDiffer);
     }
     Specimen { diameter: diameters().next(), length: tests.iter().find_map(|test| test.specimen.length) }
 }
@@ -242,8 +209,8 @@ fn summary(scores: &[Score]) -> Fit {
     let kept = [most(|cycle| cycle.peak_strain), most(|cycle| cycle.relative_rmse)].into_iter().flatten().dedup();
     let loops = kept.map(|index| {
         let (score, cycle) = cycles[index];
-        let top = series::summit(&cycle.points.iter().map(|point| point[0]).collect_vec());
-        let points = spread(&cycle.points[..=top], 40).chain(spread(&cycle.points[top + 1..], 40)).collect_vec();
+        let top = argmax(&cycle.points.iter().map(|point| point[0]).collect_vec());
+        let points = subsample(&cycle.points[..=top], 40).chain(subsample(&cycle.points[top + 1..], 40)).collect_vec();
         let column = |index: usize| points.iter().map(|point| rounded(point[index])).collect();
         MeasuredLoop {
             file: score.name(),

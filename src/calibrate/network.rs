@@ -7,11 +7,11 @@ use itertools::{Itertools, izip};
 
 use rand::{RngExt, SeedableRng};
 
-use super::Start;
-use super::least_squares::{Bounds, Descent, FREE, Problem, sum_of_squares};
-use super::series::bounds;
+use super::least_squares::{Bounds, FREE, LevenbergMarquardt, Problem, sum_of_squares};
+use super::options::Start;
 use crate::genetic::{Breeder, Evolution, Generation, Random, Settings};
-use crate::law::{Net, Unit, logistic};
+use crate::law::{Net, Neuron, logistic};
+use crate::series::bounds;
 
 /// One case for a net to learn, in SI.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Sample {
 }
 
 /// The sum of the squared weights.
-pub(super) fn importance(samples: &[Sample]) -> f64 {
+pub(super) fn total_weight(samples: &[Sample]) -> f64 {
     samples.iter().map(|sample| sample.weight.powi(2)).sum()
 }
 
@@ -62,7 +62,7 @@ impl Training {
         let (input_scales, inputs) = (0..samples[0].inputs.len()).map(column).unzip();
         let (output_scale, targets) = Scale::of(samples.iter().map(|sample| sample.stress));
         // The sum of squared residuals is then the mean squared error.
-        let norm = importance(samples).sqrt();
+        let norm = total_weight(samples).sqrt();
         let weights = samples.iter().map(|sample| sample.weight / norm).collect();
         Self { units, rising_inputs, input_scales, output_scale, inputs, targets, weights }
     }
@@ -76,7 +76,7 @@ impl Training {
     }
 
     pub fn bounds(&self) -> Vec<Bounds> {
-        self.layout([-STEEPEST, STEEPEST], FREE, FREE, FREE)
+        self.layout([-MAX_WEIGHT, MAX_WEIGHT], FREE, FREE, FREE)
     }
 
     fn genes(&self) -> Genes {
@@ -98,16 +98,16 @@ impl Training {
     }
 
     /// Trains `parameters` in place, and returns their mean squared error on the scaled output.
-    pub fn train(&self, parameters: &mut [f64], descent: Descent) -> f64 {
-        descent.minimise(self, parameters, &self.bounds())
+    pub fn train(&self, parameters: &mut [f64], optimiser: LevenbergMarquardt) -> f64 {
+        optimiser.minimise(self, parameters, &self.bounds())
     }
 
     /// The best of several trainings from random starts.
-    pub fn best_of(&self, starts: u64, seed: u64, descent: Descent) -> Vec<f64> {
+    pub fn best_of(&self, starts: u64, seed: u64, optimiser: LevenbergMarquardt) -> Vec<f64> {
         let mut random = Random::seed_from_u64(seed);
         let trained = (0..starts).map(|_| {
             let mut parameters = self.genes().random(&mut random);
-            (self.train(&mut parameters, descent), parameters)
+            (self.train(&mut parameters, optimiser), parameters)
         });
         trained.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start").1
     }
@@ -128,7 +128,7 @@ impl Training {
             let weights =
                 weights.iter().zip(&self.input_scales).map(|(weight, scale)| weight * scale.factor).collect_vec();
             let shift: f64 = weights.iter().zip(&self.input_scales).map(|(weight, scale)| weight * scale.centre).sum();
-            Unit { weights, bias: bias - shift, output: output * self.half_range() }
+            Neuron { weights, bias: bias - shift, output: output * self.half_range() }
         });
         Net { bias: self.output_scale.centre + bias * self.half_range(), units: units.collect() }
     }
@@ -163,7 +163,7 @@ impl Training {
 }
 
 /// A unit this steep switches within a hundredth of its input's range. A steeper one would fit noise with a step.
-const STEEPEST: f64 = 200.0;
+const MAX_WEIGHT: f64 = 200.0;
 
 impl Problem for Training {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
@@ -249,7 +249,7 @@ mod tests {
     #[test]
     fn the_net_in_si_gives_what_was_trained() {
         let training = Training::new(&samples(), 4, 0);
-        let net = training.net(&training.best_of(2, 1, Descent::new(200, 0.0)));
+        let net = training.net(&training.best_of(2, 1, LevenbergMarquardt::new(200, 0.0)));
         for sample in samples() {
             assert_abs_diff_eq!(net.respond(&sample.inputs, 0).stress, sample.stress, epsilon = 1e5);
         }

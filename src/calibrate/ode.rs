@@ -5,20 +5,22 @@
 
 use itertools::{Itertools, izip};
 
+use super::augmentation;
 use super::data::Data;
-use super::least_squares::{Bounds, Descent};
+use super::fitted::{Fitted, Stage};
+use super::least_squares::{Bounds, LevenbergMarquardt};
 use super::network::{Sample, Training};
-use super::series::{bounds, rounded};
+use super::options::Options;
 use super::trace::Trace;
-use super::{Fitted, Options, Stage, between};
 use crate::law::{Law, Ode};
+use crate::series::{bounds, rounded};
 use crate::units::Stress;
 
 /// The viscous stress and the modulus, over the peak stress and strain; the overstress's share; the rate's exponent.
 const BOUNDS: [Bounds; 4] = [[0.0, 1.0], [0.05, 60.0], [0.02, 1.0], [-1.0, 1.0]];
 
 pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
-    let data = &between::filled_in(tested);
+    let data = &augmentation::augmented(tested);
     let viscous = viscous_stress(data);
     let samples = data.traces.iter().flat_map(|trace| {
         izip!(&trace.strain, &trace.stress, &trace.weight, directions(trace)).map(
@@ -35,7 +37,7 @@ pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
     let domain = tested.domain();
     let ode = |x: &[f64]| Ode {
         viscous_stress: Stress(x[0] * data.peak_stress),
-        modulus: Stress(x[1] * data.peak_stress / data.reach),
+        modulus: Stress(x[1] * data.peak_stress / data.peak_strain),
         overstress_share: x[2],
         rate_exponent: if rates_differ { x[3] } else { 0.0 },
         domain: domain.clone(),
@@ -46,10 +48,11 @@ pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
 
     // The running maximum hides any part of the net that dips, so a start can stall: take the best of a few.
     let fits = (0..4).map(|start| {
-        let net = training.best_of(1, options.seed.wrapping_mul(4).wrapping_add(start), Descent::new(60, 1e-3));
+        let net =
+            training.best_of(1, options.seed.wrapping_mul(4).wrapping_add(start), LevenbergMarquardt::new(60, 1e-3));
         let rough = [vec![viscous / data.peak_stress, 5.0, 0.5, 0.0], net].concat();
         let mut refined = rough.clone();
-        (Descent::new(80, 3e-4).minimise(&misfit, &mut refined, &bounds), rough, refined)
+        (LevenbergMarquardt::new(80, 3e-4).minimise(&misfit, &mut refined, &bounds), rough, refined)
     });
     let (_, rough, refined) = fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start");
 

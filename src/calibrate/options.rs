@@ -26,14 +26,8 @@ pub enum OptionError {
     NoTests,
 }
 
-impl From<OptionError> for crate::Error {
-    fn from(error: OptionError) -> Self {
-        Self::Refused(Box::new(error))
-    }
-}
-
 /// The laws that can be fitted.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LawKind {
     /// A sum of hysterons: the closest fit
@@ -67,7 +61,8 @@ impl FromStr for LawKind {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        clap::ValueEnum::from_str(text, true).map_err(|_| OptionError::UnknownLaw(text.into()))
+        let named = Self::ALL.into_iter().find(|law| law.to_string().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| OptionError::UnknownLaw(text.into()))
     }
 }
 
@@ -96,7 +91,7 @@ impl FromStr for CycleChoice {
 }
 
 /// Where the training of a `gabp` net starts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Start {
     /// The best weights that a genetic algorithm finds
     #[default]
@@ -122,12 +117,16 @@ pub struct Options {
     pub start: Start,
 }
 
+/// A larger hidden layer has more parameters than any test has points.
+const MAX_UNITS: usize = 256;
+
 impl Options {
     pub(super) fn check(&self) -> Result<(), OptionError> {
-        let most = if self.law == LawKind::Gabp && !self.as_published { crate::law::Gabp::MOST_UNITS } else { 256 };
+        let most =
+            if self.law == LawKind::Gabp && !self.as_published { crate::law::Gabp::MAX_UNITS } else { MAX_UNITS };
         match self.hidden_units {
-            _ if self.as_published && !self.law.is_net() => Err(OptionError::NetsOnly("`--as-published`")),
-            Some(_) if !self.law.is_net() => Err(OptionError::NetsOnly("`--hidden-units`")),
+            _ if self.as_published && !self.law.is_net() => Err(OptionError::NetsOnly("fitting as published")),
+            Some(_) if !self.law.is_net() => Err(OptionError::NetsOnly("a number of hidden units")),
             Some(units) if !(1..=most).contains(&units) => Err(OptionError::HiddenUnits(most)),
             _ => Ok(()),
         }

@@ -5,13 +5,13 @@
 
 use itertools::{Itertools, izip};
 
-use super::TensileTest;
-use super::figures::Curve;
-use super::least_squares::{Bounds, Descent};
-use super::series::{bounds, highest, spread};
+use super::figures::StressStrain;
+use super::least_squares::{Bounds, LevenbergMarquardt};
 use super::signal::turning_points;
+use super::tensile::TensileTest;
 use crate::InputError;
-use crate::law::{Conditions, Flag, Kernel, Law, State};
+use crate::law::{Conditions, Flag, Kernel, Law};
+use crate::series::{highest, subsample};
 use crate::units::Stress;
 
 /// A pair as measured, signed so that its furthest travel is positive.
@@ -35,21 +35,12 @@ const MAX_PRESTRAIN: f64 = 0.9;
 const MAX_BETA: f64 = 0.97;
 const MAX_ROWS: usize = 600;
 
-/// Whether both the force and the travel go well to either side of zero.
-pub(super) fn is_pair(Curve { strain, stress }: Curve) -> bool {
-    let two_sided =
-        |column: &[f64]| bounds(column.to_vec()).is_some_and(|[low, high]| low.max(-high) < -0.25 * high.max(-low));
-    two_sided(strain) && two_sided(stress)
-}
-
 /// The stresses of both wires along `travel`, from virgin wires that are stretched to `prestrain`.
 pub(super) fn stresses(kernel: &Kernel, prestrain: f64, travel: &[f64]) -> impl Iterator<Item = [f64; 2]> {
-    let mut wires = [State::default(); 2];
-    wires.iter_mut().for_each(|wire| _ = kernel.advance(wire, prestrain, 0.0));
-    travel.iter().map(move |travel| {
-        [(0, *travel), (1, -travel)]
-            .map(|(wire, move_by)| kernel.advance(&mut wires[wire], prestrain + move_by, 0.0).stress)
-    })
+    let wire = |sign: f64| {
+        kernel.stresses([prestrain].into_iter().chain(travel.iter().map(move |travel| prestrain + sign * travel)))
+    };
+    wire(1.0).zip(wire(-1.0)).skip(1).map(Into::into)
 }
 
 impl Pair {
@@ -57,7 +48,7 @@ impl Pair {
     pub fn separate(test: &mut TensileTest) -> Result<Self, InputError> {
         let sign = if test.strain.iter().any(|&travel| travel < -1.05 * highest(&test.strain)) { -1.0 } else { 1.0 };
         let [travel, stress] = [&test.strain, &test.stress].map(|column| column.iter().map(|v| sign * v).collect_vec());
-        let (flag, prestrain) = fit_flags(Curve { strain: &travel, stress: &stress });
+        let (flag, prestrain) = fit_flags(StressStrain { strain: &travel, stress: &stress });
         if prestrain > MAX_PRESTRAIN * highest(&travel) || (prestrain > 0.0 && flag.beta > MAX_BETA) {
             let cause = "force and travel take both signs, as with two opposed wires, but neither wire goes slack, \
                          so the test shows only the difference of their stresses";
@@ -74,10 +65,10 @@ impl Pair {
 }
 
 /// The flag and the pre-strain of the pair that fits the last cycles best. Slack counts as no pre-strain.
-fn fit_flags(pair: Curve) -> (Flag, f64) {
+fn fit_flags(pair: StressStrain) -> (Flag, f64) {
     let turns = turning_points(pair);
     let settled = (turns[turns.len().saturating_sub(6)]..pair.strain.len()).collect_vec();
-    let rows = spread(&settled, MAX_ROWS).chain(&turns).copied().sorted().collect_vec();
+    let rows = subsample(&settled, MAX_ROWS).chain(&turns).copied().sorted().collect_vec();
     let travel = rows.iter().map(|&row| pair.strain[row]).collect_vec();
     let (amplitude, peak) = (highest(pair.strain), highest(pair.stress));
     let flag = |x: &[f64]| {
@@ -92,7 +83,7 @@ fn fit_flags(pair: Curve) -> (Flag, f64) {
     };
     let fit = |prestrain: f64, range: Bounds| {
         let (mut x, bounds) = ([0.2, 0.8, 0.03, 0.5, prestrain], [&BOUNDS[..4], &[range]].concat());
-        (Descent::new(60, 1e-4).minimise(&misfit, &mut x, &bounds), x)
+        (LevenbergMarquardt::new(60, 1e-4).minimise(&misfit, &mut x, &bounds), x)
     };
     let (plain_cost, plain) = fit(0.0, [BOUNDS[4][0], 0.0]);
     let taut = [0.05, 0.15, 0.3, 0.5, 0.7, 1.0].map(|start| fit(start, BOUNDS[4])).into_iter();

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::figures::Curve;
-use super::series::interpolate;
+use super::figures::StressStrain;
+use crate::series::interpolate;
 
 /// The part of a final pull that lies past the test's cycles, up to the yield of martensite.
 #[derive(Debug, Clone)]
@@ -27,7 +27,7 @@ const PROOF_STRAIN: f64 = 0.002;
 
 impl Pull {
     /// From a `rise` whose strain never falls, after cycles that went to `reach`. The wire `broke` at its end, or not.
-    pub fn past(reach: f64, rise: Curve, broke: bool) -> Option<Self> {
+    pub fn past(reach: f64, rise: StressStrain, broke: bool) -> Option<Self> {
         let end = *rise.strain.last().filter(|&&end| end > MIN_EXCESS * reach)?;
         let strain = (0..POINTS).map(|point| reach + (end - reach) * f64::from(point) / f64::from(POINTS));
         let mut strain = strain.collect_vec();
@@ -48,7 +48,7 @@ impl Pull {
     }
 
     /// The largest strain.
-    pub fn reach(&self) -> f64 {
+    pub fn peak_strain(&self) -> f64 {
         self.strain[self.strain.len() - 1]
     }
 }

@@ -6,13 +6,15 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::cycles::{Cycle, Cycles};
-use super::figures::{Curve, Figures};
+use super::figures::{Figures, StressStrain};
 use super::least_squares::sum_of_squares;
+use super::notes::Note;
+use super::options::CycleChoice;
 use super::pair;
 use super::pull::Pull;
-use super::series::{covariation, mean, spread};
-use super::{CycleChoice, TensileTest};
-use crate::law::{Conditions, Law, Model, State};
+use super::tensile::TensileTest;
+use crate::law::{Conditions, Hazard, Law, Model};
+use crate::series::{covariation, mean, subsample};
 use crate::{InputError, Result};
 
 /// How far predicted stresses lie from measured ones.
@@ -88,12 +90,11 @@ pub struct PullScore {
 
 impl PullScore {
     fn new(pull: &Pull, model: &Model, conditions: Conditions) -> Self {
-        let (kernel, mut state) = (model.law.kernel(conditions), State::default());
-        let fitted = pull.strain.iter().map(|&strain| kernel.advance(&mut state, strain, 0.0).stress).collect_vec();
+        let fitted = model.law.kernel(conditions).stresses(pull.strain.iter().copied()).collect_vec();
         Self {
-            peak_strain: pull.reach(),
+            peak_strain: pull.peak_strain(),
             relative_rmse: Errors::between(&pull.stress, &fitted).relative_rmse,
-            points: side_by_side(Curve { strain: &pull.strain, stress: &pull.stress }, &fitted).collect(),
+            points: side_by_side(StressStrain { strain: &pull.strain, stress: &pull.stress }, &fitted).collect(),
         }
     }
 }
@@ -118,11 +119,16 @@ pub struct Score {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pull: Option<PullScore>,
     /// What was left out or moved, and where the test lies outside the model's ranges.
-    pub notes: Vec<String>,
+    #[serde(serialize_with = "as_texts")]
+    pub notes: Vec<Note>,
 }
 
 fn as_text<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
+}
+
+fn as_texts<S: serde::Serializer>(notes: &[Note], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(notes.iter().map(Note::to_string))
 }
 
 impl Score {
@@ -140,27 +146,27 @@ impl Score {
 /// Runs `model` along each cycle of `test`, from a virgin wire at the cycle's own rate and temperature.
 pub fn score(model: &Model, test: &TensileTest, choice: CycleChoice) -> Result<Score> {
     model.check()?;
-    let split = Split::new(test, choice, matches!(model.law, Law::Viscous(_)))?;
+    let split = SplitTest::new(test, choice, is_viscous(model))?;
     let mut score = split.score(model);
     let excursions =
         split.chosen().flat_map(|cycle| model.excursions(cycle.trace.peak_strain, conditions(model, cycle)));
-    score.notes.extend(excursions.unique().take(3));
+    score.notes.extend(excursions.unique_by(ToString::to_string).take(3).map(Note::Excursion));
     Ok(score)
 }
 
 /// A test with its cycles, and those of them that were asked for.
-pub(super) struct Split<'a> {
+pub(super) struct SplitTest<'a> {
     pub test: &'a TensileTest,
     cycles: Cycles,
     chosen: Vec<usize>,
 }
 
-impl<'a> Split<'a> {
+impl<'a> SplitTest<'a> {
     /// The `viscous` law as published needs a clock, and takes compression.
     pub fn new(test: &'a TensileTest, choice: CycleChoice, viscous: bool) -> Result<Self, InputError> {
         if viscous && test.time.is_none() {
             let error = InputError::new(&test.file, "`ode` as published needs strain rates, and the test has no time");
-            return Err(error.help("add a time column, or leave out `--as-published`"));
+            return Err(error.help("add a time column, or fit the law's safe form"));
         }
         let cycles = if viscous && test.has_compression() { test.as_one_cycle()? } else { test.cycles()? };
         let chosen = cycles.choose(choice).ok_or_else(|| {
@@ -198,7 +204,7 @@ impl<'a> Split<'a> {
             file: self.test.file.clone(),
             errors: self.pair_errors(model).unwrap_or_else(|| Errors::between(&measured, &fitted)),
             energy_error: (fitted_energy - measured_energy) / measured_energy.abs().max(1.0),
-            one_step: super::lagged::one_step(model, self).map(|predicted| Errors::between(&measured, &predicted)),
+            one_step: self.one_step(model).map(|predicted| Errors::between(&measured, &predicted)),
             cycles,
             pull: self
                 .pull(model)
@@ -206,6 +212,13 @@ impl<'a> Split<'a> {
                 .map(|(pull, held)| PullScore::new(pull, model, held)),
             notes: self.notes(),
         }
+    }
+
+    /// What the net as published predicts for each row of the chosen cycles, when fed the measured stresses.
+    fn one_step(&self, model: &Model) -> Option<Vec<f64>> {
+        let Law::Lagged(law) = &model.law else { return None };
+        let rows = self.chosen().flat_map(|cycle| cycle.lagged_inputs(conditions(model, cycle).rate));
+        Some(rows.map(|inputs| law.net.respond(&inputs, 0).stress).collect())
     }
 
     /// A pair is judged on what was measured: both wires together, from the chosen cycles up to the next.
@@ -221,14 +234,17 @@ impl<'a> Split<'a> {
     /// The model's stress at each row of `cycle`.
     fn run(&self, model: &Model, cycle: &Cycle) -> Vec<f64> {
         let held = conditions(model, cycle);
-        let (mut kernel, mut state) = (model.law.kernel(held), State::default());
-        let history = self.test.temperature.as_ref().filter(|_| matches!(model.law, Law::Viscous(_)));
+        let mut kernel = model.law.kernel(held);
+        let mut state = kernel.initial_state();
+        let history = self.test.temperature.as_ref().filter(|_| is_viscous(model));
         let step = |(row, &strain): (usize, &f64)| {
             if let Some(temperature) = history {
                 model.law.retune(&mut kernel, Conditions { temperature: temperature[row], ..held });
             }
-            let time = self.test.time.as_ref().filter(|_| row > cycle.rows.start);
-            kernel.advance(&mut state, strain, time.map_or(0.0, |time| time[row] - time[row - 1])).stress
+            let before = row.saturating_sub(1).max(cycle.rows.start);
+            let at_held_rate = (strain - state.strain).abs() / held.rate;
+            let dt = self.test.time.as_ref().map_or(at_held_rate, |time| time[row] - time[before]);
+            kernel.advance(&mut state, strain, dt).stress
         };
         cycle.rows.clone().zip(&cycle.strain).map(step).collect()
     }
@@ -236,14 +252,14 @@ impl<'a> Split<'a> {
     fn score_cycle(&self, model: &Model, index: usize, chosen: bool, fitted: &[f64]) -> CycleScore {
         let cycle = &self.cycles.cycles[index];
         let (trace, measured) = (&cycle.trace, &cycle.stress[..]);
-        let rows = |stress| Curve { strain: &cycle.strain, stress };
+        let rows = |stress| StressStrain { strain: &cycle.strain, stress };
         // A law as published has an answer only on the test's own rows.
         let smooth = model.law.is_safe().then(|| trace.run(&model.law.kernel(conditions(model, cycle))).collect_vec());
-        let smooth = smooth.as_ref().map(|stress| Curve { strain: &trace.strain, stress });
+        let smooth = smooth.as_ref().map(|stress| StressStrain { strain: &trace.strain, stress });
         let points = match smooth {
             _ if !chosen => Vec::new(),
             Some(smooth) => side_by_side(trace.curve(), smooth.stress).collect(),
-            None => spread(&side_by_side(rows(measured), fitted).collect_vec(), 1000).copied().collect(),
+            None => subsample(&side_by_side(rows(measured), fitted).collect_vec(), 1000).copied().collect(),
         };
         CycleScore {
             number: index + 1,
@@ -259,25 +275,23 @@ impl<'a> Split<'a> {
         }
     }
 
-    fn notes(&self) -> Vec<String> {
-        let mut notes = self.cycles.notes.clone();
-        let idle = self.cycles.cycles[0].rows.start;
-        if idle >= 10 {
-            notes.push(format!("the first {idle} rows, before the wire takes load, are left out"));
-        }
-        if let Some(cycle) = self.chosen().last().filter(|cycle| cycle.strain_offset.abs() > 5e-6) {
-            let offset = 100.0 * cycle.strain_offset;
-            notes.push(format!("the wire becomes taut at {offset:.3} % strain, which is taken as its zero"));
-        }
-        notes
+    fn notes(&self) -> Vec<Note> {
+        let idle =
+            Some(self.cycles.cycles[0].rows.start).filter(|&rows| rows >= 10).map(|rows| Note::IdleRows { rows });
+        let moved = self.chosen().last().map(|cycle| cycle.strain_offset).filter(|offset| offset.abs() > 5e-6);
+        self.cycles.notes.iter().copied().chain(idle).chain(moved.map(|strain| Note::ZeroMoved { strain })).collect()
     }
 }
 
-fn side_by_side<'a>(measured: Curve<'a>, fitted: &'a [f64]) -> impl Iterator<Item = [f64; 3]> + 'a {
+fn side_by_side<'a>(measured: StressStrain<'a>, fitted: &'a [f64]) -> impl Iterator<Item = [f64; 3]> + 'a {
     itertools::izip!(measured.strain, measured.stress, fitted)
         .map(|(&strain, &measured, &fitted)| [strain, measured, fitted])
 }
 
-pub(super) fn conditions(model: &Model, cycle: &Cycle) -> Conditions {
+fn is_viscous(model: &Model) -> bool {
+    matches!(model.law.hazard(), Some(Hazard::Viscosity(_)))
+}
+
+fn conditions(model: &Model, cycle: &Cycle) -> Conditions {
     model.conditions(cycle.trace.rate, cycle.trace.temperature)
 }

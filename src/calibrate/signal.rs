@@ -2,12 +2,19 @@
 
 use itertools::Itertools;
 
-use super::figures::Curve;
-use super::series::{highest, median, range};
+use super::figures::StressStrain;
+use crate::series::{bounds, highest, median, range};
 
 /// The median second difference: 1.65 standard deviations of white noise.
 pub(super) fn jitter(values: &[f64]) -> f64 {
     median(values.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0)
+}
+
+/// Whether both the force and the travel go well to either side of zero.
+pub(super) fn is_two_sided(StressStrain { strain, stress }: StressStrain) -> bool {
+    let two_sided =
+        |column: &[f64]| bounds(column.to_vec()).is_some_and(|[low, high]| low.max(-high) < -0.25 * high.max(-low));
+    two_sided(strain) && two_sided(stress)
 }
 
 /// A reversal takes back at least this share of the range of strain, and of the range of stress.
@@ -18,7 +25,7 @@ const MAX_JITTER: f64 = 0.1;
 /// The rows of the valleys and peaks of strain, by turns and starting with a valley.
 ///
 /// Where the strain steps back and the stress does not follow, only the gauge has moved.
-pub(super) fn turning_points(Curve { strain, stress }: Curve) -> Vec<usize> {
+pub(super) fn turning_points(StressStrain { strain, stress }: StressStrain) -> Vec<usize> {
     let (span, min_fall) = (range(strain), MIN_REVERSAL * range(stress));
     let min_retreat = (7.0 * jitter(strain)).clamp(MIN_REVERSAL * span, MAX_JITTER * span);
     let (mut turns, mut extreme, mut direction) = (Vec::new(), 0, -1.0);
@@ -42,7 +49,7 @@ pub(super) fn turning_points(Curve { strain, stress }: Curve) -> Vec<usize> {
 ///
 /// This is isotonic regression, by pooling adjacent violators. Rows count by their time, since many machines log a
 /// row whenever the gauge moves.
-pub(super) fn steady(strain: &mut [f64], time: Option<&[f64]>, turns: &[usize]) {
+pub(super) fn make_monotonic(strain: &mut [f64], time: Option<&[f64]>, turns: &[usize]) {
     let weight = |row: usize| time.map_or(1.0, |time| (time[row.max(1)] - time[row.max(1) - 1]).max(1e-12));
     for &[from, to] in turns.array_windows() {
         let direction = strain[to] - strain[from];
@@ -78,7 +85,7 @@ const SLACK_BAND: f64 = 0.005;
 const MAX_OFFSET: f64 = 0.3;
 
 /// Looks beside each valley for travel at the test's lowest stress.
-pub(super) fn slack_reading(Curve { strain, stress }: Curve, turns: &[usize]) -> Option<SlackReading> {
+pub(super) fn slack_reading(StressStrain { strain, stress }: StressStrain, turns: &[usize]) -> Option<SlackReading> {
     let (span, secant, noise) = (range(stress), range(stress) / range(strain), jitter(stress));
     let (band, floor) = ((SLACK_BAND * span).max(2.5 * noise), highest(stress) - span);
     let level = |rows: &mut dyn Iterator<Item = usize>| {
@@ -105,7 +112,7 @@ const MIN_BREAK_STEP: f64 = 0.02;
 const MIN_BREAK: f64 = 0.15;
 
 /// The last row before the wire breaks: its load falls for good, too steeply or while the gauge recoils.
-pub(super) fn last_row_intact(Curve { strain, stress }: Curve) -> Option<usize> {
+pub(super) fn last_row_intact(StressStrain { strain, stress }: StressStrain) -> Option<usize> {
     let usual_step = median(strain.array_windows().map(|[a, b]| (a - b).abs()).filter(|step| *step > 0.0))?;
     let (peak, recoil) = (highest(stress), (8.0 * usual_step).max(MAX_JITTER * range(strain)));
     let is_abrupt = |&row: &usize| {

@@ -4,7 +4,7 @@ use faer::ColRef;
 use itertools::Itertools;
 
 use super::data::Data;
-use super::least_squares::{Bounds, Descent, Problem, difference, matrix, sum_of_squares};
+use super::least_squares::{Bounds, LevenbergMarquardt, Problem, difference, matrix, sum_of_squares};
 use crate::law::{Hysteron, Law, Station, Term};
 use crate::units::{Rate, Temperature};
 
@@ -24,24 +24,24 @@ pub(super) const FINISH: usize = 2;
 pub(super) const HEIGHT: usize = 3;
 
 #[derive(Clone)]
-pub(super) struct Sum<'a> {
+pub(super) struct TermSum<'a> {
     pub data: &'a Data,
     pub kinds: Vec<Kind>,
     pub shapes: Vec<Shape>,
     /// The least width. Anything narrower would fit noise with a spike of stiffness.
     pub narrowest: f64,
-    /// What each parameter is drawn towards, and how hard. Empty for none.
+    /// Regularisation: the target and the weight of each parameter. Empty for none.
     pub ties: Vec<(f64, f64)>,
 }
 
-impl Sum<'_> {
+impl TermSum<'_> {
     pub fn push(&mut self, kind: Kind, shape: Shape) {
         self.kinds.push(kind);
         self.shapes.push(shape);
     }
 
     fn term(&self, kind: Kind, shape: &[f64]) -> Term {
-        let [onset, width, finish] = [0, 1, FINISH].map(|index| shape[index] * self.data.reach);
+        let [onset, width, finish] = [0, 1, FINISH].map(|index| shape[index] * self.data.peak_strain);
         let finish = if kind == Kind::Closed { finish } else { f64::INFINITY };
         Term { onset, width, finish, modulus: shape[HEIGHT] * self.data.peak_stress / width }
     }
@@ -75,11 +75,11 @@ impl Sum<'_> {
     }
 
     /// Moves every term to its best place, and returns the squared error.
-    pub fn polish(&mut self, descent: Descent) -> f64 {
+    pub fn refine(&mut self, optimiser: LevenbergMarquardt) -> f64 {
         let bounds: [Bounds; 4] =
             [[0.0, 1.0 - self.narrowest], [self.narrowest, 1.0], [self.narrowest, 1.0], [0.0, 10.0]];
         let mut shapes = self.shapes.clone();
-        let cost = descent.minimise(self, shapes.as_flattened_mut(), &bounds.repeat(self.kinds.len()));
+        let cost = optimiser.minimise(self, shapes.as_flattened_mut(), &bounds.repeat(self.kinds.len()));
         self.shapes = shapes;
         cost
     }
@@ -112,7 +112,7 @@ pub(super) struct Candidates {
     sizes: Vec<f64>,
 }
 
-impl Problem for Sum<'_> {
+impl Problem for TermSum<'_> {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
         let mut residuals = self.misfit(parameters.as_chunks().0);
         residuals.extend(parameters.iter().zip(&self.ties).map(|(value, (anchor, pull))| pull * (value - anchor)));
@@ -153,7 +153,7 @@ mod tests {
         let stress = strain.iter().map(|strain| 2e9 * strain.sqrt()).collect();
         let data = Data::new(vec![Trace::through(strain, stress, 2, None, None)]);
         let shapes = vec![[0.03, 0.4, 1.0, 0.3], [0.1, 0.21, 1.0, 0.5], [0.05, 0.13, 0.7, 0.2]];
-        let sum = Sum {
+        let sum = TermSum {
             data: &data,
             kinds: vec![Kind::Ramp, Kind::Open, Kind::Closed],
             shapes,

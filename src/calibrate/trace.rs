@@ -7,17 +7,17 @@ use std::ops::Range;
 
 use itertools::{Itertools, izip};
 
-use super::TensileTest;
-use super::figures::Curve;
-use super::series::{highest, interpolate, mean, median, range, summit};
-use crate::law::{Kernel, State};
+use super::figures::StressStrain;
+use super::tensile::TensileTest;
+use crate::law::{Conditions, Kernel};
+use crate::series::{argmax, highest, interpolate, mean, median, range};
 
 /// Points on one sweep over the whole range of strain.
-const POINTS_A_SWEEP: f64 = 128.0;
+const POINTS_PER_SWEEP: f64 = 128.0;
 /// Past this many sweeps in one cycle, the points thin out.
-const MOST_SWEEPS: f64 = 24.0;
+const MAX_SWEEPS: f64 = 24.0;
 /// A sparser test is filled in along straight lines, so that a fit cannot wander between its rows.
-const FEWEST_POINTS_A_SWEEP: f64 = 24.0;
+const MIN_POINTS_PER_SWEEP: f64 = 24.0;
 /// What a relative error in the loop's energy, and in its peak stress, costs beside the same relative RMSE.
 const ENERGY_WEIGHT: f64 = 1.0;
 const PEAK_WEIGHT: f64 = 0.12;
@@ -26,6 +26,8 @@ const PEAK_WEIGHT: f64 = 0.12;
 pub(super) struct Trace {
     pub strain: Vec<f64>,
     pub stress: Vec<f64>,
+    /// The time since the point before, s.
+    pub dt: Vec<f64>,
     /// Turns each point's error into a residual. The squared residuals sum to the squared relative RMSE.
     pub weight: Vec<f64>,
     /// Turns each point's error into its part of the residual in energy.
@@ -44,16 +46,23 @@ impl Trace {
     /// `strain` is that of the test's `rows`, and `turns` are its first row, its turning points and its last row.
     pub fn new(test: &TensileTest, rows: Range<usize>, strain: &[f64], turns: &[usize]) -> Self {
         let travel: f64 = turns.array_windows().map(|&[a, b]| (strain[b] - strain[a]).abs()).sum();
-        let sweep = range(strain).max(travel / MOST_SWEEPS);
-        let bins = bins(strain, turns, sweep / POINTS_A_SWEEP);
+        let sweep = range(strain).max(travel / MAX_SWEEPS);
+        let bins = bins(strain, turns, sweep / POINTS_PER_SWEEP);
         let means = |column: &[f64]| bins.iter().map(|bin| mean(&column[bin.clone()])).collect_vec();
-        let rate = test.time.as_ref().and_then(|time| mean_rate(strain, &time[rows.clone()], turns));
+        let rate = test.times(&rows).and_then(|time| mean_rate(strain, time, turns));
         let (strain, stress) = (means(strain), means(&test.stress[rows.clone()]));
+        let longest = sweep / MIN_POINTS_PER_SWEEP;
+        let time = test.times(&rows).map(|time| fill_in(&strain, &means(time), longest).1);
         let temperature = test.temperature.as_ref().and_then(|temperature| median(means(&temperature[rows])));
-        let (strain, stress) = fill_in(&strain, &stress, sweep / FEWEST_POINTS_A_SWEEP);
-        Self::through(strain, stress, turns.len() - 2, rate, temperature)
+        let (strain, stress) = fill_in(&strain, &stress, longest);
+        let trace = Self::through(strain, stress, turns.len() - 2, rate, temperature);
+        match time {
+            Some(time) => Self { dt: steps(&time).collect(), ..trace },
+            None => trace,
+        }
     }
 
+    /// A path that is travelled at a steady `rate`.
     pub fn through(
         strain: Vec<f64>,
         stress: Vec<f64>,
@@ -66,13 +75,14 @@ impl Trace {
         let travel: f64 = (0..count).map(step).sum();
         let share = |point: usize| 0.5 * (step(point) + point.checked_sub(1).map_or(0.0, step)) / travel.max(1e-30);
         let mut weight = (0..count).map(|point| share(point).sqrt() / peak_stress).collect_vec();
-        weight[summit(&strain)] = weight[summit(&strain)].max(PEAK_WEIGHT / peak_stress);
+        weight[argmax(&strain)] = weight[argmax(&strain)].max(PEAK_WEIGHT / peak_stress);
 
         // The energy of a loop with next to none is judged against that of a thin one.
-        let area = Curve { strain: &strain, stress: &stress }.area().max(0.1 * peak_stress * travel).max(1e-30);
+        let area = StressStrain { strain: &strain, stress: &stress }.area().max(0.1 * peak_stress * travel).max(1e-30);
         let width = |point: usize| 0.5 * (strain[(point + 1) % count] - strain[(point + count - 1) % count]);
         let energy_weight = (0..count).map(|point| ENERGY_WEIGHT * width(point) / area).collect();
         Self {
+            dt: steps(&strain).map(|step| step / rate.unwrap_or(Conditions::ASSUMED.rate)).collect(),
             peak_strain: highest(&strain),
             strain,
             stress,
@@ -85,8 +95,15 @@ impl Trace {
         }
     }
 
-    pub fn curve(&self) -> Curve<'_> {
-        Curve { strain: &self.strain, stress: &self.stress }
+    pub fn conditions(&self) -> Conditions {
+        Conditions {
+            rate: self.rate.unwrap_or(Conditions::ASSUMED.rate),
+            temperature: self.temperature.unwrap_or(Conditions::ASSUMED.temperature),
+        }
+    }
+
+    pub fn curve(&self) -> StressStrain<'_> {
+        StressStrain { strain: &self.strain, stress: &self.stress }
     }
 
     /// The same path with its stresses scaled, counting for `importance` times as much.
@@ -110,10 +127,10 @@ impl Trace {
 
     /// What a safe law gives along the path, from a virgin wire.
     pub fn run<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = f64> + 'a {
-        let mut state = State::default();
-        self.strain.iter().map(
+        let mut state = kernel.initial_state();
+        self.strain.iter().zip(&self.dt).map(
             #[inline(always)]
-            move |&strain| kernel.advance(&mut state, strain, 0.0).stress,
+            move |(&strain, &dt)| kernel.advance(&mut state, strain, dt).stress,
         )
     }
 
@@ -132,6 +149,11 @@ impl Trace {
     pub fn misfit(&self, kernel: &Kernel, residuals: &mut Vec<f64>) {
         self.weigh(self.run(kernel).zip(&self.stress).map(|(fitted, measured)| fitted - measured), residuals);
     }
+}
+
+/// How far each value lies from the one before, and zero for the first.
+fn steps(values: &[f64]) -> impl Iterator<Item = f64> {
+    [0.0].into_iter().chain(values.array_windows().map(|[before, now]| (now - before).abs()))
 }
 
 /// The strain travelled over the time that it took, without holds.

@@ -10,16 +10,17 @@ use ode_solvers::{Rk4, System, Vector1};
 
 use super::cycles::Cycle;
 use super::data::SAME_TEMPERATURE;
-use super::least_squares::{Descent, sum_of_squares};
+use super::fitted::{Fitted, Stage};
+use super::least_squares::{LevenbergMarquardt, sum_of_squares};
 use super::network::{Sample, Training};
-use super::score::Split;
-use super::series::{interpolate, mean, range, spread};
-use super::{Fitted, Options, Stage};
+use super::options::Options;
+use super::score::SplitTest;
 use crate::law::{Law, Net, Viscous};
-use crate::{Error, InputError, Result};
+use crate::series::{interpolate, mean, range, subsample};
+use crate::{InputError, Result};
 
-const MOST_POINTS: usize = 200;
-const MOST_HISTORIES: usize = 24;
+const MAX_POINTS: usize = 200;
+const MAX_HISTORIES: usize = 24;
 /// Nelder-Mead stalls as its simplex flattens, so it is started afresh from its best.
 const RESTARTS: usize = 3;
 const ITERATIONS: u64 = 700;
@@ -33,9 +34,9 @@ struct History {
 }
 
 impl History {
-    fn new(split: &Split, cycle: &Cycle) -> Self {
+    fn new(split: &SplitTest, cycle: &Cycle) -> Self {
         // Averaging runs of rows first keeps a dense test's noise out of the rates.
-        let thin = |column: &[f64]| column.chunks(column.len().div_ceil(MOST_POINTS)).map(mean).collect_vec();
+        let thin = |column: &[f64]| column.chunks(column.len().div_ceil(MAX_POINTS)).map(mean).collect_vec();
         let time = thin(&split.test.time.as_ref().expect("the split has checked for a clock")[cycle.rows.clone()]);
         let step = range(&time) / (time.len() - 1) as f64;
         let even = |column: &[f64]| {
@@ -73,7 +74,7 @@ impl History {
 }
 
 /// `column` at a fractional position.
-fn between(column: &[f64], position: f64) -> f64 {
+fn at_position(column: &[f64], position: f64) -> f64 {
     let before = (position as usize).min(column.len() - 2);
     column[before] + (position - before as f64) * (column[before + 1] - column[before])
 }
@@ -84,8 +85,8 @@ struct Driven<'a>(&'a Viscous, &'a History);
 impl System<f64, Vector1<f64>> for Driven<'_> {
     fn system(&self, position: f64, strain: &Vector1<f64>, change: &mut Vector1<f64>) {
         let Self(law, history) = self;
-        let rest = law.equilibrium(strain[0], between(&history.temperature, position)).stress;
-        change[0] = (between(&history.stress, position) - rest) * (history.step / law.viscosity);
+        let rest = law.equilibrium(strain[0], at_position(&history.temperature, position)).stress;
+        change[0] = (at_position(&history.stress, position) - rest) * (history.step / law.viscosity);
     }
 }
 
@@ -127,9 +128,10 @@ impl CostFunction for &StrainError<'_> {
     }
 }
 
-pub(super) fn fit(splits: &[Split], options: &Options) -> Result<Fitted> {
+pub(super) fn fit(splits: &[SplitTest], options: &Options) -> Result<Fitted> {
     let cycles = splits.iter().flat_map(|split| split.chosen().map(move |cycle| (split, cycle))).collect_vec();
-    let mut histories = spread(&cycles, MOST_HISTORIES).map(|(split, cycle)| History::new(split, cycle)).collect_vec();
+    let mut histories =
+        subsample(&cycles, MAX_HISTORIES).map(|(split, cycle)| History::new(split, cycle)).collect_vec();
     // A chamber's wobble says nothing of how temperature acts.
     let temperatures = histories.iter().flat_map(|history| history.temperature.clone()).collect_vec();
     if range(&temperatures) < SAME_TEMPERATURE {
@@ -150,11 +152,12 @@ pub(super) fn fit(splits: &[Split], options: &Options) -> Result<Fitted> {
         weight: 1.0,
     });
     let training = Training::new(&samples.collect_vec(), options.units(), 0);
-    let rough = [vec![0.0], training.best_of(4, options.seed, Descent::new(100, 1e-4))].concat();
+    let rough = [vec![0.0], training.best_of(4, options.seed, LevenbergMarquardt::new(100, 1e-4))].concat();
 
     let error = StrainError { histories: &histories, training: &training, rough_viscosity: viscosity };
     let refined = (0..RESTARTS).try_fold(rough.clone(), |x, _| error.refine(x));
-    let refined = refined.map_err(|cause| Error::Failed(cause.into()))?;
+    let refined =
+        refined.map_err(|cause| InputError::new(&splits[0].test.file, format!("Nelder-Mead failed: {cause}")))?;
     let stages = vec![Stage::of_strain("rough", error.of(&rough)), Stage::of_strain("refined", error.of(&refined))];
     Ok(Fitted { law: Law::Viscous(error.law(&refined)), stages, generations: Vec::new() })
 }
@@ -163,7 +166,7 @@ pub(super) fn fit(splits: &[Split], options: &Options) -> Result<Fitted> {
 /// temperature. There must be at least one sample and one unit.
 pub fn fit_net(samples: &[Sample], units: usize, seed: u64) -> Net {
     let training = Training::new(samples, units, 0);
-    training.net(&training.best_of(3, seed, Descent::new(600, 1e-5)))
+    training.net(&training.best_of(3, seed, LevenbergMarquardt::new(600, 1e-5)))
 }
 
 #[cfg(test)]

@@ -3,15 +3,44 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use sma_cosim::Result;
 use sma_cosim::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
 use sma_cosim::input::{TestOptions, read_test};
+use sma_cosim::law::UnsafeLaw;
+use sma_cosim::opensees::MaterialError;
 use sma_cosim::output::Output;
 use sma_cosim::report::{Report, fit};
+use sma_cosim::{Error, Result};
 
 use super::console::{Console, tell};
 use super::report_options::{Page, ReportArguments};
-use super::test_options::TestArguments;
+use super::test_options::{TestArguments, keywords};
+
+const LAWS: &[(&str, LawKind, &str)] = &[
+    ("hysteron", LawKind::Hysteron, "A sum of hysterons: the closest fit"),
+    ("flag", LawKind::Flag, "One flag-shaped loop: the fastest to run"),
+    ("ode", LawKind::Ode, "The viscous neural law"),
+    ("gabp", LawKind::Gabp, "The genetically started net"),
+];
+
+const STARTS: &[(&str, Start, &str)] = &[
+    ("genetic", Start::Genetic, "The best weights that a genetic algorithm finds"),
+    ("random", Start::Random, "Random weights"),
+];
+
+/// The calibration to make instead, where `error` is that of the wrong law for a job.
+pub fn advice(error: &Error) -> Option<String> {
+    match error {
+        Error::UnsafeLaw(UnsafeLaw { law, .. }) => Some(format!(
+            "in place of the law as published, calibrate its safe form with `sma calibrate --law {}`, leaving out \
+             `--as-published`",
+            law.trim_end_matches("-published")
+        )),
+        Error::OpenSees(MaterialError::NoMaterial(_)) => {
+            Some("calibrate with `--law hysteron` or `--law flag`, or export an FMU".into())
+        }
+        _ => None,
+    }
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma calibrate loop_3pct.csv loop_8pct.csv --validate loop_6pct.csv -o wire.toml")]
@@ -20,7 +49,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "MODEL.toml")]
     output: PathBuf,
     /// The law to fit
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_parser = keywords(LAWS), default_value_t, ignore_case = true)]
     law: LawKind,
     /// Fit `ode` or `gabp` by the published method, which is not safe in a structure
     #[arg(long)]
@@ -29,7 +58,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     hidden_units: Option<usize>,
     /// Where the training of a `gabp` net starts
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_parser = keywords(STARTS), default_value = "genetic", ignore_case = true)]
     start: Start,
     #[command(flatten)]
     data: DataArguments,
@@ -96,7 +125,12 @@ impl Data {
     /// Tells the notes and warnings, each once, and writes the report.
     pub fn show(&self, calibrations: &[Calibration]) -> Result<()> {
         calibrations.iter().flat_map(Calibration::notes).unique().for_each(|note| tell("note", note));
-        calibrations.iter().flat_map(|each| &each.warnings).unique().for_each(|warning| tell("warning", warning));
+        calibrations
+            .iter()
+            .flat_map(|each| &each.warnings)
+            .map(ToString::to_string)
+            .unique()
+            .for_each(|warning| tell("warning", warning));
         let tests = self.tests.iter().chain(&self.validation);
         let read = tests.flat_map(|test| test.notes.iter().map(|note| format!("{}: {note}", test.file.display())));
         let Some(page) = &self.page else { return Ok(()) };

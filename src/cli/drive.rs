@@ -13,7 +13,10 @@ use sma_cosim::units::Rate;
 use sma_cosim::{InputError, Result};
 
 use super::console::{self, Console};
-use super::test_options::TestArguments;
+use super::test_options::{TestArguments, keywords};
+
+const CONTROLS: &[(&str, Control, &str)] =
+    &[("strain", Control::Strain, "Strain in, stress out"), ("stress", Control::Stress, "Stress in, strain out")];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma drive wire.toml history.csv -o loop.csv")]
@@ -26,7 +29,7 @@ pub struct Arguments {
     #[arg(short, long)]
     output: PathBuf,
     /// The column to follow [default: the strain, if there is one]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = keywords(CONTROLS), ignore_case = true)]
     by: Option<Control>,
     /// The strain rate that the law is set for, such as "0.01 /s" [default: the history's, within the tested range]
     #[arg(long)]
@@ -74,7 +77,7 @@ impl Arguments {
             "peak_strain": strain,
             "peak_stress_pa": stress,
             "work_j_m3": work,
-            "warnings": curve.warnings,
+            "warnings": curve.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         });
         console.print(&summary, || {
             let mut table = Table::new(["rows", &rows.to_string()]);

@@ -90,7 +90,8 @@ pub fn main() -> ExitCode {
             if let Error::Input(mistake) = &mut error {
                 mistake.help.iter_mut().for_each(add_flag);
             }
-            console::tell("error", &error);
+            let advice = calibrate::advice(&error).map(|advice| format!("\n  help: {advice}"));
+            console::tell("error", format_args!("{error}{}", advice.unwrap_or_default()));
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }

@@ -1,5 +1,6 @@
-//! The flags that describe a tensile test's file.
+//! The flags that the commands on wires share.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sma_cosim::input::{Columns, TestOptions};
 use sma_cosim::units::{Length, Temperature};
 
@@ -24,4 +25,13 @@ impl From<TestArguments> for TestOptions {
     fn from(TestArguments { diameter, length, temperature, columns }: TestArguments) -> Self {
         Self { diameter, length, temperature, columns }
     }
+}
+
+/// Parses one of `choices`, each a keyword with its value and its help.
+pub fn keywords<T: Copy + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help)));
+    names.try_map(|given| {
+        let chosen = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));
+        chosen.map(|&(_, value, _)| value).ok_or("is not one of the choices")
+    })
 }

@@ -4,6 +4,8 @@ use std::io::Write;
 
 use itertools::{Itertools, izip};
 
+use super::error::Warning;
+
 /// A wire's answer to a history, row for row.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Curve {
@@ -13,8 +15,8 @@ pub struct Curve {
     pub strain: Vec<f64>,
     /// Pa.
     pub stress: Vec<f64>,
-    /// Where the run left the ranges that the law was fitted on.
-    pub warnings: Vec<String>,
+    /// Such as where the run left the ranges that the law was fitted on.
+    pub warnings: Vec<Warning>,
 }
 
 impl Curve {

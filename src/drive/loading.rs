@@ -2,13 +2,25 @@
 
 use itertools::Itertools;
 
-use super::{Curve, DriveError, Settings};
+use super::curve::Curve;
+use super::error::{DriveError, Warning};
 use crate::InputError;
 use crate::input::History;
-use crate::law::{Conditions, Model};
+use crate::law::{Conditions, Model, Specimen};
+
+/// What a history leaves open, in SI.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    /// The strain rate that the law is set for. By default the history's own, kept within the tested range.
+    pub rate: Option<f64>,
+    /// Takes the place of the history's temperatures. With neither, the law is at that of its calibration.
+    pub temperature: Option<f64>,
+    /// The size of an FMU's wire, by default its own.
+    pub specimen: Specimen,
+}
 
 /// What a history prescribes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Control {
     /// Strain in, stress out
     Strain,
@@ -96,11 +108,11 @@ impl<'a> Loading<'a> {
             let range = self.temperature.and_then(|temperatures| temperatures.iter().copied().minmax().into_option());
             let (coldest, hottest) = range.unwrap_or((usual.temperature, usual.temperature));
             let at = |temperature| model.excursions(curve.peak_strain(), Conditions { temperature, ..usual });
-            curve.warnings = [coldest, hottest].into_iter().flat_map(at).unique().collect();
-            curve.warnings.extend(model.overstrain(curve.peak_strain()));
+            let excursions = [coldest, hottest].into_iter().flat_map(at).chain(model.overstrain(curve.peak_strain()));
+            curve.warnings = excursions.unique_by(ToString::to_string).map(Warning::Excursion).collect();
         }
         if self.time.is_none() {
-            curve.warnings.push("the history has no times, so its rows were taken as a second apart".into());
+            curve.warnings.push(Warning::NoTimes);
         }
         curve
     }

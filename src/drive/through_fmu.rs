@@ -1,6 +1,8 @@
 //! Driving an FMU.
 
-use super::{Control, Curve, DriveError, Loading, Row, Settings};
+use super::curve::Curve;
+use super::error::{DriveError, Warning};
+use super::loading::{Control, Loading, Row, Settings};
 use crate::Result;
 use crate::fmu::{Drive, FmuWire, WireFmu};
 use crate::law::{Spring, Wire};
@@ -9,7 +11,7 @@ use crate::law::{Spring, Wire};
 const TOLERANCE: f64 = 1e-3;
 
 /// They are halved no further once there are this many.
-const MOST_STEPS: usize = 2_000_000;
+const MAX_STEPS: usize = 2_000_000;
 
 /// Drives an FMU along `loading`.
 ///
@@ -19,9 +21,9 @@ pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Resul
     let test = Test::new(fmu, loading.checked(settings)?, settings)?;
     let answers = if fmu.model().is_none() && fmu.takes_any_step() { test.settled()? } else { test.run(1)? };
     let mut curve = test.loading.curve(answers, fmu.model(), settings);
-    curve.warnings.extend(
-        fmu.warnings(false, settings.rate.is_some(), test.temperature.is_some()).iter().map(ToString::to_string),
-    );
+    curve
+        .warnings
+        .extend(fmu.warnings(false, settings.rate.is_some(), test.temperature.is_some()).into_iter().map(Warning::Fmu));
     Ok(curve)
 }
 
@@ -65,7 +67,7 @@ impl<'a> Test<'a> {
         let (mut divisions, mut rough) = (1, self.run(1));
         loop {
             divisions *= 2;
-            let is_last = divisions * self.loading.values.len() >= MOST_STEPS;
+            let is_last = divisions * self.loading.values.len() >= MAX_STEPS;
             rough = match (rough, self.run(divisions)) {
                 (Ok(rough), Ok(finer)) => match change(&rough, &finer) {
                     change if change <= TOLERANCE => return Ok(finer),

@@ -99,7 +99,7 @@ impl Document {
         let is_key = message.starts_with("unknown field");
         let is_exact = error.span().and_then(|span| self.text().get(span)).is_some_and(|text| Some(text) == culprit);
         let span = culprit.filter(|_| !is_exact).and_then(|culprit| locate(blamed, culprit, is_key));
-        let located = self.error_in(span.or(error.span()), &in_plain_words(message));
+        let located = self.error_in(span.or(error.span()).or(Some(value.span())), &in_plain_words(message));
 
         let Some(culprit) = culprit.filter(|_| message.starts_with("unknown")).map(str::to_lowercase) else {
             return located;

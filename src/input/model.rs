@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Document;
-use crate::law::Model;
+use crate::law::{Law, Model, UncheckedLaw};
 use crate::{InputError, Result};
 
 #[derive(Deserialize)]
@@ -19,6 +19,12 @@ pub fn read_model(path: &Path) -> Result<Model> {
 }
 
 impl Document {
+    /// The law in the table at `key`.
+    pub(crate) fn law(&self, key: &str) -> Result<Law, InputError> {
+        let checked = Law::try_from(self.get::<UncheckedLaw>(key)?).map_err(|error| error.within(key));
+        checked.map_err(|error| self.error(&error.key, error.cause))
+    }
+
     /// The document as a wire model: see [`read_model`].
     pub fn model(&self) -> Result<Model, InputError> {
         // The format comes first, since a newer file may have keys that would pass for mistakes.
@@ -33,6 +39,7 @@ impl Document {
                 .error("format", cause)
                 .help("install a newer sma, or calibrate the model again with this one"));
         }
+        self.law("law")?;
         let model: Model = self.get("")?;
         model.check().map_err(|error| self.error(&error.key, error.cause))?;
         Ok(model)

@@ -2,36 +2,22 @@
 
 use std::fmt::Display;
 
-/// A parameter that describes no wire.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{key}`: {cause}")]
-pub struct LawError {
-    /// The dotted key at fault, with numbers from 0 for the items of arrays: `law.stations.0.loops.2.width`.
-    pub key: String,
-    /// What is wrong with its value.
-    pub cause: String,
-}
+use crate::InvalidValue;
 
-impl LawError {
+impl InvalidValue {
     /// The same error, seen from outside the table `parent`.
-    pub fn within(self, parent: impl Display) -> Self {
+    pub(crate) fn within(self, parent: impl Display) -> Self {
         Self { key: format!("{parent}.{}", self.key), ..self }
     }
 }
 
-impl From<LawError> for crate::Error {
-    fn from(error: LawError) -> Self {
-        Self::Refused(Box::new(error))
-    }
-}
+pub(super) type Checked = Result<(), InvalidValue>;
 
-pub(super) type Checked = Result<(), LawError>;
-
-/// Diamond's. A larger modulus or stress is a slip in its unit.
-const STIFFEST: f64 = 1.2e12;
+/// The modulus of diamond. Anything larger is a mistake in the unit.
+const MAX_STRESS: f64 = 1.2e12;
 
 pub(super) fn require(holds: bool, key: &str, cause: impl Display) -> Checked {
-    if holds { Ok(()) } else { Err(LawError { key: key.into(), cause: cause.to_string() }) }
+    InvalidValue::unless(holds, key, cause)
 }
 
 pub(super) fn finite(value: f64, key: &str) -> Checked {
@@ -51,7 +37,7 @@ pub(super) fn strain(value: f64, key: &str) -> Checked {
 pub(super) fn stress(value: f64, key: &str) -> Checked {
     finite(value, key)?;
     require(value >= 0.0, key, "must not be negative: the wire would push or create energy")?;
-    require(value <= STIFFEST, key, "is beyond any material: check its unit")
+    require(value <= MAX_STRESS, key, "is beyond any material: check its unit")
 }
 
 pub(super) fn range([low, high]: [f64; 2], key: &str) -> Checked {

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::branchless::{clamp, larger, when};
 use super::check::{self, Checked};
-use super::kernel::{clamp, larger, when};
-use super::{Conditions, Response, State, Term, Terms};
-use crate::units::{Ratio, Stress, StressSlope, Temperature, ZERO_CELSIUS};
+use super::martensite::Martensite;
+use super::material::{Hazard, Material, Step};
+use super::state::{Conditions, Response};
+use super::terms::{Term, Terms};
+use crate::units::{Ratio, Stress, StressSlope, Temperature};
 
 /// A flag-shaped loop from data-sheet figures.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,22 +37,6 @@ pub struct Flag {
 }
 
 impl Flag {
-    pub(super) fn check(&self) -> Checked {
-        for (stress, key) in [(self.modulus, "modulus"), (self.activation_stress, "activation_stress")] {
-            check::positive(stress.0, key)?;
-            check::stress(stress.0, key)?;
-        }
-        check::stress(self.plateau_modulus.0, "plateau_modulus")?;
-        let cause = "must not exceed `modulus`: the loop would create energy";
-        check::require(self.plateau_modulus <= self.modulus, "plateau_modulus", cause)?;
-        let cause = "must be well below `modulus`: check both units";
-        check::require(self.activation_stress < self.modulus, "activation_stress", cause)?;
-        let cause = "must be from 0 to 1: below, the loop would create energy, and above, the wire would push";
-        check::require((0.0..=1.0).contains(&self.beta), "beta", cause)?;
-        self.check_temperature()?;
-        self.check_hardening()
-    }
-
     fn check_temperature(&self) -> Checked {
         self.reference_temperature.map_or(Ok(()), |reference| check::positive(reference.0, "reference_temperature"))?;
         let Some(slope) = self.stress_temperature_slope else { return Ok(()) };
@@ -78,19 +65,36 @@ impl Flag {
         let at = self.stress_temperature_slope.zip(self.reference_temperature);
         at.map_or(0.0, |(slope, reference)| slope.0 * (temperature - reference.0))
     }
+}
 
-    /// Says so where the wire is too cold to spring back.
-    pub(super) fn excursion(&self, temperature: f64) -> Option<String> {
-        ((1.0 - self.beta) * self.activation_stress.0 + self.shift(temperature) < 0.0).then(|| {
-            format!(
-                "at {:.1} C the lower plateau would lie below zero stress: the wire is not superelastic there, \
-                 and the law holds that plateau at zero",
-                temperature - ZERO_CELSIUS
-            )
-        })
+impl Material for Flag {
+    type Kernel = FlagKernel;
+    /// The transformed strain.
+    type Memory = f64;
+
+    const DESCRIPTION: &str = "One flag-shaped loop with straight plateaus. The wire is slack below zero strain.";
+
+    fn check(&self) -> Checked {
+        for (stress, key) in [(self.modulus, "modulus"), (self.activation_stress, "activation_stress")] {
+            check::positive(stress.0, key)?;
+            check::stress(stress.0, key)?;
+        }
+        check::stress(self.plateau_modulus.0, "plateau_modulus")?;
+        let cause = "must not exceed `modulus`: the loop would create energy";
+        check::require(self.plateau_modulus <= self.modulus, "plateau_modulus", cause)?;
+        let cause = "must be well below `modulus`: check both units";
+        check::require(self.activation_stress < self.modulus, "activation_stress", cause)?;
+        let cause = "must be from 0 to 1: below, the loop would create energy, and above, the wire would push";
+        check::require((0.0..=1.0).contains(&self.beta), "beta", cause)?;
+        self.check_temperature()?;
+        self.check_hardening()
     }
 
-    pub(super) fn kernel(&self, conditions: Conditions) -> FlagKernel {
+    fn hazard(&self) -> Option<Hazard> {
+        None
+    }
+
+    fn kernel(&self, conditions: Conditions) -> FlagKernel {
         let (modulus, shift) = (self.modulus.0, self.shift(conditions.temperature));
         let knee = |share: f64| larger(share * self.activation_stress.0 + shift, 0.0) / modulus;
         let activation = knee(1.0);
@@ -105,6 +109,63 @@ impl Flag {
             martensite_modulus: self.martensite_modulus.unwrap_or_default().0,
         }
     }
+
+    fn initial_memory(_: &FlagKernel) -> f64 {
+        0.0
+    }
+
+    #[inline(always)]
+    fn step(law: &FlagKernel, &from: &f64, Step { strain, .. }: Step, to: &mut f64) -> Response {
+        let within = clamp(strain, 0.0, law.finish);
+        let transformed = clamp(from, within - law.activation, larger(within - law.onset, 0.0));
+        *to = transformed;
+        let transforming = (transformed != from) & (transformed > 0.0);
+        Response {
+            stress: law.modulus * within - law.softening * transformed
+                + law.martensite_modulus * larger(strain - law.finish, 0.0),
+            tangent: when(strain == within, law.modulus - when(transforming, law.softening))
+                + when(strain > law.finish, law.martensite_modulus),
+        }
+    }
+
+    fn outputs(_: &FlagKernel, &transformed: &f64, _: f64) -> Vec<(&'static str, f64)> {
+        vec![("transformed_strain", transformed)]
+    }
+
+    fn allows_stress_drive(&self) -> bool {
+        self.plateau_modulus.0 > 0.0
+    }
+
+    fn end_transformation(&mut self, Martensite { strain, modulus }: Martensite) {
+        let strain = self.hardening_strain.map_or(strain, |own| own.0.min(strain));
+        (self.hardening_strain, self.martensite_modulus) = (Some(Ratio(strain)), Some(modulus));
+    }
+
+    fn martensite(&self) -> Option<Martensite> {
+        Some(Martensite { strain: self.hardening_strain?.0, modulus: self.martensite_modulus? })
+    }
+
+    fn terms(&self, conditions: Conditions) -> Option<Terms> {
+        let FlagKernel { modulus, softening, onset, activation, finish, martensite_modulus } = self.kernel(conditions);
+        let backbone = [
+            Term::new(0.0, finish, modulus - softening),
+            Term::new(0.0, onset, softening),
+            Term::new(finish, f64::INFINITY, martensite_modulus),
+        ];
+        Some(Terms::new(backbone, [Term { onset, width: activation - onset, finish, modulus: softening }]))
+    }
+
+    fn reference_temperature(&self) -> Option<f64> {
+        self.reference_temperature.map(|reference| reference.0)
+    }
+
+    fn extrapolates_temperature(&self) -> bool {
+        self.stress_temperature_slope.is_some()
+    }
+
+    fn is_too_cold(&self, temperature: f64) -> bool {
+        (1.0 - self.beta) * self.activation_stress.0 + self.shift(temperature) < 0.0
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -117,30 +178,4 @@ pub(super) struct FlagKernel {
     activation: f64,
     finish: f64,
     martensite_modulus: f64,
-}
-
-impl FlagKernel {
-    #[inline(always)]
-    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        let within = clamp(strain, 0.0, self.finish);
-        let transformed = clamp(from.memory[0], within - self.activation, larger(within - self.onset, 0.0));
-        to.memory[0] = transformed;
-        let transforming = (transformed != from.memory[0]) & (transformed > 0.0);
-        Response {
-            stress: self.modulus * within - self.softening * transformed
-                + self.martensite_modulus * larger(strain - self.finish, 0.0),
-            tangent: when(strain == within, self.modulus - when(transforming, self.softening))
-                + when(strain > self.finish, self.martensite_modulus),
-        }
-    }
-
-    pub fn terms(&self) -> Terms {
-        let backbone = [
-            Term::new(0.0, self.finish, self.modulus - self.softening),
-            Term::new(0.0, self.onset, self.softening),
-            Term::new(self.finish, f64::INFINITY, self.martensite_modulus),
-        ];
-        let flag = Term::new(self.onset, self.activation - self.onset, self.softening);
-        Terms::new(backbone, [Term { finish: self.finish, ..flag }])
-    }
 }

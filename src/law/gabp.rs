@@ -4,25 +4,28 @@
 //! Here four hysterons take the place of those four inputs. A hysteron carries at least as much on the way out to a
 //! turning point as on the way back, so a net that never falls with any of them cannot create energy.
 
-use std::array;
-
 use serde::{Deserialize, Serialize};
 
+use super::branchless::{clamp, when};
 use super::check::{self, Checked};
-use super::kernel::{clamp, when};
-use super::terms::{Block, LANES, Lanes};
-use super::{Conditions, Domain, Hysteron, Net, Response, State, logistic};
+use super::hysteron::{Hysteron, Station};
+use super::martensite::Martensite;
+use super::material::{Hazard, Material, Step};
+use super::net::{Domain, Net, logistic};
+use super::state::{Conditions, Response};
+use super::terms::{Block, LANES, Lanes, mean_transformed};
+use crate::InvalidValue;
 
 /// The safe form of [`Lagged`](super::Lagged).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gabp {
     /// Where the net was trained.
-    pub domain: Domain,
+    pub(crate) domain: Domain,
     /// Up to four hysterons, and no backbone.
-    pub memory: Hysteron,
-    /// From strain, the stress of each hysteron, the logarithm of the rate, and temperature. The stress is its rise from zero strain.
-    pub net: Net,
+    pub(crate) memory: Hysteron,
+    /// The stress is its rise from zero strain.
+    pub(crate) net: Net,
 }
 
 /// Hidden units are stepped eight at a time.
@@ -30,15 +33,26 @@ const WIDE: usize = 8;
 
 impl Gabp {
     /// How many hysterons the net reads.
-    pub const HYSTERONS: usize = LANES;
+    pub(crate) const HYSTERONS: usize = LANES;
     /// The first inputs, which change within a run and whose weights must not be negative.
-    pub const RISING_INPUTS: usize = LANES + 1;
+    pub(crate) const RISING_INPUTS: usize = LANES + 1;
 
     /// The largest hidden layer.
-    pub const MOST_UNITS: usize = 64;
+    pub const MAX_UNITS: usize = 64;
+
+    /// Checks a `net` of seven inputs: the strain, the stresses of up to four hysterons in `memory`, the logarithm of
+    /// the rate, and the temperature.
+    pub fn new(domain: Domain, memory: Vec<Station>, net: Net) -> Result<Self, InvalidValue> {
+        let law = Self { domain, memory: Hysteron { stations: memory }, net };
+        law.check().map(|()| law)
+    }
 
     /// The net's inputs at each of `strains` in turn, from a virgin wire.
-    pub fn inputs_along(memory: &Hysteron, conditions: Conditions, strains: &[f64]) -> impl Iterator<Item = [f64; 7]> {
+    pub(crate) fn inputs_along(
+        memory: &Hysteron,
+        conditions: Conditions,
+        strains: &[f64],
+    ) -> impl Iterator<Item = [f64; 7]> {
         let (hysterons, mut transformed) = (Block::of(memory.blend(conditions).loops()), [0.0; LANES]);
         strains.iter().map(move |&strain| {
             let mut lanes = Lanes::default();
@@ -50,8 +64,17 @@ impl Gabp {
     fn inputs(strain: f64, [a, b, c, d]: [f64; LANES], conditions: Conditions) -> [f64; 7] {
         [strain, a, b, c, d, conditions.rate.ln(), conditions.temperature]
     }
+}
 
-    pub(super) fn check(&self) -> Checked {
+impl Material for Gabp {
+    type Kernel = GabpKernel;
+    /// The transformed strain of each hysteron.
+    type Memory = [f64; LANES];
+
+    const DESCRIPTION: &str = "A net that gives the stress from the strain and from hysterons that remember its path. \
+        The wire is slack below zero strain.";
+
+    fn check(&self) -> Checked {
         self.domain.check()?;
         self.memory.check_stations().map_err(|error| error.within("memory"))?;
         check::each(&self.memory.stations, "memory.stations", |station| {
@@ -59,29 +82,37 @@ impl Gabp {
             check::require(station.loops.len() <= LANES, "loops", "has more than the four hysterons that the net reads")
         })?;
         self.net.check(Self::RISING_INPUTS + 2)?;
-        let cause = format_args!("has more than the limit of {} units", Self::MOST_UNITS);
-        check::require(self.net.units.len() <= Self::MOST_UNITS, "net.units", cause)?;
+        let cause = format_args!("has more than the limit of {} units", Self::MAX_UNITS);
+        check::require(self.net.units.len() <= Self::MAX_UNITS, "net.units", cause)?;
         check::each(&self.net.units, "net.units", |unit| {
             let rising = unit.weights[..Self::RISING_INPUTS].iter().all(|&weight| weight >= 0.0);
-            check::require(rising, "weights", "the first five must not be negative: the wire could create energy")?;
+            check::require(
+                rising,
+                "weights",
+                "must not be negative in the first five places: the wire could create energy",
+            )?;
             check::require(unit.output >= 0.0, "output_pa", "must not be negative: the wire could create energy")
         })
     }
 
-    pub(super) fn kernel(&self, conditions: Conditions) -> GabpKernel {
+    fn hazard(&self) -> Option<Hazard> {
+        None
+    }
+
+    fn kernel(&self, conditions: Conditions) -> GabpKernel {
         let conditions = self.domain.nearest(conditions);
         let (blend, at_rest) = (self.memory.blend(conditions), Self::inputs(0.0, [0.0; LANES], conditions));
         let mut kernel = GabpKernel {
-            weights: [[0.0; Self::MOST_UNITS]; Self::RISING_INPUTS],
-            bias: [0.0; Self::MOST_UNITS],
-            at_rest: [0.0; Self::MOST_UNITS],
-            output: [0.0; Self::MOST_UNITS],
+            weights: [[0.0; Self::MAX_UNITS]; Self::RISING_INPUTS],
+            bias: [0.0; Self::MAX_UNITS],
+            at_rest: [0.0; Self::MAX_UNITS],
+            output: [0.0; Self::MAX_UNITS],
             units: self.net.units.len().next_multiple_of(WIDE),
             hysterons: Block::of(blend.loops()),
             domain: self.domain.clone(),
             processor: pulp::Arch::new(),
         };
-        for (index, unit) in self.net.units.iter().enumerate().take(Self::MOST_UNITS) {
+        for (index, unit) in self.net.units.iter().enumerate().take(Self::MAX_UNITS) {
             kernel.weights.iter_mut().zip(&unit.weights).for_each(|(row, weight)| row[index] = *weight);
             kernel.bias[index] = unit.argument(&at_rest);
             kernel.at_rest[index] = logistic(kernel.bias[index]);
@@ -89,10 +120,35 @@ impl Gabp {
         }
         kernel
     }
+
+    fn initial_memory(_: &GabpKernel) -> [f64; LANES] {
+        [0.0; LANES]
+    }
+
+    #[inline(never)]
+    fn step(kernel: &GabpKernel, from: &[f64; LANES], Step { strain, .. }: Step, to: &mut [f64; LANES]) -> Response {
+        let (domain, mut lanes) = (&kernel.domain, Lanes::default());
+        *to = kernel.hysterons.add_loops(*from, domain.transforming(strain), &mut lanes);
+        if strain < 0.0 {
+            return Response::default();
+        }
+        let ([a, b, c, d], [da, db, dc, dd]) = lanes;
+        let inputs = [clamp(strain, 0.0, domain.strain), a, b, c, d];
+        let slopes = [when(strain <= domain.strain, 1.0), da, db, dc, dd];
+        domain.extend(strain, kernel.processor.dispatch(Layer { kernel, inputs, slopes }))
+    }
+
+    fn outputs(kernel: &GabpKernel, &transformed: &[f64; LANES], _: f64) -> Vec<(&'static str, f64)> {
+        vec![("transformed_strain", mean_transformed(&[kernel.hysterons], &[transformed]))]
+    }
+
+    fn end_transformation(&mut self, martensite: Martensite) {
+        self.domain.martensite = Some(martensite);
+    }
 }
 
 /// A value for each hidden unit.
-type Row = [f64; Gabp::MOST_UNITS];
+type Row = [f64; Gabp::MAX_UNITS];
 type Rising = [f64; Gabp::RISING_INPUTS];
 
 /// The hidden units side by side, with the conditions folded into their biases.
@@ -108,20 +164,6 @@ pub(super) struct GabpKernel {
     hysterons: Block,
     domain: Domain,
     processor: pulp::Arch,
-}
-
-impl GabpKernel {
-    #[inline(never)]
-    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        let mut lanes = Lanes::default();
-        let within = self.domain.transforming(strain);
-        let transformed = self.hysterons.add_loops(array::from_fn(|lane| from.memory[lane]), within, &mut lanes);
-        to.memory[..LANES].copy_from_slice(&transformed);
-        let ([a, b, c, d], [da, db, dc, dd]) = lanes;
-        let inputs = [clamp(strain, 0.0, self.domain.strain), a, b, c, d];
-        let slopes = [when(strain <= self.domain.strain, 1.0), da, db, dc, dd];
-        self.domain.extend(strain, self.processor.dispatch(Layer { kernel: self, inputs, slopes }))
-    }
 }
 
 /// The net's rise from rest, given its inputs and their slopes by strain.
@@ -140,7 +182,7 @@ impl pulp::WithSimd for Layer<'_> {
     fn with_simd<S: pulp::Simd>(self, _: S) -> Response {
         let Self { kernel, inputs, slopes } = self;
         let (mut stress, mut tangent): (Row, Row) = ([0.0; _], [0.0; _]);
-        let units = kernel.units.min(Gabp::MOST_UNITS);
+        let units = kernel.units.min(Gabp::MAX_UNITS);
         for unit in 0..units {
             let (mut argument, mut slope) = (kernel.bias[unit], 0.0);
             for input in 0..Gabp::RISING_INPUTS {

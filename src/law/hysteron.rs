@@ -1,21 +1,23 @@
-//! A non-negative sum of hysterons on a rising backbone, given at each tested temperature and rate.
+//! A law of the Prandtl-Ishlinskii kind: a non-negative sum of hysterons on a rising backbone.
 
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::terms::{MOST_LOOPS, MOST_RAMPS, TermsKernel};
-use super::{Conditions, Term};
+use super::martensite::Martensite;
+use super::material::{Hazard, Material, Step};
+use super::state::{Conditions, Response};
+use super::terms::{MAX_LOOPS, MAX_RAMPS, Term, Terms, TermsKernel, Transformed, mean_transformed};
+use crate::InvalidValue;
 use crate::units::{Rate, Temperature};
 
-/// The default law.
+/// The default law, given at each tested temperature and rate.
 ///
 /// Between stations each term's onset, width and full stress are interpolated, linearly in temperature and in the
 /// logarithm of rate, so that a knee moves and stays sharp. Outside them the nearest station holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hysteron {
-    /// In order of temperature, then of rate. All list the same terms in the same order.
-    pub stations: Vec<Station>,
+    pub(crate) stations: Vec<Station>,
 }
 
 /// The terms at one temperature and rate.
@@ -48,10 +50,8 @@ impl Station {
         ] {
             check::require(given, key, "must be given at every station or at none")?;
         }
-        let groups = [
-            ("backbone", &self.backbone, &first.backbone, MOST_RAMPS),
-            ("loops", &self.loops, &first.loops, MOST_LOOPS),
-        ];
+        let groups =
+            [("backbone", &self.backbone, &first.backbone, MAX_RAMPS), ("loops", &self.loops, &first.loops, MAX_LOOPS)];
         for (key, terms, firsts, most) in groups {
             check::require(terms.len() <= most, key, format_args!("has more than the limit of {most} terms"))?;
             check::each(terms, key, Term::check)?;
@@ -68,13 +68,15 @@ impl Station {
 }
 
 impl Hysteron {
-    pub(super) fn check(&self) -> Checked {
-        self.check_stations()?;
-        let rises = |term: &Term| term.width.is_infinite() && term.modulus > 0.0;
-        let cause = "needs a term with no width and a modulus above zero, to give the slope at large strain";
-        check::each(&self.stations, "stations", |station| {
-            check::require(station.backbone.iter().any(rises), "backbone", cause)
-        })
+    /// Checks `stations`, which go in order of temperature, then of rate, and all list the same terms.
+    pub fn new(stations: Vec<Station>) -> Result<Self, InvalidValue> {
+        let law = Self { stations };
+        law.check().map(|()| law)
+    }
+
+    /// At least one.
+    pub fn stations(&self) -> &[Station] {
+        &self.stations
     }
 
     pub(super) fn check_stations(&self) -> Checked {
@@ -82,11 +84,6 @@ impl Hysteron {
         check::each(&self.stations, "stations", |station| station.check(&self.stations[0]))?;
         let ordered = self.stations.is_sorted_by(|a, b| (a.temperature, a.rate) < (b.temperature, b.rate));
         check::require(ordered, "stations", "must be in rising order of temperature, then of rate, with none repeated")
-    }
-
-    pub(super) fn kernel(&self, conditions: Conditions) -> TermsKernel {
-        let blend = self.blend(conditions);
-        TermsKernel::new(blend.terms(|station| &station.backbone), blend.loops())
     }
 
     pub(super) fn blend(&self, conditions: Conditions) -> Blend<'_> {
@@ -97,6 +94,60 @@ impl Hysteron {
             bracket(level.iter(), log_rate, conditions.rate.abs().ln()).map(|(station, part)| (station, share * part))
         });
         Blend([a, b, c, d])
+    }
+}
+
+impl Material for Hysteron {
+    type Kernel = TermsKernel;
+    type Memory = Transformed;
+
+    const DESCRIPTION: &str = "A sum of hysterons on a rising, piecewise-linear backbone. Each carries stress from its \
+        onset strain, yields after its width, and unloads at once. The wire is slack below zero strain.";
+
+    fn check(&self) -> Checked {
+        self.check_stations()?;
+        let rises = |term: &Term| term.width.is_infinite() && term.modulus > 0.0;
+        let cause = "needs a term with no width and a modulus above zero, to give the slope at large strain";
+        check::each(&self.stations, "stations", |station| {
+            check::require(station.backbone.iter().any(rises), "backbone", cause)
+        })
+    }
+
+    fn hazard(&self) -> Option<Hazard> {
+        None
+    }
+
+    fn kernel(&self, conditions: Conditions) -> TermsKernel {
+        let blend = self.blend(conditions);
+        TermsKernel::new(blend.terms(|station| &station.backbone), blend.loops())
+    }
+
+    fn initial_memory(_: &TermsKernel) -> Transformed {
+        Transformed::default()
+    }
+
+    #[inline(always)]
+    fn step(kernel: &TermsKernel, from: &Transformed, step: Step, to: &mut Transformed) -> Response {
+        kernel.step(from, step.strain, to)
+    }
+
+    fn outputs(kernel: &TermsKernel, transformed: &Transformed, _: f64) -> Vec<(&'static str, f64)> {
+        vec![("transformed_strain", mean_transformed(&kernel.loops, transformed))]
+    }
+
+    fn end_transformation(&mut self, Martensite { strain, modulus }: Martensite) {
+        for station in &mut self.stations {
+            station.loops.iter_mut().for_each(|term| term.finish = term.finish.min(strain));
+            // The last ramp carries the plateau on from the largest loop.
+            let plateau = station.backbone.pop().filter(|last| strain > last.onset);
+            station.backbone.extend(plateau.map(|last| Term { width: strain - last.onset, ..last }));
+            station.backbone.push(Term::new(strain, f64::INFINITY, modulus.0));
+        }
+    }
+
+    fn terms(&self, conditions: Conditions) -> Option<Terms> {
+        let blend = self.blend(conditions);
+        Some(Terms::new(blend.terms(|station| &station.backbone), blend.loops()))
     }
 }
 

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::{Conditions, Flag, Law, LawError};
-use crate::units::{Length, Rate, Temperature, ZERO_CELSIUS};
+use super::excursion::Excursion;
+use super::kernel::Law;
+use super::material::Hazard;
+use super::state::Conditions;
+use crate::InvalidValue;
+use crate::units::{Length, Rate, Temperature};
 
 /// The wire that was tested.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -80,26 +84,34 @@ pub struct Model {
     pub fit: Option<Fit>,
 }
 
-/// A law as published was asked to brace a structure.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the `{law}` law as published gives no meaningful answer in a shaken structure: {reason}\n  \
-     help: calibrate its safe form with `sma calibrate --law {law}`, leaving out `--as-published`"
-)]
-pub struct UnfitError {
-    law: &'static str,
-    reason: String,
+/// A law that is not safe was asked to brace a structure.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("the `{law}` law gives no meaningful answer in a shaken structure: {}", self.reason())]
+pub struct UnsafeLaw {
+    /// Its `kind`.
+    pub law: &'static str,
+    /// What is wrong with it.
+    pub hazard: Hazard,
+    /// The rate of its tests, 1/s.
+    pub rate: f64,
 }
 
-impl From<UnfitError> for crate::Error {
-    fn from(error: UnfitError) -> Self {
-        Self::Refused(Box::new(error))
+impl UnsafeLaw {
+    fn reason(&self) -> String {
+        match self.hazard {
+            Hazard::Viscosity(viscosity) => format!(
+                "its viscous stress grows with the strain rate, from {:.0} MPa at the tested {:.1e} /s to {:.0} MPa at \
+                 an earthquake's 1 /s, and acts in a slack wire too",
+                viscosity * self.rate / 1e6,
+                self.rate,
+                viscosity / 1e6
+            ),
+            Hazard::SampleSpacing(spacing) => format!(
+                "it holds only at its sample spacing of {:.4} % strain, which a structure's steps never keep",
+                100.0 * spacing
+            ),
+        }
     }
-}
-
-impl Conditions {
-    /// Those of a run where neither the user nor the tests give any: a slow test at room temperature.
-    pub const ASSUMED: Self = Self { rate: 1e-3, temperature: ZERO_CELSIUS + 20.0 };
 }
 
 /// How far a result may pass the tested ranges unremarked: about what one test's own scatter is.
@@ -133,10 +145,7 @@ impl Model {
     /// nearest to 20 °C.
     pub fn conditions(&self, rate: Option<f64>, temperature: Option<f64>) -> Conditions {
         let room = Conditions::ASSUMED.temperature;
-        let reference = match self.law {
-            Law::Flag(Flag { reference_temperature: Some(reference), .. }) => reference.0,
-            _ => room,
-        };
+        let reference = self.law.reference_temperature().unwrap_or(room);
         let named = self.tested.as_ref().and_then(|tested| tested.default_temperature);
         let tested = self.tested_temperatures().map(|[low, high]| named.map_or(room, |t| t.0).max(low).min(high));
         Conditions {
@@ -151,7 +160,7 @@ impl Model {
     }
 
     /// Checks that this release reads the format, and that the parameters describe a wire.
-    pub fn check(&self) -> Result<(), LawError> {
+    pub fn check(&self) -> Result<(), InvalidValue> {
         let cause = format_args!("is {}, and this release reads format {}", self.format, Self::FORMAT);
         check::require(self.format == Self::FORMAT, "format", cause)?;
         for (size, key) in [(self.specimen.diameter, "specimen.diameter"), (self.specimen.length, "specimen.length")] {
@@ -164,89 +173,43 @@ impl Model {
         self.law.check().map_err(|error| error.within("law"))
     }
 
-    /// Says so where a wire that has no limit but its own has passed 8 % strain.
-    pub fn overstrain(&self, peak_strain: f64) -> Option<String> {
-        (self.law.is_safe() && peak_strain > STRAIN_MARGIN * Self::MAX_STRAIN_LIMIT)
-            .then(|| format!("the wire reached {:.2} % strain, past the 8 % that it can recover", 100.0 * peak_strain))
+    /// Says so where a safe law has passed the most strain that a wire recovers.
+    pub fn overstrain(&self, peak: f64) -> Option<Excursion> {
+        (self.law.is_safe() && peak > STRAIN_MARGIN * Self::MAX_STRAIN_LIMIT)
+            .then_some(Excursion::Unrecoverable { peak })
     }
 
-    /// Sentences that say where a result with this peak strain, under `conditions`, left the fitted ranges.
-    pub fn excursions(&self, peak_strain: f64, conditions: Conditions) -> Vec<String> {
-        let strain = self.tested.as_ref().filter(|tested| peak_strain > STRAIN_MARGIN * tested.strain).map(|tested| {
-            format!(
-                "the wire reached {:.2} % strain, past the {:.2} % that its law was fitted on",
-                100.0 * peak_strain,
-                100.0 * tested.strain
-            )
-        });
-        let cold = match &self.law {
-            Law::Flag(flag) => flag.excursion(conditions.temperature),
-            _ => None,
-        };
-        let others = [self.rate_excursion(conditions.rate), self.temperature_excursion(conditions.temperature), cold];
-        strain.into_iter().chain(others.into_iter().flatten()).collect()
-    }
-
-    fn rate_excursion(&self, rate: f64) -> Option<String> {
-        let [low, high] = self.tested_rates()?;
-        (rate < low / RATE_MARGIN || rate > high * RATE_MARGIN).then(|| {
-            let range = span(format!("{low:.1e}"), format!("{high:.1e}"));
-            format!(
-                "the strain rate of {rate:.1e} /s is outside the {range} /s that the law was fitted on{}",
-                self.held()
-            )
-        })
-    }
-
-    fn temperature_excursion(&self, temperature: f64) -> Option<String> {
-        let celsius = |kelvin: f64| format!("{:.1}", kelvin - ZERO_CELSIUS);
-        let Some([low, high]) = self.tested_temperatures() else {
-            let sloped = matches!(self.law, Law::Flag(Flag { stress_temperature_slope: Some(_), .. }));
-            let moved = (temperature - self.conditions(None, None).temperature).abs() > TEMPERATURE_MARGIN;
-            return (moved && !sloped)
-                .then(|| format!("the law knows nothing of temperature, so {} C has no effect", celsius(temperature)));
-        };
-        (temperature < low - TEMPERATURE_MARGIN || temperature > high + TEMPERATURE_MARGIN).then(|| {
-            let (now, range) = (celsius(temperature), span(celsius(low), celsius(high)));
-            format!("the temperature of {now} C is outside the {range} C that the law was fitted on{}", self.held())
-        })
-    }
-
-    /// What the law does outside its ranges.
-    fn held(&self) -> &'static str {
-        match self.law {
-            Law::Flag(Flag { stress_temperature_slope: Some(_), .. }) | Law::Viscous(_) | Law::Lagged(_) => "",
-            _ => "; it answers as at the nearest tested one",
-        }
-    }
-
-    /// Refuses a law as published, whose answer in a shaken structure would mean nothing.
-    pub fn fit_for_structures(&self) -> Result<(), UnfitError> {
-        match &self.law {
-            Law::Viscous(law) => {
-                let tested = self.conditions(None, None).rate;
-                let reason = format!(
-                    "its viscous stress grows with the strain rate, from {:.0} MPa at the tested {tested:.1e} /s to \
-                     {:.0} MPa at an earthquake's 1 /s, and acts in a slack wire too",
-                    law.viscosity * tested / 1e6,
-                    law.viscosity / 1e6
-                );
-                Err(UnfitError { law: "ode", reason })
+    /// Where a result with this `peak` strain, under these conditions, left the fitted ranges.
+    pub fn excursions(&self, peak: f64, Conditions { rate, temperature }: Conditions) -> Vec<Excursion> {
+        let extrapolates = self.law.extrapolates_temperature();
+        let held = self.law.is_safe() && !extrapolates;
+        let strains = self.tested.as_ref().map(|tested| tested.strain).filter(|tested| peak > STRAIN_MARGIN * tested);
+        let rates = self.tested_rates().filter(|[low, high]| rate < low / RATE_MARGIN || rate > high * RATE_MARGIN);
+        let is_outside =
+            |low: f64, high: f64| (temperature - temperature.max(low).min(high)).abs() > TEMPERATURE_MARGIN;
+        let usual = self.conditions(None, None).temperature;
+        let temperatures = match self.tested_temperatures() {
+            Some(tested) => {
+                is_outside(tested[0], tested[1]).then_some(Excursion::Temperature { temperature, tested, held })
             }
-            Law::Lagged(law) => {
-                let reason = format!(
-                    "it holds only at its sample spacing of {:.4} % strain, which a structure's steps never keep",
-                    100.0 * law.sample_spacing
-                );
-                Err(UnfitError { law: "gabp", reason })
+            None => {
+                (is_outside(usual, usual) && !extrapolates).then_some(Excursion::TemperatureIgnored { temperature })
             }
-            _ => Ok(()),
-        }
+        };
+        let excursions = [
+            strains.map(|tested| Excursion::Strain { peak, tested }),
+            rates.map(|tested| Excursion::Rate { rate, tested, held }),
+            temperatures,
+            self.law.is_too_cold(temperature).then_some(Excursion::TooCold { temperature }),
+        ];
+        excursions.into_iter().flatten().collect()
     }
-}
 
-fn span(low: String, high: String) -> String {
-    if low == high { low } else { format!("{low} to {high}") }
+    /// Refuses a law that is not safe, whose answer in a shaken structure would mean nothing.
+    pub fn fit_for_structures(&self) -> Result<(), UnsafeLaw> {
+        let (law, rate) = (self.law.name(), self.conditions(None, None).rate);
+        self.law.hazard().map_or(Ok(()), |hazard| Err(UnsafeLaw { law, hazard, rate }))
+    }
 }
 
 impl Fit {

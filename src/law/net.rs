@@ -4,9 +4,10 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use serde::{Deserialize, Serialize};
 
+use super::branchless::{clamp, larger, smaller, when};
 use super::check::{self, Checked};
-use super::kernel::{clamp, larger, smaller, when};
-use super::{Conditions, Martensite, Response};
+use super::martensite::Martensite;
+use super::state::{Conditions, Response};
 use crate::units::{Rate, Stress, Temperature};
 
 /// `stress = bias + sum of output * logistic(weights . inputs + bias)`, on inputs in SI.
@@ -19,13 +20,13 @@ pub struct Net {
     #[serde(rename = "bias_pa")]
     pub bias: f64,
     /// The hidden layer.
-    pub units: Vec<Unit>,
+    pub units: Vec<Neuron>,
 }
 
 /// A hidden unit.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Unit {
+pub struct Neuron {
     /// One for each input.
     pub weights: Vec<f64>,
     /// Added to the weighted inputs.
@@ -35,7 +36,7 @@ pub struct Unit {
     pub output: f64,
 }
 
-impl Unit {
+impl Neuron {
     pub(super) fn argument(&self, inputs: &[f64]) -> f64 {
         self.bias + self.weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum::<f64>()
     }

@@ -5,9 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::branchless::{clamp, larger, smaller, when};
 use super::check::{self, Checked};
-use super::kernel::{clamp, larger, smaller, when};
-use super::{Conditions, Domain, Net, Response, State, logistic};
+use super::martensite::Martensite;
+use super::material::{Hazard, Material, Step};
+use super::net::{Domain, Net, logistic};
+use super::state::{Conditions, Response};
 use crate::units::Stress;
 
 /// The safe form of [`Viscous`](super::Viscous).
@@ -30,8 +33,15 @@ pub struct Ode {
 
 const CELLS: usize = 128;
 
-impl Ode {
-    pub(super) fn check(&self) -> Checked {
+impl Material for Ode {
+    type Kernel = OdeKernel;
+    /// The stress that flow has relieved.
+    type Memory = f64;
+
+    const DESCRIPTION: &str = "A neural curve of stress against strain, plus an overstress that follows the strain \
+        elastically within the viscous stress at the rate that is set. The wire is slack below zero strain.";
+
+    fn check(&self) -> Checked {
         check::stress(self.viscous_stress.0, "viscous_stress")?;
         check::require(self.rate_exponent.abs() <= 1.0, "rate_exponent", "must be from -1 to 1")?;
         check::require((0.0..=1.0).contains(&self.overstress_share), "overstress_share", "must be from 0 to 1")?;
@@ -40,7 +50,11 @@ impl Ode {
         self.net.check(2)
     }
 
-    pub(super) fn kernel(&self, conditions: Conditions) -> OdeKernel {
+    fn hazard(&self) -> Option<Hazard> {
+        None
+    }
+
+    fn kernel(&self, conditions: Conditions) -> OdeKernel {
         let Conditions { rate, temperature } = self.domain.nearest(conditions);
         let spacing = self.domain.strain / CELLS as f64;
         let mut curve = [0.0; CELLS + 1];
@@ -69,6 +83,33 @@ impl Ode {
             domain: self.domain.clone(),
         }
     }
+
+    fn initial_memory(_: &OdeKernel) -> f64 {
+        0.0
+    }
+
+    #[inline(always)]
+    fn step(law: &OdeKernel, &from: &f64, Step { strain, .. }: Step, to: &mut f64) -> Response {
+        let taut = larger(law.domain.transforming(strain), 0.0);
+        let node = ((taut * law.cells_per_strain) as u32).min(CELLS as u32);
+        let (cell, past) = (&law.cells[node as usize], taut - f64::from(node) * law.spacing);
+        let bound = cell.bound + cell.bound_slope * past;
+        let elastic = law.modulus * taut;
+        let relieved = clamp(from, elastic - bound, elastic + bound);
+        *to = relieved;
+        let overstress_slope = when(relieved == from, law.modulus) + when(relieved > from, cell.bound_slope)
+            - when(relieved < from, cell.bound_slope);
+        let stress = cell.curve + cell.curve_slope * past + (elastic - relieved);
+        law.domain.extend(strain, Response { stress, tangent: cell.curve_slope + overstress_slope })
+    }
+
+    fn outputs(law: &OdeKernel, relieved: &f64, strain: f64) -> Vec<(&'static str, f64)> {
+        vec![("overstress_pa", law.modulus * law.domain.transforming(strain).max(0.0) - relieved)]
+    }
+
+    fn end_transformation(&mut self, martensite: Martensite) {
+        self.domain.martensite = Some(martensite);
+    }
 }
 
 /// The curve and the overstress's bound at a node, and their slopes up to the next.
@@ -88,23 +129,4 @@ pub(super) struct OdeKernel {
     cells_per_strain: f64,
     modulus: f64,
     domain: Domain,
-}
-
-impl OdeKernel {
-    #[inline(always)]
-    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
-        let taut = larger(self.domain.transforming(strain), 0.0);
-        let node = ((taut * self.cells_per_strain) as u32).min(CELLS as u32);
-        let (cell, past) = (&self.cells[node as usize], taut - f64::from(node) * self.spacing);
-        let bound = cell.bound + cell.bound_slope * past;
-        // The memory is the stress that flow has relieved.
-        let elastic = self.modulus * taut;
-        let relieved = clamp(from.memory[0], elastic - bound, elastic + bound);
-        to.memory[0] = relieved;
-        let overstress_slope = when(relieved == from.memory[0], self.modulus)
-            + when(relieved > from.memory[0], cell.bound_slope)
-            - when(relieved < from.memory[0], cell.bound_slope);
-        let stress = cell.curve + cell.curve_slope * past + (elastic - relieved);
-        self.domain.extend(strain, Response { stress, tangent: cell.curve_slope + overstress_slope })
-    }
 }

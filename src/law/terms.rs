@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::branchless::{clamp, larger, smaller, when};
 use super::check::{self, Checked};
-use super::kernel::{clamp, larger, smaller, when};
-use super::{Response, State};
+use super::state::Response;
 
 /// A ramp or a hysteron.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -92,8 +92,8 @@ impl Terms {
 }
 
 pub(super) const LANES: usize = 4;
-pub(super) const MOST_RAMPS: usize = 16;
-pub(super) const MOST_LOOPS: usize = 12;
+pub(super) const MAX_RAMPS: usize = 16;
+pub(super) const MAX_LOOPS: usize = 12;
 
 /// Terms side by side, so that the compiler steps them in vector registers.
 #[derive(Debug, Clone, Copy, Default)]
@@ -163,10 +163,20 @@ impl Block {
     }
 }
 
+/// The transformed strain of each hysteron.
+pub(super) type Transformed = [[f64; LANES]; MAX_LOOPS / LANES];
+
+/// The mean of the hysterons' `transformed` strains, weighted by their moduli.
+pub(super) fn mean_transformed(blocks: &[Block], transformed: &[[f64; LANES]]) -> f64 {
+    let moduli = || blocks.iter().flat_map(|block| block.modulus);
+    let weighted: f64 = moduli().zip(transformed.as_flattened()).map(|(modulus, strain)| modulus * strain).sum();
+    weighted / moduli().sum::<f64>().max(f64::MIN_POSITIVE)
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct TermsKernel {
-    backbone: [Block; MOST_RAMPS / LANES],
-    loops: [Block; MOST_LOOPS / LANES],
+    backbone: [Block; MAX_RAMPS / LANES],
+    pub loops: [Block; MAX_LOOPS / LANES],
     backbone_blocks: usize,
     loop_blocks: usize,
 }
@@ -178,22 +188,20 @@ impl TermsKernel {
     }
 
     #[inline(always)]
-    pub fn step(&self, from: &State, strain: f64, to: &mut State) -> Response {
+    pub fn step(&self, from: &Transformed, strain: f64, to: &mut Transformed) -> Response {
+        // Half of the wires in a structure are slack at any time, and then nothing is transformed.
+        if strain < 0.0 {
+            *to = Transformed::default();
+            return Response::default();
+        }
         let mut lanes = Lanes::default();
-        let memory = from.memory.as_chunks().0.iter().zip(to.memory.as_chunks_mut().0);
-        for (block, (from, to)) in self.loops.iter().zip(memory).take(self.loop_blocks) {
+        for (block, (from, to)) in self.loops.iter().zip(from.iter().zip(to)).take(self.loop_blocks) {
             *to = block.add_loops(*from, strain, &mut lanes);
         }
-
         for block in self.backbone.iter().take(self.backbone_blocks) {
             block.add_ramps(strain, &mut lanes);
         }
         let sum = |[a, b, c, d]: [f64; LANES]| (a + c) + (b + d);
         Response { stress: sum(lanes.0), tangent: sum(lanes.1) }
-    }
-
-    pub fn terms(&self) -> Terms {
-        let unpack = |block: Block| (0..LANES).map(move |lane| block.term(lane));
-        Terms::new(self.backbone.into_iter().flat_map(unpack), self.loops.into_iter().flat_map(unpack))
     }
 }

@@ -1,9 +1,12 @@
 //! The viscous neural law as published: `stress = viscosity * strain rate + f(strain, temperature)`.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::{Conditions, Net, Response, State};
+use super::material::{Hazard, Material, Step};
+use super::net::{Net, logistic};
+use super::state::{Conditions, Response, State};
 
 /// A law for tension and compression, which holds only near the rate of its tests.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,11 +20,6 @@ pub struct Viscous {
 }
 
 impl Viscous {
-    pub(super) fn check(&self) -> Checked {
-        check::positive(self.viscosity, "viscosity_pa_s")?;
-        self.net.check(2)
-    }
-
     /// The stress at rest, and its slope.
     pub fn equilibrium(&self, strain: f64, temperature: f64) -> Response {
         self.net.respond(&[strain, temperature], 0)
@@ -34,7 +32,7 @@ impl Viscous {
             let (start, run) = (unit.argument(&[0.0, temperature]), unit.weights[0] * strain);
             unit.output
                 * match run.abs() < 1e-4 {
-                    true => super::logistic(start + 0.5 * run),
+                    true => logistic(start + 0.5 * run),
                     false => (softplus(start + run) - softplus(start)) / run,
                 }
         });
@@ -42,47 +40,87 @@ impl Viscous {
     }
 }
 
-#[derive(Debug, Clone)]
-pub(super) struct ViscousKernel {
-    pub law: Viscous,
-    pub conditions: Conditions,
+/// How the last step ended.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Flow {
+    /// The strain rate, which a step of no duration keeps.
+    rate: f64,
+    stress: f64,
 }
 
 /// The most strain in one substep: far less than any feature of a wire's curve.
-const STRIDE: f64 = 2e-5;
-const MOST_SUBSTEPS: usize = 1_000_000;
+const MAX_SUBSTEP: f64 = 2e-5;
+const MAX_SUBSTEPS: usize = 1_000_000;
 
-impl ViscousKernel {
-    /// The memory holds the last strain rate, which a step of no duration keeps, and the last stress.
+impl Material for Viscous {
+    /// The law and the temperature.
+    type Kernel = (Self, f64);
+    type Memory = Flow;
+
+    const DESCRIPTION: &str = "As published: stress = viscosity × strain rate + net(strain, temperature). It pushes as \
+        well as pulls, and holds only near the rate of its tests.";
+
+    fn check(&self) -> Checked {
+        check::positive(self.viscosity, "viscosity_pa_s")?;
+        self.net.check(2)
+    }
+
+    fn hazard(&self) -> Option<Hazard> {
+        Some(Hazard::Viscosity(self.viscosity))
+    }
+
+    fn kernel(&self, conditions: Conditions) -> (Self, f64) {
+        (self.clone(), conditions.temperature)
+    }
+
+    fn retune(&self, kernel: &mut (Self, f64), conditions: Conditions) {
+        kernel.1 = conditions.temperature;
+    }
+
+    fn initial_memory(_: &(Self, f64)) -> Flow {
+        Flow::default()
+    }
+
     #[inline(never)]
-    pub fn step(&self, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
-        let rest = self.law.equilibrium(strain, self.conditions.temperature);
-        let (rate, per_strain) =
-            if dt > 0.0 { ((strain - from.strain) / dt, dt.recip()) } else { (from.memory[0], 0.0) };
-        let stress = rest.stress + self.law.viscosity * rate;
-        to.memory[..2].copy_from_slice(&[rate, stress]);
-        Response { stress, tangent: rest.tangent + self.law.viscosity * per_strain }
+    fn step((law, temperature): &(Self, f64), from: &Flow, step: Step, to: &mut Flow) -> Response {
+        let (rest, dt) = (law.equilibrium(step.strain, *temperature), step.dt);
+        let (rate, per_strain) = if dt > 0.0 { ((step.strain - step.from) / dt, dt.recip()) } else { (from.rate, 0.0) };
+        *to = Flow { rate, stress: rest.stress + law.viscosity * rate };
+        Response { stress: to.stress, tangent: rest.tangent + law.viscosity * per_strain }
+    }
+
+    fn outputs(_: &(Self, f64), flow: &Flow, _: f64) -> Vec<(&'static str, f64)> {
+        vec![("strain_rate_per_s", flow.rate)]
+    }
+
+    fn allows_stress_drive(&self) -> bool {
+        true
+    }
+
+    fn stored_energy(&self, strain: f64, temperature: f64) -> Option<f64> {
+        Some(self.potential_energy(strain, temperature))
     }
 
     /// Solves the law, linearised about each substep's start, exactly. That stays stable however stiff the law is.
-    pub fn step_to_stress(&self, from: &State, stress: f64, dt: f64, to: &mut State) -> Option<Response> {
-        let viscosity = self.law.viscosity;
-        let stress_rate = (stress - from.memory[1]) / dt;
+    fn step_to_stress(kernel: &(Self, f64), from: &State, stress: f64, dt: f64, to: &mut State) -> Option<Response> {
+        let (law, temperature, viscosity) = (&kernel.0, kernel.1, kernel.0.viscosity);
+        let stress_rate = (stress - from.memory::<Flow>().stress) / dt;
         let (mut strain, mut left, mut span) = (from.strain, dt, dt);
-        let mut rest = self.law.equilibrium(strain, self.conditions.temperature);
-        for _ in 0..MOST_SUBSTEPS {
+        let mut rest = law.equilibrium(strain, temperature);
+        for _ in 0..MAX_SUBSTEPS {
             if left <= 0.0 {
                 to.strain = strain;
-                to.memory[..2].copy_from_slice(&[(stress - rest.stress) / viscosity, stress]);
+                *to.memory_mut() = Flow { rate: (stress - rest.stress) / viscosity, stress };
                 return Some(Response { stress, tangent: rest.tangent + if dt > 0.0 { viscosity / dt } else { 0.0 } });
             }
             span = span.min(left);
             let (first, second) = phi(-span * rest.tangent / viscosity);
             let overstress = stress - stress_rate * left - rest.stress;
             let (flow, drift) = (span / viscosity * first * overstress, span * span / viscosity * second * stress_rate);
-            if flow.abs() + drift.abs() <= STRIDE {
+            if flow.abs() + drift.abs() <= MAX_SUBSTEP {
                 (strain, left, span) = (strain + flow + drift, left - span, 2.0 * span);
-                rest = self.law.equilibrium(strain, self.conditions.temperature);
+                rest = law.equilibrium(strain, temperature);
             } else {
                 span *= 0.25;
             }

@@ -4,7 +4,9 @@ use std::f64::consts::FRAC_PI_4;
 
 use serde::{Deserialize, Serialize};
 
-use super::Response;
+use super::check;
+use super::state::Response;
+use crate::InvalidValue;
 use crate::Result;
 
 /// Wires side by side, in SI.
@@ -21,6 +23,14 @@ pub struct Wire {
 }
 
 impl Wire {
+    /// The same wire, if its sizes are above zero and its pre-strain is a strain.
+    pub fn checked(self) -> Result<Self, InvalidValue> {
+        for (size, key) in [(self.diameter, "diameter"), (self.length, "length"), (self.count, "count")] {
+            check::positive(size, key)?;
+        }
+        check::require(self.prestrain < 1.0, "prestrain", "must be a strain below 1, as a fraction").map(|()| self)
+    }
+
     /// The cross-section of the whole bundle.
     #[inline(always)]
     pub fn area(&self) -> f64 {
@@ -30,33 +40,33 @@ impl Wire {
     /// The strain at `elongation`.
     #[inline(always)]
     pub fn strain(&self, elongation: f64) -> f64 {
-        self.gearing().strain(elongation)
+        self.geometry().strain(elongation)
     }
 
     /// The bundle's force and stiffness, given the material's `response`. A wire never pushes.
     #[inline(always)]
     pub fn reaction(&self, response: Response) -> Reaction {
-        self.gearing().reaction(response)
+        self.geometry().reaction(response)
     }
 
     #[inline(always)]
-    pub(crate) fn gearing(&self) -> Gearing {
-        Gearing { prestrain: self.prestrain, strain_a_metre: self.length.recip(), area: self.area() }
+    pub(crate) fn geometry(&self) -> WireGeometry {
+        WireGeometry { prestrain: self.prestrain, strain_per_metre: self.length.recip(), area: self.area() }
     }
 }
 
-/// A [`Wire`] with its division done, for a loop that is timed in nanoseconds.
+/// A [`Wire`]'s area and reciprocal length, worked out once for the solver's inner loop.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Gearing {
+pub(crate) struct WireGeometry {
     prestrain: f64,
-    strain_a_metre: f64,
+    strain_per_metre: f64,
     area: f64,
 }
 
-impl Gearing {
+impl WireGeometry {
     #[inline(always)]
     pub fn strain(&self, elongation: f64) -> f64 {
-        self.prestrain + elongation * self.strain_a_metre
+        self.prestrain + elongation * self.strain_per_metre
     }
 
     #[inline(always)]
@@ -64,7 +74,10 @@ impl Gearing {
         if response.stress < 0.0 {
             return Reaction::default();
         }
-        Reaction { force: response.stress * self.area, stiffness: response.tangent * (self.area * self.strain_a_metre) }
+        Reaction {
+            force: response.stress * self.area,
+            stiffness: response.tangent * (self.area * self.strain_per_metre),
+        }
     }
 }
 

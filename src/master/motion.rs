@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Record, log_periods};
 use crate::InvalidValue;
+use crate::series::interpolate;
 use crate::structure::Axis;
 
 /// How many periods are compared in scaling to a spectrum.
@@ -89,18 +90,12 @@ impl Scaling {
             Self::Peak(peak) => peak / record.peak(),
             Self::Spectrum { target, range, damping } => {
                 let periods = log_periods(*range, if range[0] < range[1] { MATCHED_PERIODS } else { 1 });
-                let gap =
-                    |&period: &f64| interpolate(target, period) / record.ordinate(period, *damping).acceleration_m_s2;
+                let (known, accelerations): (Vec<f64>, Vec<f64>) = target.iter().copied().unzip();
+                let gap = |&period: &f64| {
+                    interpolate(&known, &accelerations, period) / record.ordinate(period, *damping).acceleration_m_s2
+                };
                 (periods.iter().map(gap).map(f64::ln).sum::<f64>() / periods.len() as f64).exp()
             }
         }
-    }
-}
-
-fn interpolate(points: &[(f64, f64)], x: f64) -> f64 {
-    match points.split_at(points.partition_point(|point| point.0 < x)) {
-        ([.., (x0, y0)], [(x1, y1), ..]) => y0 + (y1 - y0) * (x - x0) / (x1 - x0),
-        ([.., (_, y)], []) | ([], [(_, y), ..]) => *y,
-        ([], []) => f64::NAN,
     }
 }

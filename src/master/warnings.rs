@@ -40,8 +40,8 @@ pub enum Warning {
     MemberYields { peak: MemberStress, yield_stress: Option<f64> },
     #[error("the peaks have not settled with {modes} modes: the last ones changed {change}")]
     ModesUnsettled { modes: usize, change: Change },
-    #[error("{0}")]
-    Law(String),
+    #[error(transparent)]
+    Law(crate::law::Excursion),
 }
 
 /// A [`Warning`] about the run under one record.

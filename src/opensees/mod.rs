@@ -5,31 +5,28 @@
 
 use itertools::Itertools;
 
+use crate::Result;
 use crate::law::{Conditions, Model, Term};
 use crate::units::ZERO_CELSIUS;
-use crate::{Error, Result};
 
-/// A law that is no sum of OpenSees's materials.
+/// Why a law was not written for OpenSees.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "OpenSees has no stock material for the `{0}` law\n  \
-     help: calibrate with `--law hysteron` or `--law flag`, or export an FMU"
-)]
-pub struct NoMaterial(&'static str);
-
-impl From<NoMaterial> for Error {
-    fn from(error: NoMaterial) -> Self {
-        Self::Refused(Box::new(error))
-    }
+pub enum MaterialError {
+    /// The law of this `kind` is no sum of OpenSees's materials.
+    #[error("OpenSees has no stock material for the `{0}` law")]
+    NoMaterial(&'static str),
+    /// The conditions are impossible.
+    #[error("the rate and the absolute temperature must be above zero")]
+    Conditions,
 }
 
 /// A Python module whose `define(tag)` makes the law, under `conditions`, an OpenSeesPy material.
 pub fn material(model: &Model, conditions: Conditions) -> Result<String> {
     model.check()?;
     if !(conditions.rate > 0.0 && conditions.temperature > 0.0) {
-        return Err(Error::Refused("the rate and the absolute temperature must be above zero".into()));
+        return Err(MaterialError::Conditions.into());
     }
-    let terms = model.law.terms(conditions).ok_or(NoMaterial(model.law.name()))?;
+    let terms = model.law.terms(conditions).ok_or(MaterialError::NoMaterial(model.law.name()))?;
     let stress = |strain: f64| terms.backbone.iter().fold(0.0, |sum, term| sum + term.modulus * term.ramp(strain));
     let backbone = corners(&terms.backbone).map(|strain| format!("    ({strain:?}, {:?}),\n", stress(strain)));
     let hysteron = |term: &Term| format!("    ({:?}, {:?}, {:?}),\n", term.onset, term.width.min(1.0), term.modulus);

@@ -4,15 +4,16 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::calibrate::{Calibration, Figures, Score, Stiffening, spread};
+use crate::calibrate::{Calibration, Figures, Score, Stiffening};
 use crate::chart::{Chart, Pen};
 use crate::genetic::Generation;
 use crate::law::Model;
+use crate::series::subsample;
 use crate::units::ZERO_CELSIUS;
 
 /// Cycles of one test in a table, and in a chart. The JSON has them all.
-const MOST_TABULATED: usize = 30;
-const MOST_DRAWN: usize = 6;
+const MAX_TABULATED: usize = 30;
+const MAX_DRAWN: usize = 6;
 
 /// `value` to `digits` places, and never as `-0.0`.
 fn fixed(value: f64, digits: usize) -> String {
@@ -88,7 +89,7 @@ pub fn cycles_table(calibration: &Calibration) -> Table {
         figures.corner_stresses.map(|stress| fixed(stress / 1e6, 0)).into_iter().chain(others).chain(shares)
     };
     for (score, _) in roles(calibration) {
-        let shown = spread(&score.cycles, MOST_TABULATED).chain(score.chosen().take(2));
+        let shown = subsample(&score.cycles, MAX_TABULATED).chain(score.chosen().take(2));
         for cycle in shown.sorted_by_key(|cycle| cycle.number).dedup_by(|a, b| a.number == b.number) {
             let name = if cycle.number == 1 { score.name() } else { String::new() };
             let pairs = cells(&cycle.measured).zip(cells(&cycle.fitted)).map(|(a, b)| format!("{a}/{b}"));
@@ -131,7 +132,7 @@ pub fn json(calibration: &Calibration) -> Value {
         "validation": calibration.validation,
         "stages": calibration.stages,
         "generations": calibration.generations,
-        "warnings": calibration.warnings,
+        "warnings": calibration.warnings.iter().map(ToString::to_string).collect_vec(),
     })
 }
 
@@ -165,7 +166,7 @@ pub fn charts(calibrations: &[Calibration]) -> Vec<Chart> {
 /// Adds one `column` of the points of a score's chosen cycles and final pull.
 fn draw(chart: Chart, name: &str, pen: Pen, score: &Score, column: usize) -> Chart {
     let cycles = score.chosen().map(|cycle| &cycle.points).collect_vec();
-    let lines = spread(&cycles, MOST_DRAWN).copied().chain(score.pull.as_ref().map(|pull| &pull.points));
+    let lines = subsample(&cycles, MAX_DRAWN).copied().chain(score.pull.as_ref().map(|pull| &pull.points));
     lines.enumerate().fold(chart, |chart, (index, points)| {
         let points = points.iter().map(|point| (100.0 * point[0], point[column] / 1e6));
         chart.with(if index == 0 { name } else { "" }, pen, points)

@@ -13,7 +13,7 @@ use crate::chart::{Chart, Pen};
 use crate::fmu::Description;
 use crate::input::study::Study;
 use crate::input::{History, RecordFile};
-use crate::law::{Model, Specimen, State};
+use crate::law::{Model, Specimen};
 use crate::structure::Entries;
 use crate::units::{GRAVITY, ZERO_CELSIUS};
 
@@ -134,8 +134,10 @@ impl Inspection {
     }
 
     fn add_cycles(&mut self, test: &TensileTest) {
-        let (cycles, notes) =
-            test.cycles().map_or_else(|error| (Vec::new(), vec![error.cause]), |all| (all.cycles, all.notes));
+        let (cycles, notes) = test.cycles().map_or_else(
+            |error| (Vec::new(), vec![error.cause]),
+            |all| (all.cycles, all.notes.iter().map(ToString::to_string).collect()),
+        );
         self.notes.extend(notes);
         self.add("cycles", Some(cycles.len()), "cycles", |count| count.to_string());
         let outside = test.strain.len().saturating_sub(cycles.iter().map(|cycle| cycle.rows.len()).sum());
@@ -273,7 +275,8 @@ fn history_chart(history: &History) -> Option<Chart> {
 /// One loop of the law, up to `peak` strain.
 fn law_chart(model: &Model, peak: f64) -> Chart {
     const STEPS: i32 = 200;
-    let (kernel, mut state) = (model.law.kernel(model.conditions(None, None)), State::default());
+    let kernel = model.law.kernel(model.conditions(None, None));
+    let mut state = kernel.initial_state();
     let strains = (-STEPS..=STEPS).map(|step| peak * f64::from(STEPS - step.abs()) / f64::from(STEPS));
     let points = strains.map(|strain| (100.0 * strain, kernel.advance(&mut state, strain, 1.0).stress / 1e6));
     Chart::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)

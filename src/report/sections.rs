@@ -25,7 +25,10 @@ impl Report {
     /// Measured and fitted loops, of one law or of several on the same tests.
     pub fn calibration(self, calibrations: &[Calibration]) -> Self {
         let mut report = calibrations.iter().fold(self, |report, calibration| {
-            report.says(fit_verdict(calibration), true).warnings(calibration.notes()).warnings(&calibration.warnings)
+            report
+                .says(fit_verdict(calibration), true)
+                .warnings(calibration.notes())
+                .warnings(calibration.warnings.iter().map(ToString::to_string))
         });
         let tables = match calibrations {
             [one] => [Some(fit::scores_table(one)), Some(fit::cycles_table(one)), fit::stages_table(one)],

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, cast_mut, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::law::{Gearing, Kernel, Reaction, Spring, State, Wire};
+use crate::law::{Kernel, Reaction, Spring, State, Wire, WireGeometry};
 
 /// A brace in its position.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -60,11 +60,9 @@ pub struct WireState {
 /// A native law as a spring. A commit swaps the two states rather than copy one.
 struct LawSpring {
     kernel: Arc<Kernel>,
-    gearing: Gearing,
+    geometry: WireGeometry,
     states: [State; 2],
     swapped: bool,
-    /// Whether the last trial moved the state.
-    moved: bool,
 }
 
 impl Spring for LawSpring {
@@ -72,15 +70,13 @@ impl Spring for LawSpring {
     fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
         let [first, second] = &mut self.states;
         let (from, to) = if self.swapped { (second, first) } else { (first, second) };
-        let strain = self.gearing.strain(elongation);
-        // Half of the wires are slack at any time, and nothing happens to them.
-        self.moved = !(strain < 0.0 && from.strain < 0.0);
-        Ok(if self.moved { self.gearing.reaction(self.kernel.step(from, strain, dt, to)) } else { Reaction::default() })
+        let strain = self.geometry.strain(elongation);
+        Ok(self.geometry.reaction(self.kernel.step(from, strain, dt, to)))
     }
 
     #[inline(always)]
     fn commit(&mut self) -> Result<()> {
-        self.swapped ^= self.moved;
+        self.swapped = !self.swapped;
         Ok(())
     }
 }
@@ -109,13 +105,8 @@ impl Bundle {
         let wire = installed.wire;
         let (source, rolls_back) = match source {
             WireSource::Native(kernel) => {
-                let spring = LawSpring {
-                    kernel,
-                    gearing: wire.gearing(),
-                    states: Default::default(),
-                    swapped: false,
-                    moved: false,
-                };
+                let states = [kernel.initial_state(); 2];
+                let spring = LawSpring { kernel, geometry: wire.geometry(), states, swapped: false };
                 (Source::Native(spring), true)
             }
             WireSource::Foreign { spring, rolls_back } => (Source::Foreign(spring), rolls_back),

@@ -118,7 +118,7 @@ fn rate_acts_through_the_data_and_is_held_outside_it() {
 
     let faster = score(&model, &test(1e-4, 60e6), CycleChoice::Last).unwrap();
     assert!(faster.errors.relative_rmse < 0.005);
-    assert!(faster.notes.concat().contains("5.0e0 /s is outside the 5.0e-4 to 5.0e-2 /s"), "{:?}", faster.notes);
+    assert!(faster.notes.iter().join("").contains("5.0e0 /s is outside the 5.0e-4 to 5.0e-2 /s"), "{:?}", faster.notes);
 }
 
 fn real(celsius: u32) -> TensileTest {

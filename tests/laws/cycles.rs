@@ -113,7 +113,7 @@ fn a_test_needs_no_clock_and_no_temperature() {
         let calibration = fit(std::slice::from_ref(&bare), law);
         assert!(calibration.model.tested_rates().is_none() && calibration.scores[0].errors.relative_rmse < 0.05);
     }
-    let mixed = fit(&[bare, at_temperature(plain(), 300.0)], LawKind::Hysteron).warnings.concat();
+    let mixed = fit(&[bare, at_temperature(plain(), 300.0)], LawKind::Hysteron).warnings.iter().join("");
     assert!(mixed.contains("taken to be at 2.0e-4 /s") && mixed.contains("taken to be at 26.9 C"), "{mixed}");
 }
 

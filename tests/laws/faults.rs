@@ -95,7 +95,7 @@ fn assert_one_station(calibration: &Calibration) {
     else {
         panic!("{:?}", calibration.model)
     };
-    assert_eq!((law.stations.len(), slowest), (1, fastest));
+    assert_eq!((law.stations().len(), slowest), (1, fastest));
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! Mistakes in a model file are named by their key.
 
 use sma_cosim::calibrate::LawKind;
-use sma_cosim::law::{Law, Model};
+use sma_cosim::input::read_model;
+use sma_cosim::law::{Hysteron, Model, Station, Term, Wire};
 
 use crate::flag::PLAIN;
 use crate::wires::{fit, rebuilt};
 
-fn key_at_fault(text: &str) -> String {
-    toml::from_str::<Model>(text).unwrap().check().unwrap_err().key
+fn assert_refused_at(text: &str, key: &str) {
+    assert!(!toml::from_str::<Model>(text).is_ok_and(|model| model.check().is_ok()), "{key}");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let message = read_model(file.path()).unwrap_err().to_string();
+    assert!(message.contains(&format!("`{key}`")), "{key}: {message}");
 }
 
 #[test]
@@ -25,7 +30,7 @@ fn a_flag_that_is_no_wire_is_refused() {
         ("0.6", "0.6\nhardening_strain = \"0.5 %\"\nmartensite_modulus = \"20 GPa\"", "law.hardening_strain"),
         ("format = 1", "format = 2", "format"),
     ] {
-        assert_eq!(key_at_fault(&format!("format = 1\n[law]\n{PLAIN}").replace(sound, mistaken)), key);
+        assert_refused_at(&format!("format = 1\n[law]\n{PLAIN}").replace(sound, mistaken), key);
     }
 }
 
@@ -47,14 +52,27 @@ fn hysterons_that_are_no_wire_are_refused() {
         ("temperature = \"40 C\"", "", "law.stations.1.temperature"),
         ("= 2e9", "= 0", "law.stations.0.backbone"),
     ] {
-        assert_eq!(key_at_fault(&text.replace(sound, mistaken)), key);
+        assert_refused_at(&text.replace(sound, mistaken), key);
     }
 }
 
 #[test]
 fn a_net_that_could_create_energy_is_refused() {
-    let mut model = fit(&rebuilt(&[3])[..1], LawKind::Gabp).model;
-    let Law::Gabp(law) = &mut model.law else { panic!("{}", model.law.name()) };
-    law.net.units[7].weights[2] = -1e-9;
-    assert_eq!(model.check().unwrap_err().key, "law.net.units.7.weights");
+    let mut model = toml::Value::try_from(fit(&rebuilt(&[3])[..1], LawKind::Gabp).model).unwrap();
+    model["law"]["net"]["units"][7]["weights"][2] = (-1e-9).into();
+    assert_refused_at(&toml::to_string(&model).unwrap(), "law.net.units.7.weights");
+}
+
+#[test]
+fn constructors_check_what_is_built_by_hand() {
+    let backbone = vec![Term::new(0.0, f64::INFINITY, 2e9)];
+    let with = |loops| {
+        let loops = vec![Term::new(0.004, 0.006, 3e9); loops];
+        Hysteron::new(vec![Station { temperature: None, rate: None, backbone: backbone.clone(), loops }])
+    };
+    assert!(with(12).is_ok());
+    assert_eq!(with(13).unwrap_err().key, "stations.0.loops");
+    assert_eq!(Hysteron::new(Vec::new()).unwrap_err().key, "stations");
+    let wire = Wire { diameter: -1e-3, length: 1.0, count: 1.0, prestrain: 0.0 };
+    assert_eq!(wire.checked().unwrap_err().key, "diameter");
 }

@@ -1,6 +1,7 @@
 //! The flag from data-sheet figures, against closed forms.
 
 use approx::assert_abs_diff_eq;
+use itertools::Itertools;
 use sma_cosim::law::{Law, Model};
 
 use crate::wires::{WIRE, path, stresses};
@@ -42,8 +43,18 @@ fn martensite_loads_and_unloads_along_one_line() {
 
 #[test]
 fn says_when_it_is_too_cold_or_knows_no_temperature() {
-    let told = |model: Model, kelvin| model.excursions(0.05, model.conditions(None, Some(kelvin))).concat();
+    let told = |model: Model, kelvin| model.excursions(0.05, model.conditions(None, Some(kelvin))).iter().join("");
     assert_eq!(told(data_sheet(), 280.0), "");
     assert!(told(data_sheet(), 250.0).contains("not superelastic"));
     assert!(told(Model::from(toml::from_str::<Law>(PLAIN).unwrap()), 313.15).contains("40.0 C has no effect"));
+}
+
+#[test]
+fn names_its_transformed_strain() {
+    let kernel = data_sheet().law.kernel(data_sheet().conditions(None, None));
+    let mut state = kernel.initial_state();
+    kernel.advance(&mut state, 0.03, 1.0);
+    let [(name, transformed)] = kernel.outputs(&state)[..] else { panic!() };
+    assert_eq!(name, "transformed_strain");
+    assert_abs_diff_eq!(transformed, 0.03 - 450e6 / 45e9, epsilon = 1e-12);
 }

@@ -8,7 +8,7 @@ mod synthetic;
 
 use approx::assert_relative_eq;
 use sma_cosim::calibrate::{CycleChoice, LawKind, Options, calibrate};
-use sma_cosim::law::{Conditions, Law, Net, State, Unit, Viscous};
+use sma_cosim::law::{Conditions, Law, Net, Neuron, State, Viscous};
 
 use crate::wires::rebuilt;
 
@@ -46,7 +46,7 @@ fn ten_units_show_all_three_phase_transformations() {
 
 /// One unit so gentle that it is a spring of 40 GPa, beside a dashpot with a time constant of 1 s.
 fn kelvin_voigt() -> Viscous {
-    let unit = Unit { weights: vec![0.1, 0.0], bias: 0.0, output: 1.6e12 };
+    let unit = Neuron { weights: vec![0.1, 0.0], bias: 0.0, output: 1.6e12 };
     Viscous { viscosity: 40e9, net: Net { bias: -0.8e12, units: vec![unit] } }
 }
 
@@ -92,6 +92,6 @@ fn neither_is_let_into_a_structure() {
     for law in [LawKind::Ode, LawKind::Gabp] {
         let options = Options { hidden_units: Some(2), ..published(law) };
         let refusal = calibrate(&rebuilt(&[3])[..1], &options).unwrap().model.fit_for_structures().unwrap_err();
-        assert!(refusal.to_string().contains(&format!("`sma calibrate --law {law}`, leaving out `--as-published`")));
+        assert_eq!(refusal.law, format!("{law}-published"));
     }
 }

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, calibrate};
 use sma_cosim::genetic::Random;
 use sma_cosim::input::{TestOptions, read_test};
-use sma_cosim::law::{Kernel, Model, State};
+use sma_cosim::law::{Kernel, Model};
 
 use crate::common::{project, shared};
 
@@ -36,7 +36,7 @@ pub fn path(turns: &[f64], steps: u32) -> Vec<f64> {
 }
 
 pub fn stresses(kernel: &Kernel, strains: &[f64]) -> Vec<f64> {
-    let mut state = State::default();
+    let mut state = kernel.initial_state();
     strains.iter().map(|&strain| kernel.advance(&mut state, strain, 1.0).stress).collect()
 }
 

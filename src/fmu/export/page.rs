@@ -7,7 +7,7 @@ use crate::chart::{Chart, Pen};
 use crate::fmu::Drive;
 use crate::fmu::content::{Content, Structure};
 use crate::fmu::variables::Variable;
-use crate::law::{Conditions, Law, Model, State};
+use crate::law::{Conditions, Model};
 use crate::output::legal_markup;
 use crate::units::{ZERO_CELSIUS, significant};
 
@@ -48,7 +48,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
                 (variable_table(variables))
                 @if let Some(model) = model {
                     h2 { "Law" }
-                    p { (law_in_words(&model.law)) }
+                    p { (model.law.description()) }
                     (PreEscaped(loop_chart(model).svg()?))
                     h2 { "Fitted ranges" }
                     (ranges(model))
@@ -95,32 +95,6 @@ fn variable_table(variables: &[Variable]) -> Markup {
     }
 }
 
-fn law_in_words(law: &Law) -> &'static str {
-    match law {
-        Law::Flag(_) => "One flag-shaped loop with straight plateaus. The wire is slack below zero strain.",
-        Law::Hysteron(_) => {
-            "A sum of hysterons on a rising, piecewise-linear backbone. Each carries stress from its onset strain, \
-             yields after its width, and unloads at once. The wire is slack below zero strain."
-        }
-        Law::Ode(_) => {
-            "A neural curve of stress against strain, plus an overstress that follows the strain elastically within \
-             the viscous stress at the rate that is set. The wire is slack below zero strain."
-        }
-        Law::Gabp(_) => {
-            "A net that gives the stress from the strain and from hysterons that remember its path. The wire is \
-             slack below zero strain."
-        }
-        Law::Viscous(_) => {
-            "As published: stress = viscosity × strain rate + net(strain, temperature). It pushes as well as pulls, \
-             and holds only near the rate of its tests."
-        }
-        Law::Lagged(_) => {
-            "As published: a net that gives the next stress from the last two samples. Every step is one sample, so \
-             it holds only at the spacing of its tests."
-        }
-    }
-}
-
 /// The fit to the measured loops, and for a law that has none, its own loop.
 fn loop_chart(model: &Model) -> Chart {
     let points = |strain: &[f64], stress: &[f64]| -> Vec<_> {
@@ -135,12 +109,10 @@ fn loop_chart(model: &Model) -> Chart {
         });
     }
     const STEPS: i32 = 120;
-    let conditions = model.conditions(None, None);
-    let (kernel, mut state) = (model.law.kernel(conditions), State::default());
+    let kernel = model.law.kernel(model.conditions(None, None));
     let stretch = model.tested.as_ref().map_or(0.06, |tested| tested.strain) / f64::from(STEPS);
     let strain: Vec<_> = (-STEPS..=STEPS).map(|step| stretch * f64::from(STEPS - step.abs())).collect();
-    let stress: Vec<_> =
-        strain.iter().map(|&to| kernel.advance(&mut state, to, stretch / conditions.rate).stress).collect();
+    let stress: Vec<_> = kernel.stresses(strain.iter().copied()).collect();
     chart("One cycle").with("law", Pen::Line(0), points(&strain, &stress))
 }
 

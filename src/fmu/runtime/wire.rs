@@ -8,7 +8,7 @@ use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Drive;
 use crate::fmu::variables::{Role, SiUnit, Variable};
-use crate::law::{Conditions, Kernel, Law, Model, Response, State, Wire};
+use crate::law::{Conditions, Hazard, Kernel, Model, Response, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
 const DRIVEN: usize = 0;
@@ -37,8 +37,11 @@ const WORK_STRETCH: f64 = 2.5e-3;
 /// The same for the unloading that finds the stored energy, which is done only when that is asked for.
 const UNLOADING_STRETCH: f64 = 5e-4;
 
+/// The change of strain between events: about 2 MPa on the elastic line.
+const DEFAULT_RESOLUTION: f64 = 5e-5;
+
 /// The most trapezoids in one move.
-const MOST_PIECES: usize = 256;
+const MAX_PIECES: usize = 256;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -63,7 +66,6 @@ impl Memory {
 pub(super) struct WireDevice {
     model: Model,
     drive: Drive,
-    conditions: Conditions,
     kernel: Kernel,
     /// The strain below which no work is done: zero, but for the laws as published, which also push.
     slack: f64,
@@ -98,13 +100,12 @@ impl WireDevice {
         let conditions = model.conditions(None, None);
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
         let unwarned_strain = STRAIN_MARGIN * model.strain_limit();
-        Ok(Self { model, drive, conditions, kernel, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
+        Ok(Self { model, drive, kernel, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
     }
 
     #[cold]
     fn retune(&mut self, conditions: Conditions) {
         self.model.law.retune(&mut self.kernel, conditions);
-        self.conditions = conditions;
         if self.conditions_notice == Notice::NotDue {
             self.conditions_notice = Notice::Unchecked;
         }
@@ -127,7 +128,7 @@ impl WireDevice {
     #[cold]
     fn work_to(&self, from: &Memory, strain: f64, dt: f64, longest: f64) -> f64 {
         let (start, end) = (self.taut(from.law.strain), self.taut(strain));
-        let pieces = (((end - start).abs() / longest) as usize).min(MOST_PIECES - 1) + 1;
+        let pieces = (((end - start).abs() / longest) as usize).min(MAX_PIECES - 1) + 1;
         let (mut last, mut next, share) = (*from, *from, (pieces as f64).recip());
         for piece in 1..=pieces {
             let strain = start + (end - start) * share * piece as f64;
@@ -139,26 +140,24 @@ impl WireDevice {
 
     /// The work done so far, less what unloading slowly would give back, in J/m³.
     fn dissipated(&self, memory: &Memory) -> f64 {
-        match &self.model.law {
-            Law::Viscous(law) => memory.work - law.potential_energy(memory.law.strain, self.conditions.temperature),
-            _ => self.work_to(memory, 0.0, 0.0, UNLOADING_STRETCH),
-        }
-        .max(0.0)
+        let stored = self.model.law.stored_energy(memory.law.strain, self.kernel.conditions().temperature);
+        stored.map_or_else(|| self.work_to(memory, 0.0, 0.0, UNLOADING_STRETCH), |stored| memory.work - stored).max(0.0)
     }
 
     /// The change of strain between events. The net as published takes each event as a sample.
     fn resolution(&self) -> f64 {
-        match &self.model.law {
-            Law::Lagged(law) if law.sample_spacing > 0.0 => law.sample_spacing,
-            _ => 5e-5,
+        match self.model.law.hazard() {
+            Some(Hazard::SampleSpacing(spacing)) if spacing > 0.0 => spacing,
+            _ => DEFAULT_RESOLUTION,
         }
     }
 
     #[cold]
     fn check_conditions(&mut self) -> Option<Cow<'static, str>> {
-        let excursions = self.model.excursions(0.0, self.conditions);
+        let excursions = self.model.excursions(0.0, self.kernel.conditions());
         self.conditions_notice = if excursions.is_empty() { Notice::NotDue } else { Notice::Given };
-        (!excursions.is_empty()).then(|| excursions.join("; ").into())
+        (!excursions.is_empty())
+            .then(|| excursions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ").into())
     }
 }
 
@@ -199,7 +198,7 @@ impl Device for WireDevice {
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
         self.unwarned_strain = STRAIN_MARGIN * self.model.strain_limit();
         self.conditions_notice = Notice::Unchecked;
-        let virgin = Memory { law: State::default(), ..Memory::zeroed() };
+        let virgin = Memory { law: self.kernel.initial_state(), ..Memory::zeroed() };
         *Memory::of_mut(to) = virgin;
         self.advance(bytemuck::cast_slice(&[virgin]), known, 0.0, to)
     }
@@ -207,7 +206,7 @@ impl Device for WireDevice {
     fn advance(&mut self, from: &[f64], known: &[f64], dt: f64, to: &mut [f64]) -> Result<(), Fault> {
         let (from, to, wire) = (Memory::of(from), Memory::of_mut(to), wire(known));
         let conditions = Conditions { rate: known[RATE], temperature: known[TEMPERATURE] };
-        if conditions != self.conditions {
+        if conditions != self.kernel.conditions() {
             self.retune(conditions);
         }
         let response = match self.drive {

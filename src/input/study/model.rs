@@ -51,13 +51,7 @@ impl ModelSource {
                 sources.add(&file, &[]);
                 Ok(Self::File(file))
             }
-            toml::Value::Table(table) if table.contains_key("kind") => {
-                let law: Law = document.get(KEY)?;
-                law.check()
-                    .map_err(|error| error.within(KEY))
-                    .map_err(|error| document.error(&error.key, error.cause))?;
-                Ok(Self::Inline(Box::new(law)))
-            }
+            toml::Value::Table(table) if table.contains_key("kind") => Ok(Self::Inline(Box::new(document.law(KEY)?))),
             toml::Value::Table(_) => document.get::<TestsTable>(KEY)?.source(document, sources),
             _ => Err(document.error(KEY, "must be a path, a law with its `kind`, or a table of `tests`").into()),
         }

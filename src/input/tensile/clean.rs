@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::calibrate::median;
+use crate::series::median;
 
 /// A spike lasts at most this many rows.
-const LONGEST_SPIKE: usize = 3;
+const MAX_SPIKE_ROWS: usize = 3;
 /// A spike or a jump is this many times the steps on either side of it.
 const STEEPNESS: f64 = 8.0;
 
@@ -43,7 +43,7 @@ pub fn spikes(values: &[f64]) -> Vec<usize> {
     let (mut spikes, mut row) = (Vec::new(), 0);
     while row < values.len() {
         let leaps = row == 0 || (values[row] - values[row - 1]).abs() > 0.1 * span;
-        let mut runs = (row + 1..=values.len().min(row + LONGEST_SPIKE)).map(|end| row..end);
+        let mut runs = (row + 1..=values.len().min(row + MAX_SPIKE_ROWS)).map(|end| row..end);
         match leaps.then(|| runs.find(is_spike)).flatten() {
             Some(run) => {
                 row = run.end + 1;

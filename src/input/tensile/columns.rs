@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::specimen::Facts;
-use super::{Purpose, TestOptions, plausible};
+use super::options::{Purpose, TestOptions};
+use super::plausible;
+use super::specimen::SpecimenFacts;
 use crate::InputError;
 use crate::input::source::quoted;
 use crate::input::table::vocabulary::{Name, TRUE};
@@ -29,11 +30,11 @@ pub struct ColumnRead {
 }
 
 /// Takes columns from a table, and keeps a record of them. Empty cells are NaN.
-pub struct Picker<'a> {
+pub struct ColumnReader<'a> {
     table: &'a Table,
     options: &'a TestOptions,
     purpose: Purpose,
-    pub facts: Facts,
+    pub facts: SpecimenFacts,
     pub read: Vec<ColumnRead>,
     pub notes: Vec<String>,
 }
@@ -41,13 +42,13 @@ pub struct Picker<'a> {
 type Column = Option<Vec<f64>>;
 type Picked = Result<Column, InputError>;
 
-impl<'a> Picker<'a> {
+impl<'a> ColumnReader<'a> {
     pub fn new(table: &'a Table, options: &'a TestOptions, purpose: Purpose) -> Result<Self, InputError> {
         Ok(Self {
             table,
             options,
             purpose,
-            facts: Facts::gather(table, options),
+            facts: SpecimenFacts::gather(table, options),
             read: Vec::new(),
             notes: table.notes()?.iter().map(ToString::to_string).collect(),
         })

@@ -16,8 +16,8 @@ use crate::calibrate::TensileTest;
 use crate::law::Specimen;
 use crate::{InputError, Result};
 pub use columns::ColumnRead;
-use columns::Picker;
-pub use options::{Columns, TestOptions};
+use columns::ColumnReader;
+pub use options::{Columns, Purpose, TestOptions};
 
 /// The rows of a file in SI. Every column is finite and has the same length.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,17 +40,6 @@ pub struct History {
     pub columns: Vec<ColumnRead>,
     /// What was left out or assumed in reading, for the user.
     pub notes: Vec<String>,
-}
-
-/// What a file is read for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// To fit or score a law: it needs strain and stress, and loses its spikes and incomplete rows.
-    Test,
-    /// To drive a law: it needs strain or stress, and keeps every row.
-    Drive,
-    /// To be shown: as a test where it can be one. It may lack both strain and stress, for want of the specimen's size.
-    Inspect,
 }
 
 /// Reads a tensile test from CSV, TSV or xlsx.
@@ -96,12 +85,12 @@ impl Source {
             return Err(self.error(format!("the specimen's {name} must be above zero")));
         }
         let table = Table::read(self, options.columns.sheet.as_ref(), usize::MAX)?;
-        let mut picker = Picker::new(&table, options, purpose)?;
-        let time = picker.time()?;
-        let (strain, stress) = picker.strain_and_stress()?;
+        let mut reader = ColumnReader::new(&table, options, purpose)?;
+        let time = reader.time()?;
+        let (strain, stress) = reader.strain_and_stress()?;
         let is_test = purpose != Purpose::Drive && strain.is_some() && stress.is_some();
-        let temperature = picker.temperature()?;
-        let Picker { facts, read: columns, notes, .. } = picker;
+        let temperature = reader.temperature()?;
+        let ColumnReader { facts, read: columns, notes, .. } = reader;
         let history = History {
             file: self.path.clone(),
             specimen: facts.specimen,
@@ -113,25 +102,25 @@ impl Source {
             columns,
             notes,
         };
-        let mut tidying = Tidying { table: &table, kept: (0..table.len()).collect(), history };
+        let mut cleaner = Cleaner { table: &table, kept: (0..table.len()).collect(), history };
         if is_test {
-            tidying.for_fitting()?
+            cleaner.for_fitting()?
         } else {
-            tidying.for_driving()?
+            cleaner.for_driving()?
         }
-        Ok(tidying.history)
+        Ok(cleaner.history)
     }
 }
 
 /// A history on its way from a table, where an empty cell is still NaN.
-struct Tidying<'a> {
+struct Cleaner<'a> {
     table: &'a Table,
     /// The table's row for each row of the history.
     kept: Vec<usize>,
     history: History,
 }
 
-impl Tidying<'_> {
+impl Cleaner<'_> {
     fn for_fitting(&mut self) -> Result<(), InputError> {
         self.hold_temperature();
         let History { time, strain, stress, .. } = &self.history;

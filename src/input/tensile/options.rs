@@ -6,6 +6,17 @@ use crate::input::Choice;
 use crate::input::table::Role;
 use crate::units::{Length, Temperature, UnitName};
 
+/// What a file is read for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To fit or score a law: it needs strain and stress, and loses its spikes and incomplete rows.
+    Test,
+    /// To drive a law: it needs strain or stress, and keeps every row.
+    Drive,
+    /// To be shown: as a test where it can be one. It may lack both strain and stress, for want of the specimen's size.
+    Inspect,
+}
+
 /// What a test's file may leave unsaid. Each setting overrides the file's title block.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TestOptions {

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_4;
 
 use itertools::Itertools;
 
-use super::TestOptions;
+use super::options::TestOptions;
 use crate::input::table::Table;
 use crate::input::table::vocabulary::{
     AREA, DIAMETER, GAUGE_LENGTH, Name, OTHER_SIZE, OTHER_TEMPERATURE, Role, THICKNESS, WIDTH,
@@ -13,13 +13,13 @@ use crate::law::Specimen;
 use crate::units::{Dimension, Length};
 
 /// What is known of the specimen, in SI.
-pub struct Facts {
+pub struct SpecimenFacts {
     pub specimen: Specimen,
     pub area: Option<f64>,
     pub temperature: Option<f64>,
 }
 
-impl Facts {
+impl SpecimenFacts {
     pub fn gather(table: &Table, options: &TestOptions) -> Self {
         let (lengths, areas) = (table.facts(Dimension::LENGTH), table.facts(Dimension::AREA));
         let size = |facts: &[(Name, f64)], words: &str| only(facts, |name| name.has(words) && !name.has(OTHER_SIZE));

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::figures::Curve;
-use super::series::{covariation, highest, mean};
+use super::figures::StressStrain;
 use super::signal::jitter;
+use crate::series::{covariation, highest, mean};
 
 /// How a cycle begins.
-pub(super) struct Loading {
+pub(super) struct Onset {
     /// The row where the strain starts to rise.
     pub start: usize,
     /// The strain at which the wire would carry nothing.
@@ -24,10 +24,10 @@ const TOE: f64 = 0.3;
 const MIN_PRELOAD: f64 = 0.015;
 const PLATEAU_PRELOAD: f64 = 0.6;
 
-impl Loading {
+impl Onset {
     /// From the `rise` of a cycle to its peak, which has two rows or more and starts at the test's row `first`.
     /// `fall` is the rest of the cycle.
-    pub fn of(rise: Curve, fall: Curve, first: usize) -> Self {
+    pub fn of(rise: StressStrain, fall: StressStrain, first: usize) -> Self {
         let (preload, peak) = (rise.stress[0], highest(rise.stress));
         let unloaded_to = |share: f64| fall.stress.iter().position(|&stress| stress < share * fall.stress[0]);
         if let Some(row) = unloaded_to(0.8).filter(|_| preload > PLATEAU_PRELOAD * peak) {
@@ -64,7 +64,7 @@ impl Loading {
 }
 
 /// From the last row under a fifth of the way to the knee, up to the first past three fifths.
-fn elastic_band(rise: Curve) -> Range<usize> {
+fn elastic_band(rise: StressStrain) -> Range<usize> {
     let (base, peak) = (rise.stress[0].max(0.0), highest(rise.stress));
     let level = |share: f64, of: f64| base + share * (of - base);
     let reaching = |level: f64| rise.stress.iter().position(|&stress| stress >= level).unwrap_or(0);
@@ -75,7 +75,7 @@ fn elastic_band(rise: Curve) -> Range<usize> {
 }
 
 /// Sparse rows may straddle the knee, or the end of the slack. The steepest step is then the best line there is.
-fn steepest_step(rise: Curve, band: &Range<usize>) -> Range<usize> {
+fn steepest_step(rise: StressStrain, band: &Range<usize>) -> Range<usize> {
     let slope =
         |&row: &usize| (rise.stress[row + 1] - rise.stress[row]) / (rise.strain[row + 1] - rise.strain[row]).max(1e-9);
     let row = (band.start.saturating_sub(1)..band.end).max_by(|a, b| slope(a).total_cmp(&slope(b))).unwrap_or(0);

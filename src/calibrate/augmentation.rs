@@ -1,21 +1,21 @@
-//! Loops that nobody tested, drawn between those that were.
+//! Data augmentation: synthetic loops between those that were tested.
 //!
-//! Left to itself a fit will do anything between two amplitudes or temperatures that suits the two. These loops
-//! hold it to a smooth change. Each is a blend of two tested loops, stretched so that their corners meet, and is
-//! exact for a flag whose plateaus rise linearly with temperature.
+//! Nothing else constrains a fit between two amplitudes or temperatures, and these loops make it change smoothly.
+//! Each is a blend of two tested loops, stretched so that their corners meet. It is exact for a flag whose plateaus
+//! rise linearly with temperature.
 
 use itertools::Itertools;
 
 use super::data::Data;
-use super::series::{interpolate, rounded, summit};
 use super::trace::Trace;
+use crate::series::{argmax, interpolate, rounded};
 
 /// Where a loop is drawn, between one tested loop and the next.
 const SHARES: [f64; 2] = [1.0 / 3.0, 2.0 / 3.0];
 /// Closer tests need no help: a ratio of amplitudes, and a difference of temperatures in K.
 const AMPLITUDE_GAP: f64 = 1.4;
 const TEMPERATURE_GAP: f64 = 15.0;
-const POINTS_A_BRANCH: u32 = 64;
+const POINTS_PER_BRANCH: u32 = 64;
 
 /// Loading or unloading, in rising order of strain.
 struct Branch {
@@ -75,7 +75,7 @@ struct Loop<'a> {
 
 impl<'a> Loop<'a> {
     fn new(trace: &'a Trace) -> Option<Self> {
-        let ([upper, _, lower, lower_end], peak) = (trace.curve().corners(), summit(&trace.strain));
+        let ([upper, _, lower, lower_end], peak) = (trace.curve().corners(), argmax(&trace.strain));
         let last = trace.strain.len() - 1;
         if trace.reversals != 1 || upper == peak || lower == peak {
             return None;
@@ -107,7 +107,7 @@ impl<'a> Loop<'a> {
     }
 
     fn drawn(&self, peak: f64, loading: impl Fn(f64) -> f64, unloading: impl Fn(f64) -> f64) -> Trace {
-        let strains = (0..=POINTS_A_BRANCH).map(|point| peak * f64::from(point) / f64::from(POINTS_A_BRANCH));
+        let strains = (0..=POINTS_PER_BRANCH).map(|point| peak * f64::from(point) / f64::from(POINTS_PER_BRANCH));
         let down = strains.clone().rev().skip(1).map(|strain| (strain, unloading(strain).min(loading(strain))));
         let (strain, stress) = strains.map(|strain| (strain, loading(strain))).chain(down).unzip();
         Trace::through(strain, stress, 1, self.trace.rate, self.trace.temperature)
@@ -120,7 +120,7 @@ fn loops(traces: &[Trace]) -> Vec<Loop<'_>> {
 }
 
 /// Clustered `data`, with loops drawn where a station stops short and in each wide gap between the tests.
-pub(super) fn filled_in(data: &Data) -> Data {
+pub(super) fn augmented(data: &Data) -> Data {
     let with = |data: &Data, drawn: Vec<Trace>| Data::sorted([data.traces.clone(), drawn].concat());
     let between = data.stations().flat_map(between_amplitudes);
     let data = with(data, between.chain(data.stations().filter_map(|own| beyond(own, data))).collect());
@@ -132,20 +132,20 @@ fn between_amplitudes(station: &[Trace]) -> Vec<Trace> {
     let gaps = loops
         .array_windows()
         .filter(|[small, large]| large.trace.peak_strain > AMPLITUDE_GAP * small.trace.peak_strain);
-    // A wire cannot know where it will turn, so it loads as in the larger test.
+    // Loading cannot depend on where the strain will turn, so it follows the larger test.
     gaps.flat_map(|[small, large]| SHARES.map(|share| small.towards(large, share, |strain| large.loading.at(strain))))
         .collect()
 }
 
 /// A loop of the full tested strain, for a station whose `own` traces stop short of it.
 fn beyond(own: &[Trace], all: &Data) -> Option<Trace> {
-    let is_long = |trace: &&Trace| trace.peak_strain >= 0.95 * all.reach;
+    let is_long = |trace: &&Trace| trace.peak_strain >= 0.95 * all.peak_strain;
     let largest = own.iter().max_by(|a, b| a.peak_strain.total_cmp(&b.peak_strain)).filter(|trace| !is_long(trace))?;
     let longer =
         all.traces.iter().filter(is_long).min_by(|a, b| distance(a, largest).total_cmp(&distance(b, largest)))?;
     Some(match Loop::new(largest) {
         Some(plain) => plain.lengthened(longer),
-        // With no plateau of its own to carry on, the station takes a faint copy of the other's.
+        // A station with no plateau of its own takes a scaled copy of the longer loop, at a low weight.
         None => {
             let [here, there] = [largest, longer].map(|trace| trace.loading_stress(0.8 * largest.peak_strain).max(1.0));
             Trace {

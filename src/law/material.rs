@@ -1,0 +1,129 @@
+//! What every law provides.
+
+use std::fmt::Debug;
+
+use bytemuck::Pod;
+
+use super::branchless::clamp;
+use super::check::Checked;
+use super::martensite::Martensite;
+use super::state::{Conditions, Response, State};
+use super::terms::Terms;
+
+/// Why a law is not safe on every history.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Hazard {
+    /// It has this viscosity, in Pa s, which acts at any rate and in a slack wire too.
+    Viscosity(f64),
+    /// It takes each step as one sample, and was trained on samples this far apart in strain.
+    SampleSpacing(f64),
+}
+
+/// One step: the strain moves linearly from `from` to `strain`, in `dt` seconds.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Step {
+    pub from: f64,
+    pub strain: f64,
+    pub dt: f64,
+}
+
+/// A law, implemented on its stored parameters.
+pub(super) trait Material: Sized {
+    /// The parameters under fixed conditions, laid out for speed.
+    type Kernel: Debug + Clone;
+    /// What the law remembers of its history.
+    type Memory: Pod;
+
+    /// A sentence or two for an FMU's documentation.
+    const DESCRIPTION: &str;
+
+    /// Checks that the parameters describe a wire.
+    fn check(&self) -> Checked;
+
+    /// `None` declares the law safe, as [`Law`](super::Law) defines that.
+    fn hazard(&self) -> Option<Hazard>;
+
+    /// The law under `conditions`. A memory must stay valid when those change.
+    fn kernel(&self, conditions: Conditions) -> Self::Kernel;
+
+    /// Moves `kernel` to other `conditions`. This must not allocate, since a host may call it at every step.
+    fn retune(&self, kernel: &mut Self::Kernel, conditions: Conditions) {
+        *kernel = self.kernel(conditions);
+    }
+
+    /// The memory of a wire that has never been stretched.
+    fn initial_memory(kernel: &Self::Kernel) -> Self::Memory;
+
+    /// Takes `step` from the memory `from`, and writes the whole of `to`.
+    fn step(kernel: &Self::Kernel, from: &Self::Memory, step: Step, to: &mut Self::Memory) -> Response;
+
+    /// The law's internal variables by name, in SI.
+    fn outputs(kernel: &Self::Kernel, memory: &Self::Memory, strain: f64) -> Vec<(&'static str, f64)>;
+
+    /// Whether any tension has one strain.
+    fn allows_stress_drive(&self) -> bool {
+        self.hazard().is_none()
+    }
+
+    /// Moves the stress linearly to `stress` in `dt` seconds.
+    ///
+    /// By default Newton's method inside a bracket, which holds for a stress that never falls as the strain grows.
+    fn step_to_stress(kernel: &Self::Kernel, from: &State, stress: f64, dt: f64, to: &mut State) -> Option<Response> {
+        let (mut low, mut high) = (0.0, 1.0);
+        let mut strain = if stress > 0.0 { clamp(from.strain, low, high) } else { 0.0 };
+        for _ in 0..MAX_ITERATIONS {
+            let response = step::<Self>(kernel, from, strain, dt, to);
+            let excess = response.stress - stress;
+            if stress <= 0.0 || excess.abs() <= 1e-10 * stress + 1e-2 {
+                return Some(response);
+            }
+            *(if excess > 0.0 { &mut high } else { &mut low }) = strain;
+            let newton = strain - excess / response.tangent;
+            strain = if low < newton && newton < high { newton } else { 0.5 * (low + high) };
+        }
+        None
+    }
+
+    /// Ends the transformation of a freshly fitted law. By default a law is left as it is.
+    fn end_transformation(&mut self, _martensite: Martensite) {}
+
+    /// Where transformation ends, if the law has one strain for that.
+    fn martensite(&self) -> Option<Martensite> {
+        None
+    }
+
+    /// The law as a plain sum of terms, if it is one.
+    fn terms(&self, _conditions: Conditions) -> Option<Terms> {
+        None
+    }
+
+    /// The temperature at which its figures hold, if it names one, K.
+    fn reference_temperature(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether it follows the temperature past its tests. Otherwise a safe law holds the nearest tested one.
+    fn extrapolates_temperature(&self) -> bool {
+        false
+    }
+
+    /// Whether it knows that the wire does not spring back at `temperature`.
+    fn is_too_cold(&self, _temperature: f64) -> bool {
+        false
+    }
+
+    /// The energy stored at `strain` in J/m³, where that has a closed form.
+    fn stored_energy(&self, _strain: f64, _temperature: f64) -> Option<f64> {
+        None
+    }
+}
+
+/// More than bisection alone would need.
+const MAX_ITERATIONS: usize = 200;
+
+/// [`Material::step`] on whole states.
+#[inline(always)]
+pub(super) fn step<M: Material>(kernel: &M::Kernel, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
+    to.strain = strain;
+    M::step(kernel, from.memory(), Step { from: from.strain, strain, dt }, to.memory_mut())
+}
