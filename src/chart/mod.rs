@@ -8,6 +8,7 @@ use itertools::Itertools;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use crate::law::Model;
 use crate::output::{cannot_encode, legal_markup};
 use simplify::simplify;
 
@@ -34,6 +35,9 @@ const MAX_DOTS: usize = 100;
 
 /// Past this an axis's span would overflow.
 const MAX_VALUE: f64 = 1e30;
+
+pub(crate) const STRAIN_AXIS: &str = "Strain (%)";
+pub(crate) const STRESS_AXIS: &str = "Stress (MPa)";
 
 type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
@@ -78,6 +82,17 @@ impl Chart {
     /// An empty chart.
     pub fn new(title: impl Into<String>, x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
         Self { title: title.into(), x_label: x_label.into(), y_label: y_label.into(), series: Vec::new() }
+    }
+
+    /// One loop of a law, to its tested strain or else to 6 %.
+    pub(crate) fn of_law(model: &Model) -> Self {
+        const STEPS: i32 = 200;
+        let peak = model.tested.as_ref().map_or(0.06, |tested| tested.strain);
+        let strains = (-STEPS..=STEPS).map(|step| peak * f64::from(STEPS - step.abs()) / f64::from(STEPS));
+        let kernel = model.law.kernel(model.conditions(None, None));
+        let points =
+            strains.clone().zip(kernel.stresses(strains)).map(|(strain, stress)| (100.0 * strain, stress / 1e6));
+        Self::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)
     }
 
     /// Adds a series. One with an empty name stays out of the legend.

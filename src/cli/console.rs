@@ -10,13 +10,13 @@ use sma_cosim::{Result, fmu};
 
 pub struct Console {
     json: bool,
-    /// Standard output, where it is kept from an FMU's own printing.
-    guarded: Option<File>,
+    /// Standard output, once an FMU's own printing has been diverted from it.
+    real_stdout: Option<File>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, guarded: json.then(fmu::divert_stdout).flatten() }
+        Self { json, real_stdout: json.then(fmu::divert_stdout).flatten() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -26,7 +26,7 @@ impl Console {
     /// Prints a command's one result: `value` under `--json`, and otherwise `text`.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let printed = if self.json { serde_json::to_string(value).map_err(io::Error::from) } else { Ok(text()) };
-        let write = |text: String| match self.guarded.as_ref() {
+        let write = |text: String| match self.real_stdout.as_ref() {
             Some(mut file) => writeln!(file, "{text}"),
             None => writeln!(io::stdout(), "{}", text.trim_end()),
         };
@@ -39,7 +39,7 @@ impl Console {
     }
 }
 
-/// Writes `label: message` to standard error. With that closed, there is nobody left to tell.
+/// Writes `label: message` to standard error. A failure to do so cannot be reported.
 pub fn tell(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }

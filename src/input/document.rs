@@ -13,6 +13,9 @@ use super::source::quoted;
 use super::{Source, in_plain_words, limits};
 use crate::InputError;
 
+/// A known key is suggested for a misspelt one that is at least this alike, from 0 to 1.
+const MIN_LIKENESS: f64 = 0.75;
+
 type Value<'a> = Spanned<DeValue<'a>>;
 
 self_cell::self_cell!(
@@ -89,7 +92,7 @@ impl Document {
         })
     }
 
-    /// Points at the very key or value that serde's message names, and suggests the key that was meant.
+    /// Points at the exact key or value that serde's message names, and suggests the key that was meant.
     fn explain(&self, value: &Value<'_>, error: &toml::de::Error) -> InputError {
         let message = error.message();
         let mut named = names_in(message);
@@ -107,7 +110,7 @@ impl Document {
         let likeness = |known: &&str| {
             strsim::jaro_winkler(&culprit, known).max(strsim::normalized_damerau_levenshtein(&culprit, known))
         };
-        match named.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|known| likeness(known) > 0.75) {
+        match named.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|known| likeness(known) > MIN_LIKENESS) {
             Some(known) => located.help(format!("did you mean `{known}`?")),
             None => located,
         }

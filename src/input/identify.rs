@@ -35,7 +35,7 @@ pub fn identify(path: &Path) -> Result<Kind> {
 impl Source {
     /// What the content is: see [`identify`].
     pub fn kind(&self) -> Result<Kind, InputError> {
-        if self.is_archive() {
+        if self.is_zip() {
             let archive = zip::ZipArchive::new(Cursor::new(&self.bytes));
             let archive = archive.map_err(|error| self.error(format!("a damaged workbook or FMU: {error}")))?;
             if archive.index_for_name("modelDescription.xml").is_some() {

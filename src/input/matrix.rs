@@ -74,22 +74,22 @@ impl Source {
     fn header(&self, text: &str, size_line: Option<(usize, &str)>) -> Result<Header, InputError> {
         let (first, banner) = numbered_lines(text).next().unwrap_or_default();
         let banner = banner.split_whitespace().take(6).map(str::to_ascii_lowercase).collect_vec();
-        let (is_array, is_symmetric) = match banner.iter().map(String::as_str).collect_vec()[..] {
-            [
-                BANNER,
-                "matrix",
-                layout @ ("coordinate" | "array"),
-                "real" | "double" | "integer",
-                kind @ ("general" | "symmetric"),
-            ] => (layout == "array", kind == "symmetric"),
-            _ => {
-                let error =
-                    self.error_at(first, "this is not the banner of a real Matrix Market matrix, general or symmetric");
-                return Err(
-                    error.help("start the file with `%%MatrixMarket matrix coordinate real symmetric`, or the like")
-                );
-            }
+        let banner = banner.iter().map(String::as_str).collect_vec();
+        let [
+            BANNER,
+            "matrix",
+            layout @ ("coordinate" | "array"),
+            "real" | "double" | "integer",
+            kind @ ("general" | "symmetric"),
+        ] = banner[..]
+        else {
+            let error =
+                self.error_at(first, "this is not the banner of a real Matrix Market matrix, general or symmetric");
+            return Err(
+                error.help("start the file with `%%MatrixMarket matrix coordinate real symmetric`, or the like")
+            );
         };
+        let (is_array, is_symmetric) = (layout == "array", kind == "symmetric");
         let (line, sizes) = size_line.ok_or_else(|| self.error("the matrix has no line of sizes"))?;
         let sizes: Option<Vec<usize>> = sizes.split_whitespace().take(4).map(|word| word.parse().ok()).collect();
         let (size, columns, count) = match (sizes.as_deref(), is_array) {

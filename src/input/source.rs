@@ -43,7 +43,7 @@ impl Source {
     }
 
     /// Whether this is a zip archive, as workbooks and FMUs are.
-    pub(super) fn is_archive(&self) -> bool {
+    pub(super) fn is_zip(&self) -> bool {
         self.bytes.starts_with(b"PK\x03\x04")
     }
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Table;
+use super::number::fixed;
 use crate::calibrate::{Calibration, Figures, Score, Stiffening};
 use crate::chart::{Chart, Pen};
 use crate::genetic::Generation;
@@ -14,11 +15,6 @@ use crate::units::ZERO_CELSIUS;
 /// Cycles of one test in a table, and in a chart. The JSON has them all.
 const MAX_TABULATED: usize = 30;
 const MAX_DRAWN: usize = 6;
-
-/// `value` to `digits` places, and never as `-0.0`.
-fn fixed(value: f64, digits: usize) -> String {
-    format!("{:.digits$}", if value.abs() < 0.5 * 0.1_f64.powi(digits as i32) { 0.0 } else { value })
-}
 
 fn percent(share: f64) -> String {
     fixed(100.0 * share, 2)

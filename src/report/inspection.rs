@@ -6,14 +6,16 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::number::{short, span};
 use super::page::Block;
 use super::{Report, Table};
 use crate::calibrate::TensileTest;
-use crate::chart::{Chart, Pen};
+use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
 use crate::fmu::Description;
 use crate::input::study::Study;
 use crate::input::{History, RecordFile};
 use crate::law::{Model, Specimen};
+use crate::series::{bounds, highest};
 use crate::structure::Entries;
 use crate::units::{GRAVITY, ZERO_CELSIUS};
 
@@ -34,20 +36,6 @@ pub struct Inspection {
     /// A picture of the content, where it has one.
     #[serde(skip)]
     pub chart: Option<Chart>,
-}
-
-/// `value` to four significant digits.
-fn short(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
-}
-
-fn span([low, high]: [f64; 2]) -> String {
-    [short(low), short(high)].iter().dedup().join(" to ")
-}
-
-fn range(values: &[f64]) -> Option<[f64; 2]> {
-    values.iter().copied().minmax().into_option().map(Into::into)
 }
 
 impl Inspection {
@@ -106,17 +94,18 @@ impl Inspection {
 
     /// A tensile test, or a history.
     pub fn test(history: &History) -> Self {
-        let peak = |column: &Option<Vec<f64>>| column.as_deref().and_then(range).map(|[_, high]| high);
+        let range = |column: &Option<Vec<f64>>| bounds(column.iter().flatten().copied());
+        let peak = |column: &Option<Vec<f64>>| range(column).map(|[_, high]| high);
         let mut it = Self::of("test", "a tensile test or a history");
         it.notes.clone_from(&history.notes);
         it.add("samples", Some(history.rows), "rows", |count| count.to_string());
         let kept = history.strain.as_ref().map_or(history.rows, Vec::len);
         it.add("rows_left_out", Some(history.rows - kept), "left out", |count| count.to_string());
-        let duration = history.time.as_deref().and_then(range).map(|[start, end]| end - start);
+        let duration = range(&history.time).map(|[start, end]| end - start);
         it.add("duration_s", duration, "duration", |duration| format!("{} s", short(duration)));
-        it.add("peak_strain", peak(&history.strain), "peak strain", per_cent);
+        it.add("peak_strain", peak(&history.strain), "peak strain", percent);
         it.add("peak_stress_pa", peak(&history.stress), "peak stress", in_mpa);
-        it.add_temperatures(history.temperature.as_deref().and_then(range));
+        it.add_temperatures(range(&history.temperature));
         it.add_specimen(&history.specimen);
 
         let mut table = Table::new(["quantity", "column", "heading", "unit", "range"]);
@@ -150,7 +139,7 @@ impl Inspection {
             (Table::new(["cycle", "rows", "peak strain", "peak stress", "zero at"]), Vec::new());
         for (index, cycle) in cycles.iter().enumerate() {
             let stress = &test.stress[cycle.rows.clone()];
-            let [strain_peak, stress_peak] = [&cycle.strain, stress].map(|values| range(values).unwrap_or_default()[1]);
+            let [strain_peak, stress_peak] = [&cycle.strain, stress].map(highest);
             listed.push(json!({
                 "samples": stress.len(),
                 "peak_strain": strain_peak,
@@ -158,8 +147,8 @@ impl Inspection {
                 "strain_offset": cycle.strain_offset,
             }));
             if index < SHOWN_CYCLES || index + 1 == cycles.len() {
-                let (name, zero) = ((index + 1).to_string(), per_cent(cycle.strain_offset));
-                table.row([&name, &stress.len().to_string(), &per_cent(strain_peak), &in_mpa(stress_peak), &zero]);
+                let (name, zero) = ((index + 1).to_string(), percent(cycle.strain_offset));
+                table.row([&name, &stress.len().to_string(), &percent(strain_peak), &in_mpa(stress_peak), &zero]);
                 let points = cycle.rows.clone().map(|row| (100.0 * test.strain[row], test.stress[row] / 1e6));
                 self.chart = self
                     .chart
@@ -192,12 +181,12 @@ impl Inspection {
         self.add("format", Some(model.format), "format", |format| format.to_string());
         self.add("safe", Some(model.law.is_safe()), "safe on any history", yes_or_no);
         self.add_specimen(&model.specimen);
-        self.add("tested_strain", tested_strain, "tested strain", per_cent);
+        self.add("tested_strain", tested_strain, "tested strain", percent);
         self.add("rate_per_s", model.tested_rates(), "strain rate", |range| format!("{} /s", span(range)));
         self.add_temperatures(model.tested_temperatures());
         self.add("tests", model.fit.as_ref().map(|fit| &fit.files), "fitted to", |files| files.join(", "));
-        self.add("relative_rmse", model.fit.as_ref().map(|fit| fit.relative_rmse), "error, of peak stress", per_cent);
-        self.chart = model.law.is_safe().then(|| law_chart(model, tested_strain.unwrap_or(0.06)));
+        self.add("relative_rmse", model.fit.as_ref().map(|fit| fit.relative_rmse), "error, of peak stress", percent);
+        self.chart = model.law.is_safe().then(|| Chart::of_law(model));
     }
 
     /// An FMU, with its wire model if it has one.
@@ -227,7 +216,7 @@ impl Inspection {
         let mut it = Self::of("matrix", "a symmetric matrix");
         it.add("size", Some(matrix.size), "size", |size| format!("{size} by {size}"));
         it.add("entries", Some(matrix.entries.len()), "entries in its lower triangle", |count| count.to_string());
-        it.add("diagonal", range(&matrix.diagonal()), "diagonal", span);
+        it.add("diagonal", bounds(matrix.diagonal()), "diagonal", span);
         it
     }
 }
@@ -241,7 +230,7 @@ impl Report {
     }
 }
 
-fn per_cent(fraction: f64) -> String {
+fn percent(fraction: f64) -> String {
     format!("{} %", short(100.0 * fraction))
 }
 
@@ -252,9 +241,6 @@ fn in_mpa(stress: f64) -> String {
 fn yes_or_no(truth: bool) -> String {
     if truth { "yes" } else { "no" }.into()
 }
-
-const STRAIN_AXIS: &str = "Strain (%)";
-const STRESS_AXIS: &str = "Stress (MPa)";
 
 /// Stress against strain, or whichever there is against time or row.
 fn history_chart(history: &History) -> Option<Chart> {
@@ -270,16 +256,6 @@ fn history_chart(history: &History) -> Option<Chart> {
     };
     let title = history.file.file_name().unwrap_or_default().to_string_lossy();
     Some(Chart::new(title, x_label, y_label).with("as read", Pen::Reference, x.into_iter().zip(y)))
-}
-
-/// One loop of the law, up to `peak` strain.
-fn law_chart(model: &Model, peak: f64) -> Chart {
-    const STEPS: i32 = 200;
-    let kernel = model.law.kernel(model.conditions(None, None));
-    let mut state = kernel.initial_state();
-    let strains = (-STEPS..=STEPS).map(|step| peak * f64::from(STEPS - step.abs()) / f64::from(STEPS));
-    let points = strains.map(|strain| (100.0 * strain, kernel.advance(&mut state, strain, 1.0).stress / 1e6));
-    Chart::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)
 }
 
 impl fmt::Display for Inspection {

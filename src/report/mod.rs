@@ -4,6 +4,7 @@ mod elevation;
 pub mod fit;
 mod histories;
 mod inspection;
+mod number;
 mod page;
 pub mod plots;
 pub mod response;

@@ -52,7 +52,11 @@ fn a_long_suite_with_many_wires_stays_under_two_megabytes() {
     let folder = starter(
         &[
             &changes[..],
-            &[("0.001 s", "0.02 s"), ("node_mass = \"6 kg\"", "rigid_floors = true\nnode_mass = \"2 kg\"")],
+            &[
+                ("0.001 s", "0.02 s"),
+                ("\"10 mm\"", "\"60 mm\""),
+                ("node_mass = \"6 kg\"", "rigid_floors = true\nnode_mass = \"2 kg\""),
+            ],
         ]
         .concat(),
     );

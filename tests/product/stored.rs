@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::common::{json, project};
+use crate::common::{edited, json, project};
 
 fn format_1() -> PathBuf {
     project("tests/product/stored/format-1")
@@ -13,12 +13,20 @@ fn assert_objective(result: &serde_json::Value, expected: f64) {
     assert!((found / expected - 1.0).abs() < 1e-5, "{found} is not {expected}");
 }
 
+/// The link was rigid when these were stored, and asking for that is the upgrade step.
 #[test]
-fn a_study_and_its_models_give_the_same_answers() {
+fn a_study_and_its_models_open_and_give_the_same_answers_with_a_rigid_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let rigid = folder.path().join("study.toml");
+    let study = std::fs::read_to_string(format_1().join("study.toml")).unwrap();
+    std::fs::copy(project("examples/lab-frame/elcentro.csv"), folder.path().join("elcentro.csv")).unwrap();
+    let changes = [("[wires]", "[wires]\nlink = \"rigid\""), ("../../../../examples/lab-frame/", "")];
+    std::fs::write(&rigid, edited(&study, &changes)).unwrap();
     for (model, objective) in
         [("hysteron.toml", 0.02410109), ("flag.toml", 0.02520749), ("ode.toml", 0.02445297), ("gabp.toml", 0.02409875)]
     {
-        assert_objective(&json(&format_1(), &["run", "study.toml", "--model", model]), objective);
+        assert_eq!(json(&format_1(), &["run", "study.toml", "--model", model])["status"], "ok");
+        assert_objective(&json(&format_1(), &["run", rigid.to_str().unwrap(), "--model", model]), objective);
     }
 }
 

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::Result;
-use crate::chart::{Chart, Pen};
+use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
 use crate::fmu::Drive;
 use crate::fmu::content::{Content, Structure};
 use crate::fmu::variables::Variable;
@@ -95,25 +95,19 @@ fn variable_table(variables: &[Variable]) -> Markup {
     }
 }
 
-/// The fit to the measured loops, and for a law that has none, its own loop.
+/// The fit to the measured loops, or for a law that has none, its own loop.
 fn loop_chart(model: &Model) -> Chart {
-    let points = |strain: &[f64], stress: &[f64]| -> Vec<_> {
-        strain.iter().zip(stress).map(|(strain, stress)| (100.0 * strain, stress / 1e6)).collect()
-    };
-    let chart = |title| Chart::new(title, "Strain (%)", "Stress (MPa)");
-    if let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) {
-        return fit.loops.iter().enumerate().fold(chart("Fit to the tests"), |chart, (index, test)| {
-            chart
-                .with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.strain, &test.stress))
-                .with(format!("law, {}", test.file), Pen::Line(index), points(&test.strain, &test.fitted_stress))
-        });
-    }
-    const STEPS: i32 = 120;
-    let kernel = model.law.kernel(model.conditions(None, None));
-    let stretch = model.tested.as_ref().map_or(0.06, |tested| tested.strain) / f64::from(STEPS);
-    let strain: Vec<_> = (-STEPS..=STEPS).map(|step| stretch * f64::from(STEPS - step.abs())).collect();
-    let stress: Vec<_> = kernel.stresses(strain.iter().copied()).collect();
-    chart("One cycle").with("law", Pen::Line(0), points(&strain, &stress))
+    let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) else { return Chart::of_law(model) };
+    fit.loops.iter().enumerate().fold(
+        Chart::new("Fit to the tests", STRAIN_AXIS, STRESS_AXIS),
+        |chart, (index, test)| {
+            let points = |stress: &[f64]| {
+                test.strain.iter().zip(stress.to_vec()).map(|(strain, stress)| (100.0 * strain, stress / 1e6))
+            };
+            let chart = chart.with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.stress));
+            chart.with(format!("law, {}", test.file), Pen::Line(index), points(&test.fitted_stress))
+        },
+    )
 }
 
 fn ranges(model: &Model) -> Markup {

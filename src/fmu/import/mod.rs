@@ -108,7 +108,7 @@ impl WireFmu {
     /// Step it on the thread that made it: each thread gets a copy of a foreign library, which may not be thread-safe.
     pub fn instantiate(&self, wire: &Wire, rate: Option<f64>, temperature: Option<f64>) -> Result<FmuWire> {
         if self.loaded.binding.drive == Drive::Force {
-            let error = self.loaded.mistake("it takes a force, and a structure prescribes its wires' elongations");
+            let error = self.loaded.input_error("it takes a force, and a structure prescribes its wires' elongations");
             return Err(error.help("export it again, driven by elongation").into());
         }
         FmuWire::new(self.loaded.clone(), self.rolls_back, wire, [rate, temperature], None)
@@ -138,7 +138,7 @@ impl WireFmu {
         let (binding, own) = (&self.loaded.binding, self.specimen());
         // Any size will do for this package's FMUs, and for one that deals in strain or stress.
         let size = |name: &str, size: Option<Length>, cancels: bool| {
-            let missing = || self.loaded.mistake(format_args!("it does not say its wire's {name}"));
+            let missing = || self.loaded.input_error(format_args!("it does not say its wire's {name}"));
             let size = size.map(|size| size.0).or((cancels || self.model().is_some()).then_some(1.0));
             size.ok_or_else(|| missing().help_setting("give", name, ""))
         };

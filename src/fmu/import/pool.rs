@@ -61,7 +61,7 @@ impl Loaded {
     }
 
     /// A mistake in how the FMU is used.
-    pub fn mistake(&self, cause: impl Display) -> InputError {
+    pub fn input_error(&self, cause: impl Display) -> InputError {
         InputError::new(&self.path, cause)
     }
 
@@ -87,7 +87,7 @@ impl Loaded {
             component.enter_initialisation()?;
             component.exit_initialisation()
         };
-        initialise().map_err(|error| self.mistake(format_args!("it does not start with these values: {error}")))?;
+        initialise().map_err(|error| self.input_error(format_args!("it does not start with these values: {error}")))?;
         Ok(component)
     }
 
@@ -120,14 +120,14 @@ impl Loaded {
             }
         };
         *thread = here;
-        Ok(Component::new(binary.clone(), &self.guid, &self.resources).map_err(|error| self.mistake(error))?)
+        Ok(Component::new(binary.clone(), &self.guid, &self.resources).map_err(|error| self.input_error(error))?)
     }
 
     /// A copy of the library, which has globals of its own.
     fn load_copy(&self, number: usize) -> Result<Binary> {
         let copy = self.library.with_file_name(format!("copy-{number}.{}", std::env::consts::DLL_EXTENSION));
         std::fs::copy(&self.library, &copy).map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
-        Ok(Binary::load(&copy, self.capabilities.rolls_back).map_err(|error| self.mistake(error))?)
+        Ok(Binary::load(&copy, self.capabilities.rolls_back).map_err(|error| self.input_error(error))?)
     }
 }
 

@@ -88,7 +88,7 @@ impl FmuWire {
     pub(crate) fn set_temperature(&mut self, temperature: f64) -> Result<()> {
         let Some(port) = self.fmu.binding.temperature else { return Ok(()) };
         if !port.is_input {
-            let error = self.fmu.mistake("its temperature is a parameter, and the history's changes");
+            let error = self.fmu.input_error("its temperature is a parameter, and the history's changes");
             return Err(error.help_setting("give a constant one, such as", "temperature", "20 C").into());
         }
         let set = self.component().set_real(port.reference, port.to_own(temperature));
@@ -144,7 +144,7 @@ impl FmuWire {
             return Ok(());
         }
         let cause = format!("it takes steps of one length only, and was asked for {first} s and then {dt} s");
-        Err(self.fmu.mistake(cause).into())
+        Err(self.fmu.input_error(cause).into())
     }
 
     #[inline(always)]

@@ -4,14 +4,11 @@ use std::ffi::CStr;
 
 /// A logging category, under the standard's name for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`description` says what each is")]
 pub enum Category {
-    /// Refused calls.
     Errors,
-    /// Doubts about the result.
     Warnings,
-    /// Changes of mode.
     Events,
-    /// Every call.
     All,
 }
 

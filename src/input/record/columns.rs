@@ -9,6 +9,11 @@ use crate::input::Choice;
 use crate::input::table::{Label, Role, Stated, Table};
 use crate::units::{Dimension, Time, Unit, significant, split_number};
 
+/// Times that stray from an even step by up to this share of it are even.
+const EVEN: f64 = 0.01;
+/// Times that stray by up to this share are even if their printed digits explain it. A lost row strays by a half.
+const ROUNDED: f64 = 0.3;
+
 /// The name of the one channel of a file that has several samples on a line.
 const ALONG_ROWS: &str = "rows";
 
@@ -84,7 +89,7 @@ fn along_rows(table: &Table) -> Result<Channel, InputError> {
     }
 }
 
-/// The column so named, or else the first of several if it rises.
+/// The column so named, or else the first of several if it rises in eight rows of ten.
 fn time_column(table: &Table, options: &RecordOptions) -> Result<Option<usize>, InputError> {
     if let Some(column) = table.columns(Role::Time).next() {
         return Ok(Some(column));
@@ -152,8 +157,8 @@ fn step(table: &Table, column: usize, notes: &mut Vec<RecordNote>) -> Result<Opt
     let &[first, .., last] = time.as_slice() else { return Ok(None) };
     let step = (last - first) / (time.len() - 1) as f64;
     let drift = time.iter().enumerate().map(|(row, time)| (time - first - row as f64 * step).abs()).fold(0.0, f64::max);
-    if !(step > 0.0 && drift <= 0.01 * step) {
-        if !(drift < 0.3 * step && drift <= resolution(&time)) {
+    if !(step > 0.0 && drift <= EVEN * step) {
+        if !(drift < ROUNDED * step && drift <= resolution(&time)) {
             return Err(uneven(table, &time));
         }
         notes.push(RecordNote::RoundedTimes { step });

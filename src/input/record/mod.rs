@@ -128,7 +128,7 @@ impl Source {
     }
 
     fn channels(&self, options: &RecordOptions) -> Result<(&'static str, Vec<Channel>), InputError> {
-        if self.is_archive() {
+        if self.is_zip() {
             return Ok(("xlsx", columns::read(Table::read(self, None, usize::MAX)?, options)?));
         }
         let text = self.text()?;

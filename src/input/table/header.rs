@@ -4,11 +4,14 @@ use super::grid::{Cell, Grid};
 use super::label::{self, Label};
 use super::layout::Layout;
 
+/// The header is among this many rows above the numbers.
+const HEADER_ROWS: usize = 8;
+
 /// A label for each column of the grid, and the first row of the header.
 pub fn labels(grid: &Grid, layout: &Layout) -> (Vec<Label>, usize) {
-    let is_rule = |row: &usize| grid.sentence(*row).chars().all(|c| "-=_*#+| ".contains(c));
+    let is_ruled_line = |row: &usize| grid.sentence(*row).chars().all(|c| "-=_*#+| ".contains(c));
     let has_words = |row: &usize| grid.row(*row).any(|cell| matches!(cell, Cell::Words(_)));
-    let mut above = (0..layout.body[0]).rev().take(8).filter(|row| has_words(row) && !is_rule(row));
+    let mut above = (0..layout.body[0]).rev().take(HEADER_ROWS).filter(|row| has_words(row) && !is_ruled_line(row));
     let mut next = || above.next().map(|row| (row, aligned(grid, row, &layout.dense)));
 
     let Some((mut top, mut names)) = next() else { return (vec![Label::default(); grid.width()], layout.body[0]) };

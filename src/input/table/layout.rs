@@ -6,6 +6,9 @@ use super::grid::{Cell, Grid};
 use super::label::{self, Label};
 use super::vocabulary::{Name, SUMMARY};
 
+/// A column of numbers is filled at least this share as often as the fullest one.
+const MIN_FILL: f64 = 0.4;
+
 /// What a row holds in the columns of numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum RowKind {
@@ -29,7 +32,7 @@ pub struct Layout {
     /// Repeated headings, remarks and totals, from the first row of data on.
     pub skipped: Vec<usize>,
     /// Full rows of numbers that stand under another heading.
-    pub strays: Vec<usize>,
+    pub outside: Vec<usize>,
 }
 
 impl Layout {
@@ -85,8 +88,8 @@ impl Layout {
                 _ => body.push(row),
             }
         }
-        let strays = (0..top).chain(bottom..grid.height()).filter(|&row| kinds[row] == RowKind::Full).collect();
-        (!body.is_empty()).then_some(Self { dense, body, skipped, strays })
+        let outside = (0..top).chain(bottom..grid.height()).filter(|&row| kinds[row] == RowKind::Full).collect();
+        (!body.is_empty()).then_some(Self { dense, body, skipped, outside })
     }
 }
 
@@ -107,8 +110,8 @@ fn dense_columns(grid: &Grid) -> Vec<usize> {
             *weight += share.powi(3);
         }
     }
-    let most = weights.iter().copied().fold(0.0, f64::max);
-    (0..grid.width()).filter(|&column| weights[column] > 0.4 * most).collect()
+    let fullest = weights.iter().copied().fold(0.0, f64::max);
+    (0..grid.width()).filter(|&column| weights[column] > MIN_FILL * fullest).collect()
 }
 
 fn kind(grid: &Grid, dense: &[usize], row: usize) -> RowKind {

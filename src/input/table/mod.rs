@@ -51,7 +51,7 @@ pub(super) struct Table {
 impl Table {
     /// Reads the first `max_rows` rows of the text, or of the sheet that is chosen or alone holds data.
     pub fn read(source: &Source, sheet: Option<&Choice>, max_rows: usize) -> Result<Self, InputError> {
-        if source.is_archive() {
+        if source.is_zip() {
             Self::from_workbook(source, sheet, max_rows)
         } else {
             Self::from_text(source, &source.text()?, max_rows)
@@ -188,16 +188,16 @@ impl Table {
 
     /// Says which rows were left out, and refuses a file with a second table.
     pub fn notes(&self) -> Result<Vec<RowsLeftOut>, InputError> {
-        let Layout { skipped, strays, body, .. } = &self.layout;
-        if strays.len() >= MIN_ROWS.min(body.len()) {
+        let Layout { skipped, outside, body, .. } = &self.layout;
+        if outside.len() >= MIN_ROWS.min(body.len()) {
             let cause = format!("another table starts here, besides the one at {}", self.place(0));
-            return Err(self.error_in_grid(strays[0], cause).help("keep one table in a file"));
+            return Err(self.error_in_grid(outside[0], cause).help("keep one table in a file"));
         }
         let note = |(rows, kind): (&Vec<usize>, _)| {
             let (place, first) = (self.place_in_grid(*rows.first()?), self.grid.sentence(rows[0]));
             Some(RowsLeftOut { count: rows.len(), kind, place, first })
         };
-        Ok([(skipped, "text or totals"), (strays, "numbers outside the table")].into_iter().filter_map(note).collect())
+        Ok([(skipped, "text or totals"), (outside, "numbers outside the table")].into_iter().filter_map(note).collect())
     }
 
     /// The line or the sheet's row of a row of data.
