@@ -3,13 +3,13 @@
 //! ```
 //! use sma_cosim::design::Job;
 //! use sma_cosim::input::study::Study;
-//! use sma_cosim::place::{self, Control};
+//! use sma_cosim::search::{self, Control};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let mut study = Study::read("examples/lab-frame/study.toml".as_ref())?;
 //! study.search.wires = Some(2.into());
 //! let job = Job::start(&mut study, folder.path())?;
-//! let placement = place::search(&study.problem, &study.validation, &study.search, &Control::default())?;
+//! let placement = search::place(&study.problem, &study.validation, &study.search, &Control::default())?;
 //! let design = job.finish(&mut study, placement)?;
 //! assert!(design.comparison.reduction().unwrap() > 0.2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -19,22 +19,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::chain;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::Result;
 use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
 use crate::input::study::{ModelSource, Study};
-use crate::master::{Comparison, Problem, WireModel};
-use crate::output::{Output, OutputFolder};
-use crate::place::Placement;
+use crate::master::{Analysis, Comparison, Problem, WireModel};
+use crate::output::{Output, OutputFolder, cannot_encode};
 use crate::report::{self, Report};
+use crate::search::Placement;
 
 /// The version of the format of `report.json`.
 const FORMAT: u32 = 1;
 
 /// How many positions are filled in a study that has no count, no drift limit and no layout of its own.
-const WIRES: usize = 4;
+const BRACES: usize = 4;
 
 /// A design that has its law and waits for its layout. Nothing has been written yet.
 pub struct Job {
@@ -56,8 +57,37 @@ pub struct Design {
     pub files: Vec<PathBuf>,
 }
 
+/// The content of `report.json`, in SI.
+#[derive(Serialize)]
+pub struct Summary<'a> {
+    /// The version of this format.
+    pub format: u32,
+    /// The release that wrote it.
+    pub version: &'static str,
+    /// The seed of the search.
+    pub seed: u64,
+    /// Whether the chosen layout is within every limit.
+    pub success: bool,
+    /// The chosen layout.
+    pub positions: &'a [usize],
+    /// Its mean sum of peak drifts.
+    pub objective_m: f64,
+    /// The share by which that is less than the bare structure's.
+    pub reduction: Option<f64>,
+    /// Those of the fit, the search and both runs.
+    pub warnings: Vec<String>,
+    /// The fit, as `sma calibrate` gives it.
+    pub calibration: Option<Value>,
+    /// The search.
+    pub placement: &'a Placement,
+    /// The structure with no braces.
+    pub bare: &'a Analysis,
+    /// The chosen layout, through the FMU.
+    pub braced: &'a Analysis,
+}
+
 impl Job {
-    /// Claims the outputs in `folder`, fits `study` with its law, and gives it a wire count if it has none.
+    /// Claims the outputs in `folder`, fits `study` with its law, and gives it a count of braces if it has none.
     pub fn start(study: &mut Study, folder: &Path) -> Result<Self> {
         let folder = OutputFolder::claim(folder, &study.sources.files)?;
         let (model, fmu, figures) = (folder.file("wire.toml")?, folder.file("wire.fmu")?, folder.file("report.json")?);
@@ -67,7 +97,7 @@ impl Job {
         };
         study.fit(calibration.as_ref().map_or_else(|| study.wire_model(), |fit| Ok(fit.model.clone().into()))?)?;
         if study.search.wires.is_none() && study.search.drift_limit.is_none() {
-            study.search.wires = Some(if study.positions.is_empty() { WIRES } else { study.positions.len() }.into());
+            study.search.wires = Some(if study.positions.is_empty() { BRACES } else { study.positions.len() }.into());
         }
         Ok(Self { calibration, model, fmu, figures })
     }
@@ -87,7 +117,8 @@ impl Job {
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
         let comparison = study.problem.compare(&study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
         let design = Design { calibration: self.calibration, placement, comparison, files };
-        self.figures.write(format!("{:#}\n", design.json()))?;
+        self.figures
+            .write(serde_json::to_string_pretty(&design.summary()).map_err(cannot_encode("report.json"))? + "\n")?;
         Ok(design)
     }
 }
@@ -105,23 +136,23 @@ impl Design {
         chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
     }
 
-    /// The content of `report.json`, in SI.
-    pub fn json(&self) -> Value {
+    /// What `report.json` holds.
+    pub fn summary(&self) -> Summary<'_> {
         let Comparison { bare, braced } = &self.comparison;
-        json!({
-            "format": FORMAT,
-            "version": env!("CARGO_PKG_VERSION"),
-            "seed": self.placement.seed,
-            "success": self.success().is_ok(),
-            "positions": braced.positions,
-            "objective_m": braced.mean.objective_m,
-            "reduction": self.comparison.reduction(),
-            "warnings": self.warnings(),
-            "calibration": self.calibration.as_ref().map(report::fit::json),
-            "placement": self.placement,
-            "bare": bare,
-            "braced": braced,
-        })
+        Summary {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION"),
+            seed: self.placement.seed,
+            success: self.success().is_ok(),
+            positions: &braced.positions,
+            objective_m: braced.mean.objective_m,
+            reduction: self.comparison.reduction(),
+            warnings: self.warnings(),
+            calibration: self.calibration.as_ref().map(report::fit::json),
+            placement: &self.placement,
+            bare,
+            braced,
+        }
     }
 
     /// The report of a design of `problem`.

@@ -56,7 +56,11 @@ pub enum Error {
     #[error(transparent)]
     Analysis(#[from] crate::master::AnalysisError),
 
-    // Searches.
+    /// A search, or a merge of its shards, has no answer.
+    #[cfg(feature = "tool")]
+    #[error(transparent)]
+    Search(#[from] crate::search::SearchError),
+
     /// The request cannot be met as it stands, whatever the machine.
     #[error(transparent)]
     Refused(Box<dyn std::error::Error + Send + Sync>),
@@ -87,7 +91,9 @@ impl Error {
             #[cfg(feature = "tool")]
             Self::Analysis(error) => error.is_bad_input(),
 
-            // Searches.
+            #[cfg(feature = "tool")]
+            Self::Search(error) => error.is_bad_input(),
+
             Self::Refused(_) => true,
             Self::Failed(_) => false,
         }

@@ -26,7 +26,7 @@
 //! | fit a law, and step it | [`calibrate`], [`law`], [`drive`] |
 //! | export it, or load anyone's FMU | [`fmu`], [`opensees`] |
 //! | build a structure, and shake it | [`structure`], [`master`] |
-//! | find the best layout | [`place`] |
+//! | find the best layout | [`search`] |
 //! | do all of that, and report it | [`design`], [`report`] |
 
 // An FMU's library is this crate without `tool`, and uses only part of what the modules share.
@@ -63,9 +63,9 @@ pub mod opensees;
 #[cfg(feature = "tool")]
 pub mod output;
 #[cfg(feature = "tool")]
-pub mod place;
-#[cfg(feature = "tool")]
 pub mod report;
+#[cfg(feature = "tool")]
+pub mod search;
 #[cfg(feature = "tool")]
 mod series;
 #[cfg(feature = "tool")]

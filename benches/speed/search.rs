@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use itertools::Itertools;
 use serde_json::Value;
 use sma_cosim::master::Keep;
-use sma_cosim::place::{Method, Options};
+use sma_cosim::search::{Method, Options};
 
 use crate::common::{json, project, shared};
 use crate::{seconds, show};
@@ -53,7 +53,7 @@ fn proofs() {
         let layouts: f64 =
             placement["results"].as_array().unwrap().iter().map(|r| r["layouts"].as_f64().unwrap()).sum();
         let peer = (study == "lab-frame").then_some(("OpenSees on each", layouts * peer));
-        show(&format!("prove {study}, {layouts} layouts {}", more.unwrap_or_default()), time, peer);
+        show(&format!("sweep {study}, {layouts} layouts {}", more.unwrap_or_default()), time, peer);
     }
 }
 
@@ -64,7 +64,7 @@ fn laws() {
         json(case.0.path(), &["export", "wire.toml", "-o", "wire.fmu"]);
         for model in ["wire.toml", "wire.fmu"] {
             let (time, _) = timed(&case, &format!("--wires 4 --method exhaustive --model {model}"));
-            show(&format!("prove lab-frame, 4 wires, {law} in {model}"), time, None);
+            show(&format!("sweep lab-frame, 4 braces, {law} in {model}"), time, None);
         }
     }
 }
@@ -102,12 +102,12 @@ fn large_frame() {
     let study = case.open();
     let own = 1e3 * study.problem.analyse(&study.positions, Keep::Peaks).unwrap().mean.objective_m;
     let (time, ours) = timed(&case, "--wires 40");
-    show(&format!("office, 40 braces, 7 records: J {:.2} mm, against {own:.2}", millimetres(&ours)), time, None);
+    show(&format!("office, 40 braces, 7 records: {:.2} mm, against {own:.2}", millimetres(&ours)), time, None);
     let (short, published) = timed(&case, "--wires 40 --as-published");
-    show(&format!("  published algorithm: J {:.2} mm", millimetres(&published)), short, None);
+    show(&format!("  published algorithm: {:.2} mm", millimetres(&published)), short, None);
     let (long, longer) = timed(&case, &format!("--wires 40 --as-published --generations {:.0}", 55.0 * time / short));
-    show(&format!("  the same for as long: J {:.2} mm", millimetres(&longer)), long, None);
+    show(&format!("  the same for as long: {:.2} mm", millimetres(&longer)), long, None);
     let half = published["evaluations"].as_u64().unwrap() / 2;
     let (time, brief) = timed(&case, &format!("--wires 40 --analyses {half}"));
-    show(&format!("  ours with half its analyses: J {:.2} mm", millimetres(&brief)), time, None);
+    show(&format!("  ours with half its analyses: {:.2} mm", millimetres(&brief)), time, None);
 }

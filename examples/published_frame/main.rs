@@ -9,8 +9,8 @@ use std::path::Path;
 use sma_cosim::fmu::{ExportOptions, export_wire};
 use sma_cosim::input::study::Study;
 use sma_cosim::master::{Keep, Problem};
-use sma_cosim::place::{self, Control, Placement};
 use sma_cosim::report::Table;
+use sma_cosim::search::{self, Control, Placement};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     std::fs::write(&fmu, export_wire(net.model().ok_or("the study has no law")?, &ExportOptions::default())?)?;
 
     let study = Study::open(&path, Some(&fmu))?;
-    let placement = place::search(&study.problem, &[], &study.search, &Control::default())?;
+    let placement = search::place(&study.problem, &[], &study.search, &Control::default())?;
     println!("The floors' mass of 36 kg and the 2 % damping are inferred: the paper prints neither.\n");
     println!("Table 5: J (mm)\n{}", objectives(&study.problem, &placement)?);
 

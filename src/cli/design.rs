@@ -6,8 +6,8 @@ use itertools::Itertools;
 use sma_cosim::Result;
 use sma_cosim::design::{Design, Job};
 use sma_cosim::input::study::Study;
-use sma_cosim::place::Counts;
 use sma_cosim::report::{fit_verdict, response, search};
+use sma_cosim::search::Counts;
 
 use super::console::{Console, note, tell, warn};
 use super::report_options::{Page, title};
@@ -48,7 +48,7 @@ impl Arguments {
 
         warn(&design.warnings());
         let files = design.files.iter().chain([&html]).map(|file| file.display()).join(", ");
-        console.print(&design.json(), || format!("{}\nwrote {files}", text(&design, &study)))?;
+        console.print(&design.summary(), || format!("{}\nwrote {files}", text(&design, &study)))?;
         design.success()
     }
 }

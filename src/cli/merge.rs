@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sma_cosim::output::Output;
 use sma_cosim::report::Report;
-use sma_cosim::{Result, place};
+use sma_cosim::{Result, search};
 
 use super::console::Console;
 use super::place::present;
@@ -26,7 +26,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let output = self.output.map(|path| Output::claim(path, &self.shards)).transpose()?;
-        let (page, placement) = (self.report.claim(&self.shards)?, place::merge(&self.shards)?);
+        let (page, placement) = (self.report.claim(&self.shards)?, search::merge(&self.shards)?);
         if let Some(page) = page {
             page.write(Report::new("Placement").search(&placement), None)?;
         }

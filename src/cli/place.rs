@@ -3,12 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
 use sma_cosim::input::study::Study;
 use sma_cosim::output::Output;
-use sma_cosim::place::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
 use sma_cosim::report::{Report, search as report};
+use sma_cosim::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
 use sma_cosim::units::{Acceleration, Ratio};
-use sma_cosim::{Error, Result};
+use sma_cosim::{Error, InvalidValue, Result};
 
 use super::console::{Console, tell, warn};
 use super::progress::Bar;
@@ -35,19 +37,41 @@ pub struct Arguments {
     report: ReportArguments,
 }
 
+type Keywords = &'static [(&'static str, &'static str)];
+
+const METHODS: Keywords = &[
+    ("auto", "Try every layout if that takes seconds, and otherwise as `local`"),
+    ("local", "Improve a uniform-damage layout by moving braces"),
+    ("ga", "The published genetic algorithm, then as `local`"),
+    ("exhaustive", "Try every layout"),
+];
+const OBJECTIVES: Keywords = &[
+    ("drift-sum", "The sum of the storeys' peak drifts"),
+    ("drift-ratio", "The largest drift ratio of any storey"),
+    ("acceleration", "The largest absolute acceleration of any floor"),
+    ("residual-drift", "The largest residual drift ratio of any storey"),
+];
+const SUITES: Keywords = &[("mean", "Their mean"), ("worst", "The largest")];
+
+/// Reads one of `words` as a study does.
+fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(words: Keywords) -> impl TypedValueParser<Value = T> {
+    let values = words.iter().map(|&(word, help)| PossibleValue::new(word).help(help));
+    PossibleValuesParser::new(values).try_map(|word| serde_json::from_value(word.to_lowercase().into()))
+}
+
 #[derive(clap::Args)]
 struct Keys {
     /// How many positions to fill: 4, or 2,4,6, or 2..24:2 [default: the fewest that meet the drift limit]
     #[arg(long, value_name = "COUNTS")]
     wires: Option<Counts>,
     /// How to search [default: auto]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = keyword::<Method>(METHODS))]
     method: Option<Method>,
     /// What to make least [default: drift-sum]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = keyword::<Objective>(OBJECTIVES))]
     objective: Option<Objective>,
     /// How the records' figures become one [default: mean]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = keyword::<Suite>(SUITES))]
     suite: Option<Suite>,
     /// The largest drift ratio wanted, such as "1.5 %"
     #[arg(long, value_name = "RATIO")]
@@ -82,7 +106,7 @@ struct Keys {
     /// How many generations the genetic algorithm breeds [default: 50]
     #[arg(long, value_name = "N")]
     generations: Option<usize>,
-    /// The most layouts that a search without proof may try for one count
+    /// The most layouts that `local` or `ga` may try for one count
     #[arg(long, value_name = "N")]
     analyses: Option<NonZeroUsize>,
     /// A factor on the work that a search may do [default: 1]
@@ -101,11 +125,11 @@ impl Keys {
             ($($key:ident),*; $($switch:ident),*) => {
                 $(if let Some(value) = self.$key {
                     options.$key = value.into();
-                    given.push(stringify!($key));
+                    given.push(concat!("place.", stringify!($key)));
                 })*
                 $(if self.$switch {
                     options.$switch = true;
-                    given.push(stringify!($switch));
+                    given.push(concat!("place.", stringify!($switch)));
                 })*
             };
         }
@@ -127,14 +151,11 @@ impl Arguments {
         let path = self.output.or(self.shard.filter(|_| !console.is_json()).map(named));
         let output = path.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
         let page = self.report.claim(&study.sources.files)?;
-        let blame = |error: Error| match &error {
-            Error::Refused(cause) => match cause.downcast_ref::<place::OptionError>() {
-                Some(mistake) if given.contains(&mistake.key) => {
-                    Error::Refused(format!("`--{}`: {mistake}", mistake.key.replace('_', "-")).into())
-                }
-                _ => study.locate(error),
-            },
-            _ => error,
+        let blame = |error: Error| match error {
+            Error::Invalid(InvalidValue { key, cause }) if given.contains(&key.as_str()) => {
+                InvalidValue { key: key.replace("place.", "--").replace('_', "-"), cause }.into()
+            }
+            _ => study.locate(error),
         };
         let placement = search(&study, &options, &self.checkpoints).map_err(blame)?;
         let reported = page.map(|page| {
@@ -156,10 +177,10 @@ pub fn search(study: &Study, options: &Options, checkpoints: &Path) -> Result<Pl
     let bar = Bar::new();
     let show = |Progress { wires, stage, share, best }: Progress<'_>| {
         let best = best.map(|best| format!("best {}", report::quantity(options.objective, best)));
-        bar.show(&format!("{wires} wires, {stage}"), share, &best.unwrap_or_default());
+        bar.show(&format!("{wires} braces, {stage}"), share, &best.unwrap_or_default());
     };
     let control = Control { progress: Some(&show), stop, checkpoints: Some(checkpoints) };
-    let placement = place::search(&study.problem, &study.validation, options, &control)?;
+    let placement = search::place(&study.problem, &study.validation, options, &control)?;
     drop(bar);
     if placement.resumed {
         tell("note", "resumed from the checkpoint of an earlier run");
@@ -170,7 +191,7 @@ pub fn search(study: &Study, options: &Options, checkpoints: &Path) -> Result<Pl
 /// Writes and prints a result. One shard of many cannot tell whether the whole has failed.
 pub fn present(placement: &Placement, output: Option<Output>, console: &Console) -> Result<()> {
     if let Some(output) = output {
-        output.write(serde_json::to_string_pretty(placement).map_err(|error| Error::Failed(error.into()))? + "\n")?;
+        output.write(placement.to_json()?)?;
         tell("wrote", output.path().display());
     }
     warn(&report::warnings(placement));

@@ -30,6 +30,7 @@ mod gabp;
 mod hysteron;
 mod kernel;
 mod lagged;
+mod lane;
 mod martensite;
 mod material;
 mod model;
@@ -48,6 +49,8 @@ pub use hysteron::{Hysteron, Station};
 pub(crate) use kernel::UncheckedLaw;
 pub use kernel::{Kernel, Law};
 pub use lagged::Lagged;
+#[cfg(feature = "tool")]
+pub(crate) use lane::Lane;
 pub use martensite::Martensite;
 pub use material::Hazard;
 pub use model::{Fit, MeasuredLoop, Model, Specimen, Tested, UnsafeLaw};

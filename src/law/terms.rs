@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::branchless::{clamp, larger, smaller, when};
+use super::branchless::when;
+use super::lane::Lane;
 use super::check::{self, Checked};
 use super::state::Response;
 
@@ -51,15 +52,13 @@ impl Term {
     /// The strain that it holds as a ramp.
     #[inline(always)]
     pub fn ramp(&self, strain: f64) -> f64 {
-        clamp(strain - self.onset, 0.0, self.width)
+        strain.ramp(self.onset, self.width)
     }
 
     /// The strain that it holds as a hysteron, which moves `transformed`.
     #[inline(always)]
     pub fn hysteron(&self, strain: f64, transformed: &mut f64) -> f64 {
-        let past = larger(smaller(strain, self.finish) - self.onset, 0.0);
-        *transformed = clamp(*transformed, past - self.width, past);
-        past - *transformed
+        strain.hysteron([self.onset, self.width, self.finish], transformed)
     }
 }
 

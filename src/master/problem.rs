@@ -1,6 +1,7 @@
 //! What is to be shaken, and how.
 
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::brace::positions_of;
 use super::{AnalysisError, Brace, Motion, Wires};
@@ -22,7 +23,7 @@ const ROUNDED_UP: f64 = 1.001;
 const COLLAPSE_DRIFT_RATIO: f64 = 0.1;
 
 /// How an analysis is run and judged.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Settings {
     /// The time step. With none, each motion gets one that halving changes the peaks by under 0.5 %.
     pub step: Option<f64>,

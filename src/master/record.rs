@@ -1,7 +1,9 @@
 //! A ground motion.
 
+use serde::Serialize;
+
 /// Ground acceleration at even steps from time zero.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Record {
     /// s.
     pub step: f64,

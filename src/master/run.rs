@@ -72,8 +72,7 @@ pub struct Outcome {
 pub struct Run<'a> {
     simulator: &'a Simulator<'a>,
     motion: &'a Motion,
-    /// The record along each of the plant's axes, with the samples in a step.
-    records: [Option<(&'a Record, f64)>; 2],
+    ground: Ground<'a>,
     measure: Measure,
     stepper: Stepper,
     steps: usize,
@@ -84,7 +83,29 @@ pub struct Run<'a> {
     members: MemberWatch<'a>,
 }
 
+/// A motion, as it is at the end of each step.
+pub(crate) struct Ground<'a> {
+    /// The record along each of the plant's axes, with the samples in a step.
+    records: [Option<(&'a Record, f64)>; 2],
+    scale: f64,
+}
+
+impl Ground<'_> {
+    /// The acceleration along each axis.
+    #[inline]
+    pub fn after(&self, steps: usize) -> [f64; 2] {
+        let sample = |(record, pace): (&Record, f64)| self.scale * record.at_sample(steps as f64 * pace);
+        self.records.map(|record| record.map_or(0.0, sample))
+    }
+}
+
 impl Simulator<'_> {
+    pub(crate) fn ground(&self, index: usize, step: f64) -> Ground<'_> {
+        let motion = &self.problem.motions[index];
+        let record = |place: usize| motion.along(*self.axes.get(place)?).map(|record| (record, step / record.step));
+        Ground { records: [0, 1].map(record), scale: motion.scale }
+    }
+
     /// Starts to shake `layout` with the motion of this index.
     pub fn start(&self, layout: &[Brace], index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
         let (plant, motion) = (&self.plant, &self.problem.motions[index]);
@@ -94,12 +115,11 @@ impl Simulator<'_> {
         }
         let zeros = vec![0.0; plant.floors.count()];
         let heights = plant.heights.iter().cycle().take(zeros.len());
-        let record = |place: usize| motion.along(*self.axes.get(place)?);
         let stepper = self.stepper(layout, step)?;
         let mut run = Run {
             simulator: self,
             motion,
-            records: [0, 1].map(|place| record(place).map(|record| (record, step / record.step))),
+            ground: self.ground(index, step),
             measure,
             steps,
             steps_taken: 0,
@@ -114,7 +134,7 @@ impl Simulator<'_> {
             members: MemberWatch::new(self, &stepper, measure.axial_forces),
             stepper,
         };
-        run.stepper.release(run.ground(0));
+        run.stepper.release(run.ground.after(0));
         run.measure_peaks();
         Ok(run)
     }
@@ -127,7 +147,7 @@ impl Run<'_> {
         if self.steps_taken >= self.steps || self.peaks.collapse_time.is_some() {
             return Ok(false);
         }
-        self.step(self.ground(self.steps_taken + 1))?;
+        self.step(self.ground.after(self.steps_taken + 1))?;
         self.measure_peaks();
         Ok(true)
     }
@@ -187,7 +207,7 @@ impl Run<'_> {
 
     /// Goes on until the structure has stopped yielding, or further `to_rest`.
     fn swing_freely(&mut self, to_rest: bool, with_peaks: bool) -> Result<()> {
-        let (step, last_ground) = (self.stepper.step_length(), self.ground(self.steps));
+        let (step, last_ground) = (self.stepper.step_length(), self.ground.after(self.steps));
         let period = self.simulator.first_period().max(4.0 * step);
         let hinges = self.stepper.plant().hinges.iter();
         let weakest = hinges.map(|hinge| hinge.strength * hinge.yield_deformation()).fold(f64::INFINITY, f64::min);
@@ -220,12 +240,6 @@ impl Run<'_> {
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    fn ground(&self, steps: usize) -> [f64; 2] {
-        let sample = |(record, pace): (&Record, f64)| self.motion.scale * record.at_sample(steps as f64 * pace);
-        self.records.map(|record| record.map_or(0.0, sample))
     }
 
     #[inline]

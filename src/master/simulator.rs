@@ -104,7 +104,7 @@ impl<'a> Simulator<'a> {
     }
 
     /// The bare structure's longest period that the shaking excites.
-    pub(super) fn first_period(&self) -> f64 {
+    pub(crate) fn first_period(&self) -> f64 {
         TAU / self.reduced.stiffness[self.reduced.excited.first().copied().unwrap_or(0)].sqrt()
     }
 

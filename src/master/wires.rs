@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::Brace;
 use crate::fmu::WireFmu;
 use crate::law::{Kernel, Model, Wire};
@@ -39,7 +41,7 @@ impl From<Model> for WireModel {
 }
 
 /// The rest of a brace, which is in series with its wires.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Link {
     /// It does not stretch.
     Rigid,
@@ -78,9 +80,10 @@ impl Default for Link {
 }
 
 /// What all braces have in common, in SI.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Wires {
     /// The law.
+    #[serde(skip)]
     pub model: WireModel,
     /// Of one wire.
     pub diameter: f64,

@@ -10,7 +10,7 @@ use super::Table;
 use crate::Result;
 use crate::chart::Chart;
 use crate::output::{Output, OutputFolder, legal_markup, unwritable};
-use crate::place::digest;
+use crate::search::digest;
 
 /// The most plots of one gallery on the page, which keeps it under 2 MB. All are saved as SVG.
 const MAX_SHOWN: usize = 16;

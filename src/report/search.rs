@@ -5,14 +5,14 @@ use itertools::{Itertools, chain};
 use super::Table;
 use super::response::figure;
 use crate::chart::{Chart, Pen};
-use crate::place::{Assurance, Choice, Demand, Generation, Objective, Placement, Suite, Validation};
+use crate::search::{Assurance, Choice, Demand, Generation, Objective, Placement, Suite, Validation, Warning};
 
-const FIGURES: [&str; 6] = ["J (mm)", "cut (%)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)"];
+const FIGURES: [&str; 6] = ["drift sum (mm)", "cut (%)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)"];
 
 /// An objective's name, its unit, and the factor from SI to that.
 fn scale(objective: Objective) -> (&'static str, &'static str, f64) {
     match objective {
-        Objective::DriftSum => ("J", "mm", 1e3),
+        Objective::DriftSum => ("sum of peak drifts", "mm", 1e3),
         Objective::DriftRatio => ("largest drift", "%", 100.0),
         Objective::Acceleration => ("floor acceleration", "m/s^2", 1.0),
         Objective::ResidualDrift => ("residual drift", "%", 100.0),
@@ -25,7 +25,7 @@ pub fn quantity(objective: Objective, value: f64) -> String {
     format!("{:.3} {unit}", factor * value)
 }
 
-/// The cells under [`FIGURES`]. The cut is that of J from the `bare` structure's.
+/// The cells under [`FIGURES`]. The cut is that of the sum of peak drifts from the `bare` structure's.
 fn cells(demand: Option<Demand>, bare: Option<Demand>) -> [String; 6] {
     let Some(demand) = demand else { return FIGURES.map(|_| "-".into()) };
     [
@@ -44,7 +44,7 @@ fn yes(is_so: bool) -> String {
 
 /// The figures of the bare structure, and of the best layout of each count.
 pub fn counts(placement: &Placement) -> Table {
-    let mut table = Table::new(chain!(["wires"], FIGURES, ["tried", "proven"]));
+    let mut table = Table::new(chain!(["braces"], FIGURES, ["tried", "proven"]));
     table.row(chain(["bare".into()], cells(placement.bare, None)));
     for choice in placement.results.iter().filter(|choice| choice.wires > 0) {
         let is_screened = choice.assurance == Assurance::Screened && placement.shard.is_none();
@@ -63,54 +63,66 @@ pub fn validation(placement: &Placement) -> Option<Table> {
     };
     row("bare".into(), bare, None);
     for choice in &placement.results {
-        choice.validation.into_iter().for_each(|unseen| row(wires(choice.wires), unseen, bare.figures));
+        choice.validation.into_iter().for_each(|unseen| row(braces(choice.wires), unseen, bare.figures));
     }
     Some(table)
 }
 
-fn wires(count: usize) -> String {
-    format!("{count} wire{}", if count == 1 { "" } else { "s" })
+/// Such as `2 braces`.
+fn braces(count: usize) -> String {
+    format!("{count} brace{}", if count == 1 { "" } else { "s" })
 }
 
-/// How sure it is that no layout is better than `choice`.
-pub(super) fn assurance(placement: &Placement, choice: &Choice) -> String {
-    let layouts = format!("layout of {}", wires(choice.wires));
-    match choice.assurance {
-        _ if choice.proven => format!("No other {layouts} is better."),
-        Assurance::Screened if placement.shard.is_none() => format!(
-            "Every {layouts} was screened, and none came out better. That rests on a measured margin, and is no proof."
-        ),
-        _ => format!("The layout is the best of {} tried, and is not proven.", choice.evaluations),
-    }
+/// Such as `2 braces of 150 wires`.
+fn sized(placement: &Placement, count: usize) -> String {
+    let size =
+        placement.wires_per_brace.map(|wires| format!(" of {wires} wire{}", if wires == 1.0 { "" } else { "s" }));
+    braces(count) + &size.unwrap_or_default()
 }
 
-/// What was sought, the knee, and the fewest wires that meet the drift limit.
+/// The positions of each count's best layout, a line for each.
+pub(super) fn layouts(placement: &Placement) -> impl Iterator<Item = String> {
+    let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
+    braced.map(|choice| format!("{}: {}", sized(placement, choice.wires), choice.positions.iter().join(",")))
+}
+
+/// How sure it is that no layout is better than `choice`, and whether it fails the unseen records.
+fn assurance(placement: &Placement, choice: &Choice) -> String {
+    let layout = format!("layout of {}", braces(choice.wires));
+    let sure = match choice.assurance {
+        _ if choice.proven => format!("No other {layout} is better."),
+        Assurance::Screened if placement.shard.is_none() => {
+            format!("Every {layout} was screened, and none came out better. That rests on a measured margin.")
+        }
+        _ => format!("The {layout} is the best of {} tried, and is not proven.", choice.evaluations),
+    };
+    let fails = choice.validation.is_some_and(|unseen| !unseen.meets_limits);
+    sure + if fails { " It is not within the limits under the unseen records." } else { "" }
+}
+
+/// What was sought, how many braces are worth having, and how sure that is.
 pub fn verdict(placement: &Placement) -> String {
     let goal = placement.goal;
     let suite = if goal.suite == Suite::Worst { "worst" } else { "mean" };
-    let sought = format!("The objective is the {suite} {} over the records.", scale(goal.objective).0);
+    let sought = format!("The objective is the {}, as the {suite} of the records.", scale(goal.objective).0);
     let knee = placement.knee.filter(|_| placement.results.len() > 2 || placement.fewest.is_none());
-    let knee = knee.map(|knee| format!("The knee of the curve is at {}.", wires(knee)));
+    let knee = knee.map(|knee| format!("Past {}, each further brace gains little.", braces(knee)));
     let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
-        let (limit, fewest) = (100.0 * limit, wires(fewest));
-        match placement.fewest_assurance {
-            Assurance::Screened => format!(
-                "It takes {fewest} to hold the records' {suite} drift under {limit:.2} %: every layout of fewer was screened."
-            ),
-            Assurance::Proven => format!("It takes {fewest} to hold the records' {suite} drift under {limit:.2} %, and no fewer can."),
-            Assurance::Unproven => {
-                format!("The fewest found to hold the records' {suite} drift under {limit:.2} %: {fewest}. Fewer are not ruled out.")
-            }
-        }
+        let fewer = match placement.fewest_assurance {
+            Assurance::Proven => "No fewer can.",
+            Assurance::Screened => "Every layout of fewer was screened, and none can.",
+            Assurance::Unproven => "Fewer are not ruled out.",
+        };
+        format!("The {suite} drift is held under {:.2} % by {}. {fewer}", 100.0 * limit, sized(placement, fewest))
     });
     let shard = placement.shard.map(|shard| format!("This is shard {shard}: `sma merge` gives the whole."));
-    chain!([sought], knee, fewest, shard).join(" ")
+    chain!([sought], knee, fewest, placement.chosen().map(|choice| assurance(placement, choice)), shard).join(" ")
 }
 
 /// The genetic algorithm's best and mean, at about a dozen of its generations.
-pub fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
+fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
     let (last, (_, unit, factor)) = (choice.generations.len().checked_sub(1)?, scale(placement.goal.objective));
-    let title = format!("{}: generation", wires(choice.wires));
+    let title = format!("{}: generation", braces(choice.wires));
     let mut table = Table::new([title, format!("best ({unit})"), format!("mean ({unit})")]);
     for index in (0..last).step_by(last.div_ceil(10).max(1)).chain([last]) {
         let Generation { best, mean } = choice.generations[index];
@@ -123,9 +135,7 @@ pub fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
 pub fn text(placement: &Placement) -> String {
     let bred = placement.results.iter().filter_map(|choice| generations(placement, choice));
     let tables = chain!(bred, [counts(placement)], validation(placement)).join("\n");
-    let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
-    let layouts = braced.map(|choice| format!("{}: {}\n", wires(choice.wires), choice.positions.iter().join(",")));
-    format!("{tables}\n{}\n{}", layouts.format(""), verdict(placement))
+    format!("{tables}\n{}\n\n{}", layouts(placement).join("\n"), verdict(placement))
 }
 
 /// What the user should know of the search, and of each layout.
@@ -134,29 +144,38 @@ pub fn warnings(placement: &Placement) -> Vec<String> {
     let each = placement
         .results
         .iter()
-        .flat_map(|choice| choice.warnings.iter().map(|warning| format!("{}: {warning}", wires(choice.wires))));
+        .flat_map(|choice| choice.warnings.iter().map(|warning| format!("{}: {warning}", braces(choice.wires))));
     let unconverged = placement.results.iter().filter(|choice| choice.unconverged > 0).map(|choice| {
-        let (braces, count) = (wires(choice.wires), choice.unconverged);
-        format!("{braces}: {count} of the layouts did not converge, and one of those may be better")
+        format!(
+            "{}: {} of the layouts did not converge, and one of those may be better",
+            braces(choice.wires),
+            choice.unconverged
+        )
     });
-    chain!(each, unconverged, placement.warnings.clone(), placement.interrupted.then(|| stopped.into())).collect()
+    chain!(
+        each,
+        unconverged,
+        placement.warnings.iter().map(Warning::to_string),
+        placement.interrupted.then(|| stopped.into())
+    )
+    .collect()
 }
 
 /// Without those that a [`Comparison`](crate::master::Comparison) of the chosen layout has `told` already.
-pub fn warnings_beside(placement: &Placement, told: &[String]) -> Vec<String> {
+pub(crate) fn warnings_beside(placement: &Placement, told: &[String]) -> Vec<String> {
     let is_told =
         |warning: &str| warning.split_once(": ").is_some_and(|(_, rest)| told.contains(&format!("braced: {rest}")));
     warnings(placement).into_iter().filter(|warning| !is_told(warning)).collect()
 }
 
-/// The objective against the wire count, where several counts were searched.
-pub fn curve_chart(placement: &Placement) -> Option<Chart> {
+/// The objective against the count of braces, where several counts were searched.
+pub(super) fn curve_chart(placement: &Placement) -> Option<Chart> {
     let (curve, (name, unit, factor)) = (placement.curve(), scale(placement.goal.objective));
     let point = |&(wires, value): &(usize, f64)| (wires as f64, factor * value);
-    let title = format!("The best {name} for each wire count");
+    let title = format!("The best {name} for each count of braces");
     let mut chart =
-        Chart::new(title, "wires", format!("{name} ({unit})")).with("", Pen::Dots(0), curve.iter().map(point));
-    let marks = [("knee", placement.knee), ("fewest within the drift limit", placement.fewest)];
+        Chart::new(title, "braces", format!("{name} ({unit})")).with("", Pen::Dots(0), curve.iter().map(point));
+    let marks = [("more gain little", placement.knee), ("fewest within the drift limit", placement.fewest)];
     for (colour, (label, wires)) in (1..).zip(marks) {
         if let Some(marked) = curve.iter().find(|point| Some(point.0) == wires) {
             chart = chart.with(label, Pen::Dots(colour), [point(marked)]);
@@ -166,13 +185,13 @@ pub fn curve_chart(placement: &Placement) -> Option<Chart> {
 }
 
 /// The genetic algorithm's best and mean by generation, where it ran.
-pub fn generations_chart(placement: &Placement, choice: &Choice) -> Option<Chart> {
+pub(super) fn generations_chart(placement: &Placement, choice: &Choice) -> Option<Chart> {
     let (name, unit, factor) = scale(placement.goal.objective);
     let line = |cost: fn(&Generation) -> Option<f64>| {
         (0..).map(f64::from).zip(choice.generations.iter().map(move |each| factor * cost(each).unwrap_or(f64::NAN)))
     };
     (!choice.generations.is_empty()).then(|| {
-        Chart::new(format!("Genetic search for {}", wires(choice.wires)), "generation", format!("{name} ({unit})"))
+        Chart::new(format!("Genetic search for {}", braces(choice.wires)), "generation", format!("{name} ({unit})"))
             .with("mean", Pen::Reference, line(|generation| generation.mean))
             .with("best", Pen::Line(0), line(|generation| generation.best))
     })

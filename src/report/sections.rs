@@ -9,7 +9,7 @@ use super::page::{Block, Plot};
 use super::{Report, Table, fit, plots, response, search};
 use crate::calibrate::Calibration;
 use crate::master::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
-use crate::place::{Placement, digest};
+use crate::search::{Placement, digest};
 use crate::structure::Mode;
 
 /// The range of periods, their number and the damping of the spectra that go with a response.
@@ -72,14 +72,10 @@ impl Report {
 
     /// A search for layouts.
     pub fn search(self, placement: &Placement) -> Self {
-        let proof = placement.chosen().map(|choice| search::assurance(placement, choice)).unwrap_or_default();
         let failure = placement.success().err().map(|error| format!("The search failed: {error}."));
         let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
-        let braced = placement.results.iter().filter(|choice| !choice.positions.is_empty());
-        let layouts =
-            braced.map(|choice| Block::Text(format!("{} wires: {}", choice.wires, choice.positions.iter().join(", "))));
         let warnings = search::warnings_beside(placement, &self.warnings);
-        self.says(format!("{} {}", failure.as_ref().unwrap_or(&proof), search::verdict(placement)), failure.is_none())
+        self.says(failure.iter().chain([&search::verdict(placement)]).join(" "), failure.is_none())
             .warnings(warnings)
             .with([
                 Block::Heading("Search"),
@@ -87,7 +83,7 @@ impl Report {
                 Block::Table(search::counts(placement)),
             ])
             .with(search::validation(placement).map(Block::Table))
-            .with(layouts)
+            .with(search::layouts(placement).map(Block::Text))
             .with([Block::charts("search", search::curve_chart(placement).into_iter().chain(bred))])
     }
 

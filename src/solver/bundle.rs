@@ -27,6 +27,13 @@ pub struct Installed {
     pub wire: Wire,
 }
 
+impl Installed {
+    /// The brace's stiffness, link and all, where its wires have this modulus.
+    pub fn stiffness(&self, modulus: f64) -> f64 {
+        (self.link_flexibility + self.wire.length / (modulus * self.wire.area())).recip()
+    }
+}
+
 /// What gives a wire its force.
 pub enum WireSource {
     /// A law of this crate.

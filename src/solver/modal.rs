@@ -41,11 +41,20 @@ impl Scheme {
         [k, c, mobility]: [S::f64s; 3],
         load: S::f64s,
     ) -> [S::f64s; 3] {
-        let Self { newmark: Newmark { beta, gamma }, dt } = self;
-        let x = scale_add(simd, (0.5 - beta) * dt * dt, a, scale_add(simd, dt, v, x));
-        let v = scale_add(simd, (1.0 - gamma) * dt, a, v);
+        let [x, v] = self.newmark.predict(
+            self.dt,
+            [x, v, a],
+            #[inline(always)]
+            |factor, a, b| scale_add(simd, factor, a, b),
+        );
         let a = simd.mul_f64s(simd.sub_f64s(load, simd.mul_add_e_f64s(k, x, simd.mul_f64s(c, v))), mobility);
-        [scale_add(simd, beta * dt * dt, a, x), scale_add(simd, gamma * dt, a, v), a]
+        self.newmark.correct(
+            self.dt,
+            [x, v],
+            a,
+            #[inline(always)]
+            |factor, a, b| scale_add(simd, factor, a, b),
+        )
     }
 }
 
@@ -69,12 +78,12 @@ impl Modal {
         }
     }
 
-    pub fn set_step(&mut self, newmark @ Newmark { beta, gamma }: Newmark, dt: f64) {
+    pub fn set_step(&mut self, newmark: Newmark, dt: f64) {
         self.scheme = Scheme { newmark, dt };
         for mode in 0..self.mobility.len() {
-            let mobility = (1.0 + gamma * dt * self.damping[mode] + beta * dt * dt * self.stiffness[mode]).recip();
+            let mobility = newmark.mobility(dt, self.stiffness[mode], self.damping[mode]);
             self.mobility[mode] = mobility;
-            self.compliance[mode] = beta * dt * dt * mobility;
+            self.compliance[mode] = newmark.beta * dt * dt * mobility;
         }
     }
 

@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
+use serde::Serialize;
+
 use super::StructureError;
 use crate::InvalidValue;
 
 /// Classical damping, as a share of critical.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Damping {
     /// Rayleigh damping, with this ratio at two periods.
     Periods(f64, [f64; 2]),

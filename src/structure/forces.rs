@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Pattern, Section, Structure};
 
 /// How a member's forces follow from the displacements, with its capacity.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct MemberForces {
     /// The names of its nodes.
     pub ends: [String; 2],

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use itertools::iproduct;
+use serde::Serialize;
 
 use super::model::{self, Floor, StructuralModel};
 use super::vector::UP;
@@ -12,7 +13,7 @@ use crate::InvalidValue;
 
 /// A node, by its place along X, Y and Z. Its name `B3-2` reads: line B along X, line 3 along Z, floor 2.
 /// The ground is floor 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Node(pub [usize; 3]);
 
 impl Node {
@@ -64,7 +65,7 @@ impl fmt::Display for Node {
 }
 
 /// A rectangular grid that stands on fixed ground.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Grid {
     /// The lengths of the bays along X, the storeys, and the bays along Z.
     pub spans: [Vec<f64>; 3],

@@ -105,7 +105,7 @@ impl fmt::Display for Axis {
 }
 
 /// How the ground's motion along one axis enters a structure, and how its sway is read.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Sway {
     /// The axis.
     pub axis: Axis,
@@ -116,7 +116,7 @@ pub struct Sway {
 }
 
 /// A storey or a member's end that can yield, with kinematic hardening.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Hinge {
     /// The shear or moment that it would carry if nothing had yielded.
     pub elastic_force: Pattern,
@@ -131,7 +131,7 @@ pub struct Hinge {
 }
 
 /// A linear structure, with the places where wires may lie and where it may yield.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Structure {
     /// The stiffness matrix, with the effect of gravity where that is on.
     pub stiffness: Entries,

@@ -1,9 +1,11 @@
 //! Cross-sections of members.
 
+use serde::Serialize;
+
 use std::f64::consts::PI;
 
 /// A section's properties for bending about one axis.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Bending {
     /// The second moment of area.
     pub inertia: f64,
@@ -26,7 +28,7 @@ impl Bending {
 }
 
 /// A doubly symmetric section, in SI.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Section {
     /// The area.
     pub area: f64,

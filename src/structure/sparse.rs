@@ -4,12 +4,13 @@ use std::borrow::Borrow;
 
 use faer::sparse::{SparseColMat, Triplet};
 use faer::{ColRef, Mat, MatRef};
+use serde::Serialize;
 
 use super::StructureError;
 
 /// A weighted sum of degrees of freedom. Read one way it measures a deformation; the other, it is the load
 /// that does work on that deformation.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Pattern(pub Vec<(usize, f64)>);
 
 impl Pattern {
@@ -59,7 +60,7 @@ pub(super) fn measure(patterns: &[impl Borrow<Pattern>], shapes: MatRef<'_, f64>
 }
 
 /// The lower triangle of a symmetric matrix. Entries in the same place add up.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Entries {
     /// The number of rows, and of columns.
     pub size: usize,

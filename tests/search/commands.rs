@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde_json::Value;
-use sma_cosim::place::{Method, Options};
-use sma_cosim::report::search::{curve_chart, generations_chart};
+use sma_cosim::search::{Method, Options};
 
 use crate::common::{json, project, sma};
-use crate::studies::{Case, el_centro, irregular, lab_frame, place_arguments, search, small};
+use crate::studies::{Case, el_centro, irregular, lab_frame, place_arguments, small};
 
 fn start(case: &Case, options: &str, threads: usize) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sma"));
@@ -69,10 +68,14 @@ fn several_counts_give_a_curve_and_a_score_on_unseen_records() {
     assert_eq!(results[1]["validation"]["objective_m"], run["objective_m"]);
 
     let text = String::from_utf8(sma(case.0.path(), &place_arguments("--wires 2..8:2")).stdout).unwrap();
-    assert!(["unseen records", "The knee", &format!("4 wires: {positions}")].iter().all(|part| text.contains(part)));
-    let bred = search(&case.open(), &Options { wires: "2,4".parse().ok(), method: Method::Ga, ..Options::default() });
-    assert!(curve_chart(&bred).unwrap().svg().unwrap().contains("J (mm)"));
-    assert!(generations_chart(&bred, &bred.results[1]).unwrap().svg().unwrap().contains("Genetic search for 4 wires"));
+    assert!(
+        ["unseen records", "gains little", &format!("4 braces of 1 wire: {positions}")]
+            .iter()
+            .all(|part| text.contains(part))
+    );
+    case.place("--wires 2,4 --method GA --report bred.html");
+    let page = std::fs::read_to_string(case.file("bred.html")).unwrap();
+    assert!(page.contains("sum of peak drifts (mm)") && page.contains("Genetic search for 4 braces"));
 }
 
 fn assert_same_through_its_fmu(law: &str) {
@@ -126,7 +129,7 @@ fn ctrl_c_gives_the_best_so_far() {
 fn a_stopped_search_resumes_from_a_torn_checkpoint_to_the_same_answer() {
     use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-    use sma_cosim::place::{self, Control, Progress};
+    use sma_cosim::search::{self, Control, Progress};
 
     let case = Case::new(&irregular(0));
     let study = case.open();
@@ -136,7 +139,7 @@ fn a_stopped_search_resumes_from_a_torn_checkpoint_to_the_same_answer() {
             let (stop, seen) = (AtomicBool::new(batches == 0), AtomicUsize::new(1));
             let count = |_: Progress<'_>| stop.store(seen.fetch_add(1, Relaxed) >= batches, Relaxed);
             let control = Control { progress: Some(&count), stop: Some(&stop), checkpoints: Some(case.0.path()) };
-            (place::search(&study.problem, &[], options, &control).unwrap(), seen.into_inner())
+            (search::place(&study.problem, &[], options, &control).unwrap(), seen.into_inner())
         };
         let (whole, batches) = run(&options, usize::MAX);
         assert_eq!(run(&options, 0).0.results[0].positions.len(), 2);

@@ -4,7 +4,8 @@ use approx::assert_abs_diff_eq;
 use itertools::Itertools;
 use sma_cosim::input::study::Study;
 use sma_cosim::master::{Figures, Keep, Status};
-use sma_cosim::place::{Assurance, Method, Objective, Options, Suite};
+use sma_cosim::search::{Assurance, Method, Objective, Options, Suite};
+use sma_cosim::structure::Axis;
 use sma_cosim::units::{Acceleration, Ratio};
 
 use crate::studies::{Case, el_centro, irregular, lab_frame, lab_loaded, search, small, wires, yielding};
@@ -22,25 +23,43 @@ fn least(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(f64::INFINITY, f64::min)
 }
 
-fn assert_proves(study: &Study, options: &Options, optimum: f64) {
+fn assert_optimal(study: &Study, options: &Options, optimum: f64) {
     let placement = search(study, options);
     let choice = &placement.results[0];
-    assert!(choice.assurance >= Assurance::Screened);
+    assert!(choice.assurance >= Assurance::Screened && optimum.is_finite(), "{choice:?}");
     approx::assert_relative_eq!(placement.goal.value(&choice.figures.unwrap()), optimum, max_relative = 1e-7);
+}
+
+/// The least sum of peak drifts with 2 and with 4 braces, in mm. Each is the least of all 276 or 10,626 sets of
+/// positions, analysed one by one with no search, as the next test does again.
+fn known_optima() -> [(String, [f64; 2]); 2] {
+    [(lab_frame(), [9.79196, 6.79477]), (lab_loaded(), [43.43216, 27.12939])]
+}
+
+#[test]
+#[ignore = "needs 22,000 analyses"]
+fn the_known_optima_are_those_of_brute_force() {
+    for (text, optima) in known_optima() {
+        let study = Case::new(&text).open();
+        let objective = |set: &[usize]| study.problem.analyse(set, Keep::Peaks).unwrap().mean.objective_m;
+        let is_shaken = |&position: &usize| study.problem.structure.braces[position - 1].diagonal == Some(Axis::X);
+        for (count, optimum) in [2, 4].into_iter().zip(optima) {
+            let sets = (1..=study.problem.structure.braces.len()).filter(is_shaken).combinations(count);
+            assert_abs_diff_eq!(1e3 * least(sets.map(|set| objective(&set))), optimum, epsilon = 5e-6);
+        }
+    }
 }
 
 #[test]
 fn finds_the_known_optima_of_the_laboratory_frames() {
-    for (text, optima) in [(lab_frame(), [9.79196, 6.79477]), (lab_loaded(), [43.43216, 27.12939])] {
+    for (text, optima) in known_optima() {
         let study = Case::new(&text).open();
         for method in [Method::Auto, Method::Ga] {
             let placement = search(&study, &Options { wires: "2,4".parse().ok(), method, ..Options::default() });
-            for ((choice, optimum), layouts) in placement.results.iter().zip(optima).zip([276.0, 10_626.0]) {
+            for ((choice, optimum), layouts) in placement.results.iter().zip_eq(optima).zip([276.0, 10_626.0]) {
                 assert_abs_diff_eq!(1e3 * choice.objective_m.unwrap(), optimum, epsilon = 5e-6);
-                assert_eq!(
-                    (choice.assurance >= Assurance::Screened, choice.layouts),
-                    (method == Method::Auto, layouts)
-                );
+                assert_eq!(choice.assurance >= Assurance::Screened, method == Method::Auto);
+                assert_eq!(choice.layouts, layouts);
                 let run = study.problem.analyse(&choice.positions, Keep::Peaks).unwrap();
                 assert_eq!(choice.objective_m, Some(run.mean.objective_m));
             }
@@ -49,19 +68,19 @@ fn finds_the_known_optima_of_the_laboratory_frames() {
 }
 
 #[test]
-fn a_proof_equals_brute_force_whatever_the_wires() {
-    for keys in ["", "prestrain = '1.5 %'", "slack = '1 mm'", "exact_chord = true", "count = 40"] {
+fn a_sweep_equals_brute_force_whatever_the_wires() {
+    for keys in ["", "prestrain = '1.5 %'", "slack = '1 mm'", "exact_chord = true", "link = 'rigid'", "count = 40"] {
         let study = Case::new(&small("'600 mm', '450 mm'", keys)).open();
         let optimum = least(brute_force(&study, 12, 3).iter().map(|records| records[0].objective_m));
-        assert_proves(&study, &wires(3), optimum);
-        assert_proves(&study, &Options { screen: false, ..wires(3) }, optimum);
+        assert_optimal(&study, &wires(3), optimum);
+        assert_optimal(&study, &Options { screen: false, ..wires(3) }, optimum);
     }
 }
 
 #[test]
 fn the_screen_follows_pre_strain_and_yielding() {
     // Taut wires make the frame stiff, and the screen errs with the square of the step.
-    let stretched = small("'600 mm', '450 mm'", "prestrain = '1.5 %'").replace("0.002 s", "0.0005 s");
+    let stretched = small("'600 mm', '450 mm'", "prestrain = '1.5 %'\nlink = 'rigid'").replace("0.002 s", "0.0005 s");
     for (text, count) in [(stretched, 5), (yielding(), 4)] {
         let choice = &search(&Case::new(&text).open(), &wires(count)).results[0];
         assert!(choice.screen_margin.is_some_and(|margin| margin < 0.005), "{choice:?}");
@@ -88,7 +107,7 @@ fn equivalent_positions_are_tried_once() {
     let choice = &search(&study, &wires(2)).results[0];
     // The two planes of a shear building are alike, and its unequal bays are not.
     assert_eq!((choice.layouts, choice.evaluations), (276.0, 12 * 13 / 2));
-    assert_proves(&study, &wires(2), least(brute_force(&study, 24, 2).iter().map(|records| records[0].objective_m)));
+    assert_optimal(&study, &wires(2), least(brute_force(&study, 24, 2).iter().map(|records| records[0].objective_m)));
 }
 
 #[test]
@@ -104,9 +123,9 @@ fn every_objective_is_least_as_a_mean_and_at_worst() {
     ];
     for (objective, figure) in objectives {
         let pairs = || all.iter().map(|records| (figure(&records[0]), figure(&records[1])));
-        assert_proves(&study, &Options { objective, ..wires(3) }, least(pairs().map(|(a, b)| a.midpoint(b))));
+        assert_optimal(&study, &Options { objective, ..wires(3) }, least(pairs().map(|(a, b)| a.midpoint(b))));
         let worst = Options { objective, suite: Suite::Worst, ..wires(3) };
-        assert_proves(&study, &worst, least(pairs().map(|(a, b)| a.max(b))));
+        assert_optimal(&study, &worst, least(pairs().map(|(a, b)| a.max(b))));
     }
 }
 
@@ -121,20 +140,23 @@ fn a_limit_bars_the_layout_that_would_have_won() {
         (Figures::largest_drift_ratio, |limit| Options { drift_limit: Some(Ratio(limit)), ..wires(3) }),
         (Figures::largest_acceleration, |limit| Options { acceleration_limit: Some(Acceleration(limit)), ..wires(3) }),
     ];
+    let mut met = 0;
     for (figure, options) in limits {
         let limit = 0.9999 * figure(free);
         let optimum = least(all.iter().filter(|each| figure(each) <= limit).map(|each| each.objective_m));
+        met += usize::from(optimum.is_finite());
         match optimum.is_finite() {
-            true => assert_proves(&study, &options(limit), optimum),
+            true => assert_optimal(&study, &options(limit), optimum),
             false => assert!(search(&study, &options(limit)).success().is_err()),
         }
     }
+    assert!(met > 0);
 }
 
 #[test]
 fn a_chosen_step_is_that_of_a_single_run() {
     let study = Case::new(&small("'600 mm'", "").replace("step = '0.002 s'", "")).open();
-    assert_proves(&study, &wires(2), least(brute_force(&study, 8, 2).iter().map(|records| records[0].objective_m)));
+    assert_optimal(&study, &wires(2), least(brute_force(&study, 8, 2).iter().map(|records| records[0].objective_m)));
 }
 
 #[test]

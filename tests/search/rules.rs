@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use sma_cosim::master::Keep;
-use sma_cosim::place::{Method, Options};
+use sma_cosim::search::{Method, Options};
 
 use crate::studies::{Case, search, small, wires};
 
@@ -58,16 +58,16 @@ fn a_layout_that_ruptures_a_wire_never_wins() {
 fn a_mistake_in_the_table_is_named_at_its_line() {
     let line = three_planes().lines().count() + 2;
     for (keys, cause) in [
-        ("wires = 13", "no layout has 13 wires: the positions and rules allow 0, 1, 2, ... 12"),
+        ("wires = 13", "no layout has 13 braces, as the rules allow 0, 1, 2, ... 12"),
         ("wires = 3\npairs = true", "allow 0, 2, 4, ... 12"),
-        ("wires = -2", "is not a wire count"),
-        ("wires = [2, 'many']", "is not a wire count"),
-        ("wires = 2.5", "a whole number of wires"),
+        ("wires = -2", "is not a count of braces"),
+        ("wires = [2, 'many']", "is not a count of braces"),
+        ("wires = 2.5", "a whole number of braces"),
         ("wirez = 2", "wirez"),
         ("method = 'annealing'\nwires = 2", "exhaustive"),
-        ("allowed = [1, 99]\nwires = 2", "there is no position 99"),
-        ("allowed = []\nwires = 2", "no position left"),
-        ("fixed = [1]\nforbidden = [1]\nwires = 2", "position 1 is also forbidden"),
+        ("allowed = [1, 99]\nwires = 2", "has position 99"),
+        ("allowed = []\nwires = 2", "leaves no position"),
+        ("fixed = [1]\nforbidden = [1]\nwires = 2", "position 1, which is also forbidden"),
         ("fixed = [1]\nforbidden = [2]\npairs = true\nwires = 2", "needs a partner"),
         ("drift_limit = 1.5", "must be between 0 and 1"),
         ("acceleration_limit = '2 mm'\nwires = 2", "is a length"),
@@ -81,7 +81,7 @@ fn a_mistake_in_the_table_is_named_at_its_line() {
 #[test]
 fn a_mistake_in_an_option_is_named_as_that() {
     let case = Case::new(&three_planes());
-    assert!(case.refusal("--wires 2 --fixed 0", 2).contains("`--fixed`: there is no position 0"));
+    assert!(case.refusal("--wires 2 --fixed 0", 2).contains("`--fixed` has position 0"));
     assert!(case.refusal("--wires 2 --method local --as-published", 2).contains("goes with the method `ga`"));
     assert!(case.refusal("--wires 2 --shard 0/2", 2).contains("K from 1 to N"));
     assert!(case.refusal("", 2).contains("say how many positions to fill"));

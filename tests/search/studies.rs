@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 use sma_cosim::genetic::Random;
 use sma_cosim::input::study::Study;
-use sma_cosim::place::{self, Control, Options, Placement};
+use sma_cosim::search::{self, Control, Options, Placement};
 use tempfile::TempDir;
 
 use crate::common::{failure, json, project, shared};
@@ -55,7 +55,7 @@ pub fn place_arguments(options: &str) -> Vec<&str> {
 }
 
 pub fn search(study: &Study, options: &Options) -> Placement {
-    place::search(&study.problem, &study.validation, options, &Control::default()).unwrap()
+    search::place(&study.problem, &study.validation, options, &Control::default()).unwrap()
 }
 
 pub fn wires(count: usize) -> Options {
@@ -89,14 +89,14 @@ pub fn lab_frame() -> String {
 /// The same with heavier floors and short wires.
 pub fn lab_loaded() -> String {
     let structure = format!("{LAB}node_mass = '6 kg'\ndamping = {{ ratio = 0.02, periods = ['0.65 s', '0.2 s'] }}");
-    frame(&structure, "length = '200 mm'", 20)
+    frame(&structure, "length = '200 mm'\nlink = 'rigid'", 20)
 }
 
 /// Two storeys, with positions 1 to 8 in one bay along X, or 1 to 12 with a third plane.
 pub fn small(bays_z: &str, wires: &str) -> String {
     let structure = format!(
         "bays_x = ['500 mm']\nbays_z = [{bays_z}]\nstoreys = ['550 mm', '450 mm']\nnode_mass = '6 kg'\n\
-         damping = {{ ratio = 0.02, modes = [1, 4] }}"
+         damping = {{ ratio = 0.02, modes = [1, 2] }}"
     );
     frame(&structure, &format!("length = '200 mm'\n{wires}"), 5)
 }
@@ -122,7 +122,7 @@ pub fn irregular(seed: u64) -> String {
         (0..count).map(|_| format!("'{} {unit}'", random.random_range(least..=most))).join(", ")
     };
     let structure = format!(
-        "bays_x = [{}]\nbays_z = [{}]\nstoreys = [{}]\nnode_mass = [{}]\ndamping = {{ ratio = 0.02, modes = [1, 4] }}",
+        "bays_x = [{}]\nbays_z = [{}]\nstoreys = [{}]\nnode_mass = [{}]\ndamping = {{ ratio = 0.02, modes = [1, 2] }}",
         list(bays_x, [350, 750], "mm"),
         list(bays_z, [400, 800], "mm"),
         list(storeys, [380, 600], "mm"),

@@ -21,7 +21,7 @@ use serde::de::IgnoredAny;
 use super::Document;
 use crate::master::{AnalysisError, Motion, Problem, WireModel};
 use crate::solver::StepError;
-use crate::{Error, InvalidValue, Result, place};
+use crate::{Error, InvalidValue, Result, search};
 use analysis::AnalysisTable;
 pub use model::ModelSource;
 use records::RecordTable;
@@ -48,7 +48,7 @@ struct Root {
     #[serde(default)]
     analysis: AnalysisTable,
     #[serde(default)]
-    place: place::Options,
+    place: search::Options,
 }
 
 #[derive(Deserialize)]
@@ -92,7 +92,7 @@ pub struct Study {
     /// Where its wire law comes from.
     pub model: Option<ModelSource>,
     /// How to search for a layout.
-    pub search: place::Options,
+    pub search: search::Options,
     /// Motions that a search does not see, to score its choice on.
     pub validation: Vec<Motion>,
     /// The files behind it.
@@ -177,11 +177,6 @@ impl Study {
 
     /// Names the place in the study that is behind an analysis's refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
-        if let Error::Refused(cause) = &error
-            && let Some(place::OptionError { key, cause }) = cause.downcast_ref()
-        {
-            return self.document.error(&format!("place.{key}"), cause).into();
-        }
         let key = match &error {
             Error::Invalid(InvalidValue { key, cause }) => return self.document.error(key, cause).into(),
             Error::Analysis(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",

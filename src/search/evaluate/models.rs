@@ -1,0 +1,280 @@
+//! The models of a braced structure, from the cheapest to the analysis of a single run, and the work that each takes.
+
+use std::sync::OnceLock;
+
+use itertools::{Itertools, chain};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::law::Terms;
+use crate::master::{Brace, Keep, Measure, Peaks, Response, Simulator};
+use crate::search::goal::{MAX_FIGURE, has_failed};
+use crate::search::{Demand, Goal, Objective};
+use crate::solver::batch::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
+use crate::solver::{Installed, WireState};
+
+/// A count of arithmetic operations.
+pub type Work = f64;
+
+/// The operations in a step: for a mode, for a hinge or a law of ramps and hysterons, and for any other law.
+const MODE_WORK: usize = 16;
+const TERMS_WORK: usize = 40;
+const OTHER_LAW_WORK: usize = 400;
+
+/// The layouts that share each operation of a batch, in the common registers of 256 bits.
+const BATCH_LANES: f64 = 8.0;
+
+/// An analysis makes about this many runs' work, as it halves the step and adds modes.
+const REFINEMENT: f64 = 8.0;
+
+/// The longest suite whose ground motion is kept in a table, which then takes 80 MB.
+const MAX_BATCH_STEPS: usize = 10_000_000;
+
+/// The coarse steps to try, by how many make up the first period. Fifty lengthen it by 0.13 %.
+const STEPS_PER_PERIOD: [u32; 5] = [50, 70, 100, 200, 400];
+
+/// A shared step is no shorter than this. One layout that hardly settles would otherwise slow the runs of all.
+const MAX_STEPS_PER_PERIOD: u32 = 1000;
+
+/// A screen takes only a drift this many times the collapse limit for a collapse, which leaves room for its error.
+const SURE_COLLAPSE: f64 = 1.5;
+
+/// A way to run a layout, from the cheapest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Model {
+    /// In SIMD lanes, with so many modes.
+    Batch { modes: usize },
+    /// The full model at a longer step.
+    Coarse { steps_per_period: u32 },
+    /// The full model, with the step and the modes that all layouts share.
+    Shared,
+    /// `Problem::analyse`, which chooses them for each layout.
+    Analysis,
+}
+
+impl Model {
+    /// How many layouts it runs at once.
+    pub fn width(self) -> usize {
+        if matches!(self, Self::Batch { .. }) { Batch::WIDTH } else { 1 }
+    }
+}
+
+/// What is known of a layout, under one record or a suite.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub demand: Demand,
+    /// Each storey's peak drift ratio.
+    pub storeys: Vec<f64>,
+    pub unconverged: bool,
+    /// Whether a figure that the goal minds still changed as the step was halved.
+    pub unsettled: bool,
+}
+
+/// Says of the layout with this index, and its demand so far, whether its run can end.
+pub type CanEnd<'a> = &'a dyn Fn(usize, Demand) -> bool;
+
+pub struct Models<'a> {
+    pub simulator: Simulator<'a>,
+    /// A brace of the study's size in every position.
+    pub typical: Vec<Installed>,
+    pub goal: Goal,
+    /// The law, if it is a sum of terms.
+    terms: Option<Terms>,
+    /// By ever more modes. There are none where the batch cannot model the problem.
+    batches: Vec<(usize, OnceLock<Batch>)>,
+    grounds: Vec<OnceLock<Vec<[f32; 2]>>>,
+}
+
+impl<'a> Models<'a> {
+    pub fn new(simulator: Simulator<'a>, goal: Goal) -> Result<Self> {
+        let (problem, typical) =
+            (simulator.problem, simulator.install(&simulator.problem.braces(&simulator.positions)?)?);
+        let terms = problem.wires.as_ref().and_then(|wires| {
+            wires.model.model().and_then(|model| model.law.terms(model.conditions(wires.rate, wires.temperature)))
+        });
+        let grounds = problem.motions.iter().map(|_| OnceLock::new()).collect();
+        let mut models = Self { simulator, typical, goal, terms, batches: Vec::new(), grounds };
+        // A batch ends with the record, and so knows nothing of the drift at rest.
+        if models.terms.is_some()
+            && problem.structure.hinges.iter().all(|hinge| hinge.carry_over.is_none())
+            && goal.objective != Objective::ResidualDrift
+            && models.steps(Model::Shared) <= MAX_BATCH_STEPS
+        {
+            let all = models.simulator.plant.stiffness.len();
+            let a_third_more = std::iter::successors(Some(3), |modes| Some(modes + 1 + modes / 3));
+            let sizes = chain(a_third_more.take_while(|&modes| modes < all), [all]);
+            models.batches = sizes.map(|modes| (modes, OnceLock::new())).collect();
+        }
+        Ok(models)
+    }
+
+    pub fn records(&self) -> usize {
+        self.simulator.steps.len()
+    }
+
+    /// Whether the shared step and modes are the very ones of an analysis.
+    pub fn is_exact(&self) -> bool {
+        self.simulator.problem.settings.step.is_some() && self.simulator.reduced.complete && self.iterates()
+    }
+
+    /// The models that may serve as a screen, from the cheapest. Wires that cannot be iterated diverge at a long step.
+    pub fn screens(&self) -> impl Iterator<Item = Model> {
+        let coarse = STEPS_PER_PERIOD.map(|steps_per_period| Model::Coarse { steps_per_period });
+        let batches = self.batches.iter().map(|&(modes, _)| Model::Batch { modes });
+        chain(batches, coarse.into_iter().filter(|_| self.iterates()))
+    }
+
+    /// The work for a layout like `braces` through every record, if no run ends early.
+    pub fn work(&self, model: Model, braces: &[Brace]) -> Work {
+        self.steps(model) as f64 * self.step_work(model, braces)
+    }
+
+    /// Whether `model` is sure not to diverge on this layout.
+    pub fn is_stable(&self, model: Model, braces: &[Brace]) -> bool {
+        self.batch(model).is_none_or(|batch| batch.is_stable(&self.install(braces)))
+    }
+
+    /// Shakes as many `layouts` as the model is wide with one motion.
+    pub fn shake(
+        &self,
+        model: Model,
+        layouts: &[Vec<Brace>],
+        motion: usize,
+        can_end: CanEnd<'_>,
+    ) -> (Vec<Outcome>, Work) {
+        let mut steps = 0;
+        let outcomes = if let Some(batch) = self.batch(model) {
+            let (step, installed) = (self.step(model, motion), layouts.iter().map(|each| self.install(each)));
+            let ground = self.grounds[motion].get_or_init(|| {
+                let (ground, last) =
+                    (self.simulator.ground(motion, step), self.simulator.problem.motions[motion].steps(step));
+                (0..=last).map(|taken| ground.after(taken).map(|along| along as f32)).collect()
+            });
+            let shaking = Shaking { step, ground, needs_accelerations: self.goal.needs_accelerations() };
+            let demand = |peaks: &BatchPeaks| self.demand(&peaks.drifts, peaks.acceleration, peaks.strain);
+            let peaks;
+            (peaks, steps) =
+                batch.shake(&installed.collect_vec(), shaking, &|lane, so_far| can_end(lane, demand(so_far)));
+            peaks.iter().map(|peaks| self.outcome(demand(peaks), &peaks.drifts)).collect()
+        } else {
+            vec![self.run(model, &layouts[0], motion, can_end, &mut steps).unwrap_or_else(|_| unconverged())]
+        };
+        (outcomes, (steps * layouts.len()) as f64 * self.step_work(model, &layouts[0]))
+    }
+
+    /// The outcome under each motion, as a single run finds it.
+    pub fn analyse(&self, braces: &[Brace]) -> Vec<Outcome> {
+        let outcome = |response: &Response| Outcome {
+            unsettled: response.step_change.is_some_and(|change| !self.goal.is_settled(change)),
+            ..self.outcome(Demand::of(response), &response.figures.peak_drift_m)
+        };
+        let analysis = self.simulator.problem.analyse_braces(braces, Keep::Peaks);
+        analysis.map_or_else(|_| vec![unconverged()], |analysis| analysis.records.iter().map(outcome).collect())
+    }
+
+    fn run(
+        &self,
+        model: Model,
+        braces: &[Brace],
+        motion: usize,
+        can_end: CanEnd<'_>,
+        steps: &mut usize,
+    ) -> Result<Outcome> {
+        let (accelerations, residuals) =
+            (self.goal.needs_accelerations(), self.goal.objective == Objective::ResidualDrift);
+        let measure = Measure { accelerations, residuals, ..Measure::default() };
+        let mut run = self.simulator.start(braces, motion, self.step(model, motion), measure)?;
+        let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = &WireState>| {
+            let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
+            self.demand(&peaks.drifts, peaks.floor_accelerations.iter().copied().fold(0.0, f64::max), strain)
+        };
+        while run.advance()? {
+            *steps += 1;
+            if steps.is_multiple_of(STEPS_PER_CHECK) {
+                let so_far = demand(run.peaks(), &mut run.stepper().wires());
+                if can_end(0, so_far) {
+                    return Ok(self.outcome(so_far, &run.peaks().drifts));
+                }
+            }
+        }
+        let end = run.finish()?;
+        // A long step can fail a structure that stands, so the shared step has the last word on that.
+        if model != Model::Shared && has_failed(end.status) {
+            return self.run(Model::Shared, braces, motion, can_end, steps);
+        }
+        let residual_drift_ratio = self.ratios(&end.residual_drifts).fold(0.0, f64::max);
+        let demand = Demand { residual_drift_ratio, ..demand(&end.peaks, &mut end.wires.iter()) };
+        let failures = u32::from(has_failed(end.status));
+        Ok(self.outcome(Demand { failures, ..demand }, &end.peaks.drifts))
+    }
+
+    fn demand(&self, drifts: &[f64], acceleration_m_s2: f64, wire_strain: f64) -> Demand {
+        let (drift_sum_m, drift_ratio) = (drifts.iter().sum(), self.ratios(drifts).fold(0.0, f64::max));
+        let failures = u32::from(drift_ratio > SURE_COLLAPSE * self.simulator.problem.collapse_drift_ratio());
+        Demand { drift_sum_m, drift_ratio, acceleration_m_s2, residual_drift_ratio: 0.0, wire_strain, failures }
+            .bounded()
+    }
+
+    fn outcome(&self, demand: Demand, drifts: &[f64]) -> Outcome {
+        Outcome { demand, storeys: self.ratios(drifts).collect(), ..Outcome::default() }
+    }
+
+    fn ratios(&self, drifts: &[f64]) -> impl Iterator<Item = f64> {
+        drifts
+            .iter()
+            .zip(self.simulator.plant.heights.iter().cycle())
+            .map(|(drift, height)| (drift.abs() / height).min(MAX_FIGURE))
+    }
+
+    fn batch(&self, model: Model) -> Option<&Batch> {
+        let (modes, batch) = self.batches.iter().find(|&&(modes, _)| model == Model::Batch { modes })?;
+        let (terms, longest_step) =
+            (self.terms.as_ref()?, || (0..self.records()).map(|motion| self.step(model, motion)).fold(0.0, f64::max));
+        Some(batch.get_or_init(|| {
+            Batch::new(self.simulator.plant.clone(), &self.typical, terms.clone(), *modes, longest_step())
+        }))
+    }
+
+    fn install(&self, braces: &[Brace]) -> Vec<Installed> {
+        self.simulator.install(braces).expect("every position of a space has its port")
+    }
+
+    fn iterates(&self) -> bool {
+        self.simulator.problem.wires.as_ref().is_some_and(|wires| wires.model.rolls_back())
+    }
+
+    fn step(&self, model: Model, motion: usize) -> f64 {
+        let steps_per_period = match model {
+            Model::Coarse { steps_per_period } => steps_per_period,
+            Model::Shared | Model::Batch { .. }
+                if self.simulator.problem.settings.step.is_none() && self.iterates() =>
+            {
+                MAX_STEPS_PER_PERIOD
+            }
+            _ => return self.simulator.steps[motion],
+        };
+        self.simulator.steps[motion].max(self.simulator.first_period() / f64::from(steps_per_period))
+    }
+
+    fn steps(&self, model: Model) -> usize {
+        let motions = self.simulator.problem.motions.iter().enumerate();
+        motions.map(|(index, motion)| motion.steps(self.step(model, index))).sum()
+    }
+
+    /// The products between modes, ports and storeys, and the laws.
+    fn step_work(&self, model: Model, braces: &[Brace]) -> Work {
+        let (braces, hinges) = (braces.iter().dedup().count(), self.simulator.plant.hinges.len());
+        let law = if self.terms.is_some() { TERMS_WORK } else { OTHER_LAW_WORK };
+        let per_mode = MODE_WORK + 2 * (braces + hinges) + self.simulator.plant.floors.count();
+        let work = |modes| (modes * per_mode + braces * (braces + hinges + law) + hinges * TERMS_WORK) as f64;
+        match model {
+            Model::Batch { modes } => work(modes) / BATCH_LANES,
+            Model::Coarse { .. } | Model::Shared => work(self.simulator.plant.stiffness.len()),
+            Model::Analysis => work(self.simulator.plant.stiffness.len()) * REFINEMENT,
+        }
+    }
+}
+
+fn unconverged() -> Outcome {
+    Outcome { demand: Demand { failures: 1, ..Demand::default() }, unconverged: true, ..Outcome::default() }
+}

@@ -1,0 +1,66 @@
+//! The last word on a layout, which goes to the same analysis as a single run.
+
+use itertools::chain;
+
+use super::{Choice, Demand, Goal, Validation, Warning};
+use crate::Result;
+use crate::master::{Analysis, Keep, Motion, Problem};
+
+pub(super) struct FinalCheck<'a> {
+    problem: &'a Problem,
+    /// The same under the records that the search did not see.
+    unseen: Option<Problem>,
+    goal: Goal,
+}
+
+impl<'a> FinalCheck<'a> {
+    pub fn new(problem: &'a Problem, validation: &[Motion], goal: Goal) -> Self {
+        let unseen = (!validation.is_empty()).then(|| Problem { motions: validation.into(), ..problem.clone() });
+        Self { problem, unseen, goal }
+    }
+
+    /// Gives `choice` the best of the `finalists`, or says why none may win.
+    pub fn decide(&self, choice: Choice, finalists: impl Iterator<Item = Vec<usize>>) -> Result<Choice> {
+        let analysed: Vec<_> = finalists.map(|each| self.analyse(self.problem, &each)).collect::<Result<_>>()?;
+        let best = analysed.into_iter().flatten().min_by_key(|(_, demand)| self.goal.score(demand));
+        let nearest = best.as_ref().map(|(_, demand)| *demand);
+        let Some((analysis, demand)) = best.filter(|(_, demand)| self.goal.score(demand).may_win()) else {
+            return Ok(Choice { warnings: vec![self.goal.fault(nearest)], ..choice });
+        };
+        let validation = self.validate(&analysis.positions)?;
+        let is_overfitted = validation.is_some_and(|unseen| !unseen.meets_limits) && self.goal.is_met_by(&demand);
+        let warnings = analysis.warnings.into_iter().map(Warning::Analysis);
+        Ok(Choice {
+            warnings: chain(warnings, is_overfitted.then_some(Warning::FailsUnseenRecords)).collect(),
+            positions: analysis.positions,
+            objective_m: Some(analysis.mean.objective_m),
+            figures: Some(demand),
+            validation,
+            ..choice
+        })
+    }
+
+    pub fn demand(&self, positions: &[usize]) -> Result<Option<Demand>> {
+        Ok(self.analyse(self.problem, positions)?.map(|(_, demand)| demand))
+    }
+
+    /// There is none without unseen records.
+    pub fn validate(&self, positions: &[usize]) -> Result<Option<Validation>> {
+        let Some(unseen) = &self.unseen else { return Ok(None) };
+        let analysed = self.analyse(unseen, positions)?;
+        Ok(Some(Validation {
+            objective_m: analysed.as_ref().map(|(analysis, _)| analysis.mean.objective_m),
+            figures: analysed.as_ref().map(|&(_, demand)| demand),
+            meets_limits: analysed.is_some_and(|(_, demand)| self.goal.is_met_by(&demand)),
+        }))
+    }
+
+    /// There is none where the structure fails, or a step does not converge.
+    fn analyse(&self, problem: &Problem, positions: &[usize]) -> Result<Option<(Analysis, Demand)>> {
+        match problem.analyse(positions, Keep::Peaks) {
+            Ok(analysis) => Ok(Some(self.goal.demand(&analysis)).filter(|d| d.failures == 0).map(|d| (analysis, d))),
+            Err(error) if error.is_bad_input() => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+}

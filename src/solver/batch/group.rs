@@ -1,0 +1,310 @@
+//! The time stepping of one register's worth of layouts.
+
+use itertools::{Itertools, iproduct, izip};
+use pulp::{Simd, WithSimd};
+
+use super::wide::Wide;
+use super::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
+use crate::law::{Lane, Term};
+use crate::solver::Installed;
+
+/// Relaxation toward the static equilibrium goes on until e⁻¹² of the gap is left, as single precision allows.
+const SETTLING: f64 = 12.0;
+
+/// Wires that need more rounds are far too stiff to be extrapolated.
+const MAX_SETTLING_ROUNDS: usize = 10_000;
+
+pub(super) struct Job<'a> {
+    pub batch: &'a Batch,
+    pub layouts: &'a [Vec<Installed>],
+    pub shaking: Shaking<'a>,
+    pub can_end: &'a dyn Fn(usize, &BatchPeaks) -> bool,
+}
+
+impl WithSimd for Job<'_> {
+    type Output = (Vec<BatchPeaks>, usize);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (mut peaks, mut most_steps) = (Vec::new(), 0);
+        for layouts in self.layouts.chunks(S::F32_LANES) {
+            let mut group = Group::new(simd, self.batch, layouts, self.shaking);
+            group.release(layouts, self.shaking.ground[0]);
+            // A run that can end stays so, and only the first that cannot need be asked about.
+            let (mut ended, mut steps) = (0, 0);
+            for grounds in self.shaking.ground[1..].chunks(STEPS_PER_CHECK) {
+                for &ground in grounds {
+                    group.step(ground);
+                }
+                steps += grounds.len();
+                while ended < layouts.len() && (self.can_end)(peaks.len() + ended, &group.peaks(ended)) {
+                    ended += 1;
+                }
+                if ended == layouts.len() {
+                    break;
+                }
+            }
+            peaks.extend((0..layouts.len()).map(|lane| group.peaks(lane)));
+            most_steps = most_steps.max(steps);
+        }
+        (peaks, most_steps)
+    }
+}
+
+struct Mode<S: Simd> {
+    /// Displacement, velocity and acceleration. Within a step, the last is the force but for that of the ports.
+    motion: [Wide<S>; 3],
+    /// The ports' force against it, at this step and the last.
+    loads: [Wide<S>; 2],
+    stiffness: f32,
+    damping: f32,
+    mobility: f32,
+    participation: [f32; 2],
+}
+
+struct Brace<S: Simd> {
+    strain_per_metre: Wide<S>,
+    area: Wide<S>,
+    prestrain: Wide<S>,
+    /// The strain that the link takes from the wires, for a unit of tension.
+    link_strain: Wide<S>,
+    /// The share of the way from the expected force to the law's that is taken. The link's stretch comes from the
+    /// expected force, which alone would diverge under a soft link. This is Newton's step for an elastic wire.
+    relaxation: Wide<S>,
+}
+
+struct Group<'a, S: Simd> {
+    batch: &'a Batch,
+    zero: Wide<S>,
+    step: f64,
+    modes: Vec<Mode<S>>,
+    braces: Vec<Brace<S>>,
+    /// Each hinge's strength and compliance. Its plastic deformation is minus its port's force.
+    hinges: Vec<[f32; 2]>,
+    /// The law's ramps and hysterons, as onset, width, finish and modulus.
+    terms: [Vec<[f32; 4]>; 2],
+    /// The transformed strain of each hysteron of each brace.
+    memory: Vec<Wide<S>>,
+    /// A row of modes for each port, the same by columns, and minus the residual flexibility with the links'.
+    by_port: Vec<Wide<S>>,
+    by_mode: Vec<Wide<S>>,
+    residual: Vec<Wide<S>>,
+    forces: Vec<Wide<S>>,
+    last_forces: Vec<Wide<S>>,
+    /// Where the modes and the forces are expected to be at the step's end.
+    expected_modes: Vec<Wide<S>>,
+    expected_forces: Vec<Wide<S>>,
+    /// For each storey and a unit of each mode: its drift, and the sway of the floor on top.
+    shapes: Vec<[f32; 2]>,
+    peak_drifts: Vec<Wide<S>>,
+    peak_strain: Wide<S>,
+    peak_acceleration: Option<Wide<S>>,
+}
+
+impl<'a, S: Simd> Group<'a, S> {
+    /// Spare lanes repeat the last layout. A layout with fewer braces than another is padded with braces of no wires.
+    fn new(simd: S, batch: &'a Batch, layouts: &[Vec<Installed>], shaking: Shaking<'_>) -> Self {
+        let (plant, zero) = (&*batch.plant, Wide::from_fn(simd, |_| 0.0));
+        let slots = layouts.iter().map(Vec::len).max().unwrap_or(0);
+        let brace = |slot: usize, lane: usize| layouts[lane.min(layouts.len() - 1)].get(slot);
+        let across = |slot: usize, value: &dyn Fn(&Installed) -> f64| {
+            Wide::from_fn(simd, |lane| brace(slot, lane).map_or(0.0, value))
+        };
+        let port = |slot: usize, lane: usize| match slot.checked_sub(slots) {
+            None => brace(slot, lane).map_or(0, |brace| brace.port),
+            Some(hinge) => plant.first_hinge + hinge,
+        };
+        let (count, modes) = (slots + plant.hinges.len(), batch.modes.len());
+        let ports = (0..count).map(|slot| (0..S::F32_LANES).map(|lane| port(slot, lane)).collect_vec()).collect_vec();
+        let shape = |(port, &mode): (&Vec<usize>, &usize)| Wide::from_fn(simd, |i| plant.ports.row(port[i])[mode]);
+        let by_port = iproduct!(&ports, &batch.modes).map(shape).collect_vec();
+        let residual = |(a, b): (usize, usize)| {
+            let link = if a == b { across(a, &|brace| brace.link_flexibility) } else { zero };
+            Wide::from_fn(simd, |lane| -batch.residual[(ports[b][lane], ports[a][lane])]) - link
+        };
+        let brace = |slot: usize| Brace {
+            strain_per_metre: across(slot, &|brace| brace.wire.length.recip()),
+            area: across(slot, &|brace| brace.wire.area()),
+            prestrain: across(slot, &|brace| brace.wire.prestrain),
+            link_strain: across(slot, &|brace| brace.link_flexibility / brace.wire.length),
+            relaxation: across(slot, &|brace| 1.0 - brace.link_flexibility * brace.stiffness(batch.modulus)),
+        };
+        let mode = |&mode: &usize| Mode {
+            motion: [zero; 3],
+            loads: [zero; 2],
+            stiffness: plant.stiffness[mode] as f32,
+            damping: plant.damping[mode] as f32,
+            mobility: plant.newmark.mobility(shaking.step, plant.stiffness[mode], plant.damping[mode]) as f32,
+            participation: [0, 1]
+                .map(|axis| if axis < plant.axes.len() { plant.participation.row(axis)[mode] as f32 } else { 0.0 }),
+        };
+        let sway =
+            |(row, &mode): (usize, &usize)| [&batch.drifts, &plant.floors].map(|rows| rows.row(row)[mode] as f32);
+        let narrow = |term: &Term| [term.onset, term.width, term.finish, term.modulus].map(|value| value as f32);
+        Self {
+            batch,
+            zero,
+            step: shaking.step,
+            modes: batch.modes.iter().map(mode).collect(),
+            braces: (0..slots).map(brace).collect(),
+            hinges: plant
+                .hinges
+                .iter()
+                .map(|hinge| [hinge.strength as f32, hinge.return_stiffness().recip() as f32])
+                .collect(),
+            terms: [&batch.law.backbone, &batch.law.loops].map(|terms| terms.iter().map(narrow).collect()),
+            memory: vec![zero; slots * batch.law.loops.len()],
+            by_mode: iproduct!(0..modes, 0..count).map(|(mode, port)| by_port[port * modes + mode]).collect(),
+            by_port,
+            residual: iproduct!(0..count, 0..count).map(residual).collect(),
+            forces: vec![zero; count],
+            last_forces: vec![zero; count],
+            expected_modes: vec![zero; modes],
+            expected_forces: vec![zero; count],
+            shapes: iproduct!(0..plant.floors.count(), &batch.modes).map(sway).collect(),
+            peak_drifts: vec![zero; plant.floors.count()],
+            peak_strain: zero,
+            peak_acceleration: shaking.needs_accelerations.then_some(zero),
+        }
+    }
+
+    /// Lets the structure give way to any pre-strain, and starts the motion.
+    #[inline(always)]
+    fn release(&mut self, layouts: &[Vec<Installed>], ground: [f32; 2]) {
+        if layouts.iter().flatten().any(|brace| brace.wire.prestrain > 0.0) {
+            self.settle(layouts.iter().map(|braces| self.batch.stiffening(braces)).fold(1.0, f64::max));
+        }
+        self.last_forces.copy_from_slice(&self.forces);
+        for mode in &mut self.modes {
+            mode.motion[2] = self.zero.all(mode.ground_load(ground));
+        }
+    }
+
+    /// Under-relaxation, by a bound on how many times stiffer the braces make the structure.
+    #[inline(always)]
+    fn settle(&mut self, stiffening: f64) {
+        let (ports, loops) = (self.forces.len(), self.terms[1].len());
+        for (port, brace) in self.braces.iter_mut().enumerate() {
+            self.forces[port] = brace.area * stress(&self.terms, brace.prestrain, &mut self.memory[port * loops..]);
+            self.peak_strain = self.peak_strain.larger(brace.prestrain);
+            // The link is fitted already stretched.
+            brace.prestrain = brace.prestrain.plus(brace.link_strain, self.forces[port]);
+        }
+        let (stretched, peak_strain) = (self.memory.clone(), self.peak_strain);
+        for _ in 0..((SETTLING * stiffening) as usize).min(MAX_SETTLING_ROUNDS) {
+            for (index, (mode, expected)) in self.modes.iter_mut().zip(&mut self.expected_modes).enumerate() {
+                mode.loads = [self.zero.plus_dot(&self.by_mode[index * ports..][..ports], &self.forces); 2];
+                let gap = mode.motion[0].plus_scaled(mode.stiffness.recip(), mode.loads[0]);
+                *expected = mode.motion[0].plus_scaled(-stiffening.recip() as f32, gap);
+                mode.motion[0] = *expected;
+            }
+            self.expected_forces.copy_from_slice(&self.forces);
+            self.memory.copy_from_slice(&stretched);
+            self.peak_strain = peak_strain;
+            self.react();
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, ground: [f32; 2]) {
+        let (newmark, dt, zero, ports) = (self.batch.plant.newmark, self.step, self.zero, self.forces.len());
+        for (mode, expected) in self.modes.iter_mut().zip(&mut self.expected_modes) {
+            let [x, v] = newmark.predict(dt, mode.motion, scale_add);
+            let force =
+                zero.all(mode.ground_load(ground)).plus_scaled(-mode.stiffness, x).plus_scaled(-mode.damping, v);
+            let net = (force + mode.loads[1]).plus_scaled(-2.0, mode.loads[0]);
+            *expected = newmark.correct(dt, [x, v], net * zero.all(mode.mobility), scale_add)[0];
+            mode.motion = [x, v, force];
+        }
+        for (expected, last, &force) in izip!(&mut self.expected_forces, &mut self.last_forces, &self.forces) {
+            (*expected, *last) = (force + force - *last, force);
+        }
+        self.react();
+        for (index, mode) in self.modes.iter_mut().enumerate() {
+            mode.loads = [zero.plus_dot(&self.by_mode[index * ports..][..ports], &self.forces), mode.loads[0]];
+            let [x, v, force] = mode.motion;
+            mode.motion = newmark.correct(dt, [x, v], (force - mode.loads[0]) * zero.all(mode.mobility), scale_add);
+        }
+        self.watch(ground);
+    }
+
+    /// Finds the ports' forces where they are expected to be.
+    #[inline(always)]
+    fn react(&mut self) {
+        let (modes, ports, loops, zero) = (self.modes.len(), self.forces.len(), self.terms[1].len(), self.zero);
+        for (port, deformation) in self.forces.iter_mut().enumerate() {
+            let modal = zero.plus_dot(&self.by_port[port * modes..][..modes], &self.expected_modes);
+            *deformation = modal.plus_dot(&self.residual[port * ports..][..ports], &self.expected_forces);
+        }
+        // Each port's deformation now gives way to its force.
+        let (of_braces, of_hinges) = self.forces.split_at_mut(self.braces.len());
+        for (slot, (brace, port, &expected)) in izip!(&self.braces, of_braces, &self.expected_forces).enumerate() {
+            let strain = brace.prestrain.plus(brace.strain_per_metre, *port);
+            let tension = brace.area * stress(&self.terms, strain, &mut self.memory[slot * loops..]);
+            *port = expected.plus(brace.relaxation, tension - expected);
+            self.peak_strain = self.peak_strain.larger(strain);
+        }
+        // Return mapping, with no branch: a force moves only as far as it must to stay within the strength.
+        for (&[strength, compliance], port, last) in
+            izip!(&self.hinges, of_hinges, &self.last_forces[self.braces.len()..])
+        {
+            let (centre, reach) = (*port * zero.all(-compliance), zero.all(strength * compliance));
+            *port = last.within(centre - reach, centre + reach);
+        }
+    }
+
+    #[inline(always)]
+    fn watch(&mut self, ground: [f32; 2]) {
+        let (modes, storeys) = (self.modes.len(), self.batch.plant.heights.len());
+        for (row, peak) in self.peak_drifts.iter_mut().enumerate() {
+            let (shapes, mut drift) = (&self.shapes[row * modes..][..modes], self.zero);
+            for (mode, shape) in self.modes.iter().zip(shapes) {
+                drift = drift.plus_scaled(shape[0], mode.motion[0]);
+            }
+            *peak = peak.larger(drift.abs());
+            if let Some(peak) = &mut self.peak_acceleration {
+                let mut acceleration = self.zero.all(ground[usize::from(row >= storeys)]);
+                for (mode, shape) in self.modes.iter().zip(shapes) {
+                    acceleration = acceleration.plus_scaled(shape[1], mode.motion[2]);
+                }
+                *peak = peak.larger(acceleration.abs());
+            }
+        }
+    }
+
+    fn peaks(&self, lane: usize) -> BatchPeaks {
+        BatchPeaks {
+            drifts: self.peak_drifts.iter().map(|peak| peak.lane(lane)).collect(),
+            acceleration: self.peak_acceleration.map_or(0.0, |peak| peak.lane(lane)),
+            strain: self.peak_strain.lane(lane),
+        }
+    }
+}
+
+#[inline(always)]
+fn scale_add<S: Simd>(factor: f64, term: Wide<S>, sum: Wide<S>) -> Wide<S> {
+    sum.plus_scaled(factor as f32, term)
+}
+
+/// The stress at `strain`, which moves the `memory` of each hysteron. A wire never pushes.
+#[inline(always)]
+fn stress<S: Simd>([ramps, loops]: &[Vec<[f32; 4]>; 2], strain: Wide<S>, memory: &mut [Wide<S>]) -> Wide<S> {
+    let mut stress = strain.zero();
+    for &[onset, width, _, modulus] in ramps {
+        stress = stress.plus_scaled(modulus, strain.ramp(strain.all(onset), strain.all(width)));
+    }
+    for (&[onset, width, finish, modulus], transformed) in loops.iter().zip(memory) {
+        stress = stress.plus_scaled(
+            modulus,
+            strain.hysteron([strain.all(onset), strain.all(width), strain.all(finish)], transformed),
+        );
+    }
+    stress.larger(strain.zero())
+}
+
+impl<S: Simd> Mode<S> {
+    #[inline(always)]
+    fn ground_load(&self, ground: [f32; 2]) -> f32 {
+        -(self.participation[0] * ground[0] + self.participation[1] * ground[1])
+    }
+}

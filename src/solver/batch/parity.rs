@@ -1,0 +1,72 @@
+//! The batch against the scalar stepper, on the same plant and braces.
+
+use approx::assert_relative_eq;
+use itertools::Itertools;
+
+use super::{Batch, Shaking};
+use crate::input::study::Study;
+use crate::master::{Brace, Measure, Settle};
+
+const SHEAR: &str = "kind = 'shear'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nfloor_masses = '40 t'\n\
+    storey_stiffnesses = '25000 kN/m'\nstorey_yield_shears = '300 kN'\nhardening = 0.05";
+const FRAME: &str = "kind = 'frame'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nnode_mass = '15 t'\n\
+    column = { shape = 'pipe', diameter = '300 mm', wall = '12 mm' }\n\
+    beam = { shape = 'pipe', diameter = '300 mm', wall = '12 mm' }\n\
+    steel = { modulus = '206 GPa', poisson = 0.3, density = '7850 kg/m^3' }";
+
+/// The batch's extrapolation errs with the square of the step, which is short enough here for this.
+const TOLERANCE: f64 = 2e-3;
+
+fn assert_parity(structure: &str, wires: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, record) =
+        (folder.path().join("study.toml"), env!("CARGO_MANIFEST_DIR").to_owned() + "/examples/lab-frame/elcentro.csv");
+    let text = format!(
+        "[structure]\n{structure}\ndamping = {{ ratio = 0.03 }}\n[wires]\ndiameter = '2 mm'\n{wires}\n\
+         model = {{ kind = 'flag', modulus = '45 GPa', plateau_modulus = '2 GPa', activation_stress = '400 MPa', beta = 0.6 }}\n\
+         [[records]]\nfile = '{record}'\nscale_to_pga = '0.6 g'\nduration = '4 s'\n[analysis]\nstep = '0.0002 s'\n"
+    );
+    std::fs::write(&file, text).unwrap();
+    let problem = Study::open(&file, None).unwrap().problem;
+    let simulator = problem.simulator(&[1, 2, 3, 4], &[], Settle::All).unwrap();
+    let (step, model) = (simulator.steps[0], problem.wires.as_ref().unwrap().model.model().unwrap());
+
+    // Fifteen layouts of unequal numbers and sizes of braces fill more than one register.
+    let sized =
+        |position: usize| Brace { position, count: 40.0 * position as f64, length: Some(0.4 + 0.2 * position as f64) };
+    let layouts = (1..=4).map(sized).powerset().skip(1).collect_vec();
+    let installed = layouts.iter().map(|layout| simulator.install(layout).unwrap()).collect_vec();
+    let (law, modes) = (model.law.terms(model.conditions(None, None)).unwrap(), simulator.plant.stiffness.len());
+    let batch = Batch::new(simulator.plant.clone(), &installed[14], law, modes, step);
+    let (ground, steps) = (simulator.ground(0, step), problem.motions[0].steps(step));
+    let ground = (0..=steps).map(|taken| ground.after(taken).map(|along| along as f32)).collect_vec();
+    let (batched, _) =
+        batch.shake(&installed, Shaking { step, ground: &ground, needs_accelerations: true }, &|_, _| false);
+
+    assert_eq!(batched.len(), 15);
+    assert!(batched.iter().any(|peaks| peaks.strain > 0.012), "no wire reaches its plateau");
+    for (layout, batched) in layouts.iter().zip(batched) {
+        let mut run = simulator.start(layout, 0, step, Measure { accelerations: true, ..Measure::default() }).unwrap();
+        while run.advance().unwrap() {}
+        let largest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
+        let strains = run.stepper().wires().map(|wire| wire.peak_strain).collect_vec();
+        assert_relative_eq!(batched.drifts[..], run.peaks().drifts[..], max_relative = TOLERANCE);
+        assert_relative_eq!(batched.strain, largest(&strains), max_relative = TOLERANCE);
+        assert_relative_eq!(
+            batched.acceleration,
+            largest(&run.peaks().floor_accelerations),
+            max_relative = 5.0 * TOLERANCE
+        );
+    }
+}
+
+#[test]
+fn the_batch_follows_the_stepper() {
+    for structure in [SHEAR, FRAME] {
+        for wires in
+            ["link = 'rigid'", "", "link = { stiffness = '10 kN/mm' }", "slack = '2 mm'", "prestrain = '1.5 %'"]
+        {
+            assert_parity(structure, wires);
+        }
+    }
+}
