@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::branchless::when;
-use super::lane::Lane;
 use super::check::{self, Checked};
+use super::lane::Lane;
 use super::state::Response;
 
 /// A ramp or a hysteron.

@@ -65,7 +65,8 @@ fn layouts_that_do_not_converge_are_counted_and_told() {
 #[test]
 fn a_layout_that_overloads_a_member_never_wins() {
     // Thin members buckle under the pull of the braces that would hold the frame best.
-    let study = Case::new(&small("'600 mm'", "count = 10").replace("200 gal", "300 gal").replace("6 kg", "20 kg")).open();
+    let study =
+        Case::new(&small("'600 mm'", "count = 10").replace("200 gal", "300 gal").replace("6 kg", "20 kg")).open();
     let analyses = (1..=8).combinations(4).map(|set| study.problem.analyse(&set, Keep::Peaks).unwrap());
     let ranked = analyses.sorted_by(|a, b| a.mean.objective_m.total_cmp(&b.mean.objective_m)).collect_vec();
     assert_eq!(ranked[0].status, Status::Overloaded);
