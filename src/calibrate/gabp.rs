@@ -56,7 +56,7 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
         temperature: station.temperature.map_or(Conditions::ASSUMED.temperature, |temperature| temperature.0),
     };
     let stations = guide.stations.iter().map(at).collect_vec();
-    // Each path has conditions of its own. Given only a few, the net would do as it pleased between them.
+    // Each path has conditions of its own. Given only a few, the net would be unconstrained between them.
     let paths = GUIDE_PATHS + 4 * (stations.len() - 1).min(4);
     let along = |path: usize| {
         let position = (path * (stations.len() - 1)) as f64 / (paths - 1) as f64;
@@ -82,11 +82,8 @@ fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f
         let kernel = guide.kernel(conditions);
         let peak_stress = kernel.stresses([data.peak_strain]).fold(1.0, f64::max);
         let stresses = kernel.stresses(strains.iter().copied());
-        for (inputs, &strain, stress) in izip!(Gabp::inputs_along(memory, conditions, &strains), &strains, stresses) {
-            // The law subtracts the net's answer at rest, so that answer has to be all but zero.
-            let weight = if strain == 0.0 { 4.0 } else { 1.0 } / peak_stress;
-            samples.push(sample(inputs, stress, weight));
-        }
+        let inputs = Gabp::inputs_along(memory, conditions, &strains);
+        samples.extend(inputs.zip(stresses).map(|(inputs, stress)| sample(inputs, stress, peak_stress.recip())));
     }
     let each = (total / total_weight(&samples)).sqrt();
     samples.iter_mut().for_each(|sample| sample.weight *= each);

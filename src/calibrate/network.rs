@@ -37,6 +37,11 @@ struct Scale {
 }
 
 impl Scale {
+    /// Zero, scaled.
+    fn zero(self) -> f64 {
+        -self.centre * self.factor
+    }
+
     fn of(values: impl Iterator<Item = f64> + Clone) -> (Self, Vec<f64>) {
         let [low, high] = bounds(values.clone()).unwrap_or_default();
         let scale = Self { centre: 0.5 * (low + high), factor: if high > low { 2.0 / (high - low) } else { 0.0 } };
@@ -47,11 +52,14 @@ impl Scale {
 /// Scaled samples, by column, and the shape of the net to fit to them.
 pub(super) struct Training {
     units: usize,
-    /// How many of the first inputs the output may never fall with.
+    /// How many of the first inputs the output may never fall with. With any, the output is the net's rise from
+    /// where they are all zero.
     rising_inputs: usize,
     input_scales: Vec<Scale>,
     output_scale: Scale,
     inputs: Vec<Vec<f64>>,
+    /// The same with the rising inputs at zero, if there are any.
+    at_rest: Option<Vec<Vec<f64>>>,
     targets: Vec<f64>,
     weights: Vec<f64>,
 }
@@ -59,12 +67,16 @@ pub(super) struct Training {
 impl Training {
     pub fn new(samples: &[Sample], units: usize, rising_inputs: usize) -> Self {
         let column = |input: usize| Scale::of(samples.iter().map(move |sample| sample.inputs[input]));
-        let (input_scales, inputs) = (0..samples[0].inputs.len()).map(column).unzip();
+        let (input_scales, inputs): (Vec<Scale>, Vec<Vec<f64>>) = (0..samples[0].inputs.len()).map(column).unzip();
+        let at_rest = (rising_inputs > 0).then(|| {
+            let zeros = input_scales[..rising_inputs].iter().map(|scale| vec![scale.zero(); samples.len()]);
+            zeros.chain(inputs[rising_inputs..].iter().cloned()).collect()
+        });
         let (output_scale, targets) = Scale::of(samples.iter().map(|sample| sample.stress));
         // The sum of squared residuals is then the mean squared error.
         let norm = total_weight(samples).sqrt();
         let weights = samples.iter().map(|sample| sample.weight / norm).collect();
-        Self { units, rising_inputs, input_scales, output_scale, inputs, targets, weights }
+        Self { units, rising_inputs, input_scales, output_scale, inputs, at_rest, targets, weights }
     }
 
     /// Bounds in the order of the parameters.
@@ -143,13 +155,18 @@ impl Training {
         )
     }
 
+    /// The inputs on which the net is evaluated, each with the sign that it has in the output.
+    fn passes(&self) -> impl Iterator<Item = (f64, &[Vec<f64>])> {
+        [(1.0, &self.inputs[..])].into_iter().chain(self.at_rest.as_deref().map(|inputs| (-1.0, inputs)))
+    }
+
     /// One unit's activation on every sample.
-    fn activate(&self, weights: &[f64], bias: f64, activations: &mut [f64]) {
+    fn activate(inputs: &[Vec<f64>], weights: &[f64], bias: f64, activations: &mut [f64]) {
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || {
                 activations.fill(bias);
-                for (weight, column) in weights.iter().zip(&self.inputs) {
+                for (weight, column) in weights.iter().zip(inputs) {
                     for (argument, input) in activations.iter_mut().zip(column) {
                         *argument += weight * input;
                     }
@@ -168,10 +185,13 @@ const MAX_WEIGHT: f64 = 200.0;
 impl Problem for Training {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
         let (units, bias) = self.split(parameters);
+        let bias = if self.at_rest.is_some() { self.output_scale.zero() } else { bias };
         let (mut outputs, mut activations) = (vec![bias; self.targets.len()], vec![0.0; self.targets.len()]);
         for (weights, bias, output) in units {
-            self.activate(weights, bias, &mut activations);
-            outputs.iter_mut().zip(&activations).for_each(|(sum, on)| *sum += output * on);
+            for (sign, inputs) in self.passes() {
+                Self::activate(inputs, weights, bias, &mut activations);
+                outputs.iter_mut().zip(&activations).for_each(|(sum, on)| *sum += sign * output * on);
+            }
         }
         izip!(outputs, &self.targets, &self.weights)
             .map(|(output, target, weight)| weight * (output - target))
@@ -180,19 +200,28 @@ impl Problem for Training {
 
     /// By back-propagation.
     fn jacobian(&self, parameters: &[f64], residuals: &[f64]) -> Vec<f64> {
-        let mut entries = Vec::with_capacity(residuals.len() * parameters.len());
-        let mut activations = vec![0.0; residuals.len()];
-        for (weights, bias, output) in self.split(parameters).0 {
-            self.activate(weights, bias, &mut activations);
-            let weighted = || activations.iter().zip(&self.weights);
-            let by_argument = weighted().map(|(on, weight)| weight * output * on * (1.0 - on)).collect_vec();
-            for column in &self.inputs {
-                entries.extend(by_argument.iter().zip(column).map(|(slope, input)| slope * input));
+        let rows = residuals.len();
+        let (mut entries, mut activations) = (vec![0.0; rows * parameters.len()], vec![0.0; rows]);
+        let (units, by_output_bias) = entries.split_at_mut(rows * (parameters.len() - 1));
+        for (columns, (weights, bias, output)) in
+            units.chunks_mut(rows * (self.inputs.len() + 2)).zip(self.split(parameters).0)
+        {
+            let (by_weights, others) = columns.split_at_mut(rows * self.inputs.len());
+            let (by_bias, by_output) = others.split_at_mut(rows);
+            for (sign, inputs) in self.passes() {
+                Self::activate(inputs, weights, bias, &mut activations);
+                let weighted = || activations.iter().zip(&self.weights).map(|(on, weight)| (on, sign * weight));
+                let by_argument = weighted().map(|(on, weight)| weight * output * on * (1.0 - on)).collect_vec();
+                for (column, input) in by_weights.chunks_mut(rows).zip(inputs) {
+                    izip!(column, &by_argument, input).for_each(|(entry, slope, input)| *entry += slope * input);
+                }
+                by_bias.iter_mut().zip(&by_argument).for_each(|(entry, slope)| *entry += slope);
+                by_output.iter_mut().zip(weighted()).for_each(|(entry, (on, weight))| *entry += weight * on);
             }
-            entries.extend(by_argument);
-            entries.extend(weighted().map(|(on, weight)| weight * on));
         }
-        entries.extend(&self.weights);
+        if self.at_rest.is_none() {
+            by_output_bias.copy_from_slice(&self.weights);
+        }
         entries
     }
 }
@@ -239,11 +268,13 @@ mod tests {
 
     #[test]
     fn back_propagation_matches_differences() {
-        let training = Training::new(&samples(), 4, 0);
-        let (parameters, _) = training.start(Start::Random, 3);
-        let residuals = training.residuals(&parameters);
-        let numerical = (|x: &[f64]| training.residuals(x)).jacobian(&parameters, &residuals);
-        assert_abs_diff_eq!(training.jacobian(&parameters, &residuals)[..], numerical[..], epsilon = 1e-6);
+        for rising_inputs in [0, 1] {
+            let training = Training::new(&samples(), 4, rising_inputs);
+            let (parameters, _) = training.start(Start::Random, 3);
+            let residuals = training.residuals(&parameters);
+            let numerical = (|x: &[f64]| training.residuals(x)).jacobian(&parameters, &residuals);
+            assert_abs_diff_eq!(training.jacobian(&parameters, &residuals)[..], numerical[..], epsilon = 1e-6);
+        }
     }
 
     #[test]
