@@ -56,7 +56,10 @@ impl TensileTest {
         let pair = signal::is_two_sided(wire.curve()).then(|| Pair::separate(&mut wire)).transpose()?;
         notes.extend(pair.as_ref().map(|pair| Note::OpposedPair { prestrain: pair.prestrain }));
         let turns = turning_points(wire.curve());
-        match signal::slack_reading(wire.curve(), &turns) {
+        // A broken wire is slack too.
+        let whole = (broke && pair.is_none()).then(|| self.curve());
+        let after_break = || whole.and_then(|whole| signal::slack_reading(whole, &turning_points(whole)));
+        match signal::slack_reading(wire.curve(), &turns).or_else(after_break) {
             Some(SlackReading::Offset(offset)) => {
                 wire.stress.iter_mut().for_each(|stress| *stress -= offset);
                 notes.push(Note::LoadCellOffset { offset });

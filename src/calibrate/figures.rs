@@ -68,7 +68,8 @@ impl StressStrain<'_> {
         [upper, self.knee(past_dip, peak, -1.0).unwrap_or(peak), lower, self.knee(lower, last, 1.0).unwrap_or(last)]
     }
 
-    /// A corner: the point between `first` and `last` that lies farthest above their chord, or below it for a negative `side`.
+    /// A corner: the point between `first` and `last` that lies farthest above their chord, or below it for a
+    /// negative `side`.
     pub fn knee(self, first: usize, last: usize, side: f64) -> Option<usize> {
         let run = self.strain[last] - self.strain[first];
         let slope = (self.stress[last] - self.stress[first]) / run;
@@ -94,7 +95,9 @@ impl StressStrain<'_> {
     /// The gap between the branches at the stress where the cycle starts and ends.
     fn residual_strain(self) -> f64 {
         let (peak, last) = (argmax(self.strain), self.stress.len() - 1);
-        let level = self.stress[0].max(self.stress[last]).max(0.0);
+        // A cycle that starts on the plateau has no loading branch down there, and is measured from zero strain.
+        let start = Some(self.stress[0]).filter(|start| start - self.stress[last] < 0.1 * self.stress[peak]);
+        let level = start.unwrap_or(0.0).max(self.stress[last]).max(0.0);
         // Going down a branch, the first step that comes near the level is carried on to it.
         let crossing = |(above, below): (usize, usize)| {
             let share = (self.stress[above] - level) / (self.stress[above] - self.stress[below]);
@@ -103,6 +106,6 @@ impl StressStrain<'_> {
         };
         let up = (0..=peak).rev().tuple_windows().find_map(crossing).map(|up| up.max(self.strain[0]));
         let down = (peak..=last).tuple_windows().find_map(crossing).map(|down| down.max(self.strain[last]));
-        down.zip(up).map(|(down, up)| down - up).filter(|gap| gap.is_finite()).unwrap_or(0.0)
+        down.map(|down| down - up.unwrap_or(0.0)).filter(|gap| gap.is_finite()).unwrap_or(0.0)
     }
 }

@@ -6,7 +6,11 @@ use crate::units::ZERO_CELSIUS;
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say what each is")]
 pub enum Excursion {
-    #[error("the wire reached {:.2} % strain, past the {:.2} % that its law was fitted on", 100.0 * peak, 100.0 * tested)]
+    #[error(
+        "the wire reached {:.2} % strain, past the {:.2} % that its law was fitted on",
+        100.0 * peak,
+        100.0 * tested
+    )]
     Strain { peak: f64, tested: f64 },
     #[error("the wire reached {:.2} % strain, past the 8 % that it can recover", 100.0 * peak)]
     Unrecoverable { peak: f64 },

@@ -60,7 +60,8 @@ macro_rules! laws {
 
             /// The law made ready to step under `conditions`.
             pub fn kernel(&self, conditions: Conditions) -> Kernel {
-                Kernel { law: match self { $(Self::$law(law) => AnyKernel::$law(law.kernel(conditions)),)* }, conditions }
+                let law = match self { $(Self::$law(law) => AnyKernel::$law(law.kernel(conditions)),)* };
+                Kernel { law, conditions }
             }
 
             /// Moves a kernel made from this law to other `conditions`, without allocating.

@@ -63,8 +63,6 @@ impl Term {
 }
 
 /// A law under fixed conditions as a plain sum: the stress is that of all the ramps and all the hysterons.
-///
-/// None of these terms has a finish: a hysteron of negative modulus closes each loop that did.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Terms {
     /// Ramps, which have no memory. A width may be infinite.
@@ -76,9 +74,17 @@ pub struct Terms {
 impl Terms {
     pub(super) fn new(backbone: impl IntoIterator<Item = Term>, loops: impl IntoIterator<Item = Term>) -> Self {
         let carries = |term: &Term| term.modulus != 0.0 && term.width > 0.0;
-        let mut terms = Self { backbone: backbone.into_iter().filter(carries).collect(), loops: Vec::new() };
         let shortened = |term: Term| Term { width: term.width.min(term.finish - term.onset), ..term };
-        for Term { onset, width, finish, modulus } in loops.into_iter().map(shortened).filter(carries) {
+        Self {
+            backbone: backbone.into_iter().filter(carries).collect(),
+            loops: loops.into_iter().map(shortened).filter(carries).collect(),
+        }
+    }
+
+    /// The same sum for a program whose hysterons have no finish: one of negative modulus closes each loop that did.
+    pub fn without_finishes(self) -> Self {
+        let mut terms = Self { backbone: self.backbone, loops: Vec::new() };
+        for Term { onset, width, finish, modulus } in self.loops {
             terms.loops.push(Term::new(onset, width, modulus));
             if finish.is_finite() {
                 let closing = (finish - width).max(0.0);

@@ -26,7 +26,7 @@ pub fn material(model: &Model, conditions: Conditions) -> Result<String> {
     if !(conditions.rate > 0.0 && conditions.temperature > 0.0) {
         return Err(MaterialError::Conditions.into());
     }
-    let terms = model.law.terms(conditions).ok_or(MaterialError::NoMaterial(model.law.name()))?;
+    let terms = model.law.terms(conditions).ok_or(MaterialError::NoMaterial(model.law.name()))?.without_finishes();
     let stress = |strain: f64| terms.backbone.iter().fold(0.0, |sum, term| sum + term.modulus * term.ramp(strain));
     let backbone = corners(&terms.backbone).map(|strain| format!("    ({strain:?}, {:?}),\n", stress(strain)));
     let hysteron = |term: &Term| format!("    ({:?}, {:?}, {:?}),\n", term.onset, term.width.min(1.0), term.modulus);

@@ -73,7 +73,9 @@ fn a_test_that_starts_on_the_plateau_keeps_its_zero() {
 fn slack_shows_the_load_cells_offset() {
     let travel = path(&[0.055, 0.0], 550);
     let slack = test_of(travel.clone(), WIRE.stresses(&travel.iter().map(|travel| travel - 0.005).collect_vec()));
-    for (offset, test) in iproduct!([60e6, -25e6], [slack.clone(), noisy(slack)]) {
+    let mut broken = WIRE.test(&path(&[0.05, 0.0].repeat(2), 250));
+    broken.stress[700..].fill(0.0);
+    for (offset, test) in iproduct!([60e6, -25e6], [slack.clone(), noisy(slack), broken]) {
         let calibration = fit(&[raised(test, offset)], LawKind::Hysteron);
         assert!(error_on(&calibration.model, &plain()) < 0.01, "{offset}");
         assert!(notes(&calibration).contains("which is taken off"), "{}", notes(&calibration));
@@ -134,6 +136,7 @@ fn two_opposed_wires_give_the_law_of_one() {
         let errors = [calibration.scores[0].errors.relative_rmse, error_on(&calibration.model, &plain())];
         assert!(errors.iter().all(|&error| error < 0.015), "{prestrain} {cycles} {first}: {errors:?}");
         assert!(notes(&calibration).contains("two opposed wires"));
+        assert!(calibration.scores[0].cycles[0].measured.residual_strain.abs() < 1e-3);
     }
 }
 

@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use sma_cosim::calibrate::LawKind;
-use sma_cosim::law::{Conditions, Kernel, Model, State, Term};
+use sma_cosim::law::{Conditions, Kernel, Model, State, Term, Terms};
 
 use crate::common::shared;
 use crate::wires::{WIRE, at_temperature, fit, noisy, path, read, rebuilt, stresses};
@@ -169,7 +169,7 @@ fn a_change_of_temperature_moves_the_stress_smoothly() {
 #[test]
 fn the_terms_of_a_law_sum_to_its_stress() {
     holds(&MODELS, |model, kernel, history| {
-        let Some(terms) = model.law.terms(history.conditions) else { return };
+        let Some(terms) = model.law.terms(history.conditions).map(Terms::without_finishes) else { return };
         let (mut held, mut last) = (vec![0.0; terms.loops.len()], 0.0_f64);
         for (&strain, stress) in history.turns.iter().zip(stresses(kernel, &history.turns)) {
             let ramp = |term: &Term| term.modulus * (strain - term.onset).clamp(0.0, term.width);
