@@ -67,7 +67,8 @@ impl TensileTest {
             Some(SlackReading::Doubtful(reading)) => notes.push(Note::DoubtfulZero { reading }),
             None => {}
         }
-        let (cycles, pull) = wire.split(&turns, broke, pair.is_some(), &mut notes)?;
+        let (mut cycles, pull) = wire.split(&turns, broke, pair.is_some(), &mut notes)?;
+        pair.iter().for_each(|pair| pair.prepend_prestraining(&mut cycles[0].trace));
         Ok(Cycles { cycles, notes, pull, pair })
     }
 

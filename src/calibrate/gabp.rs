@@ -1,5 +1,7 @@
 //! Fitting the safe form of the genetically started net.
 
+use std::f64::consts::SQRT_2;
+
 use itertools::{Itertools, izip};
 use rand::{RngExt, SeedableRng};
 
@@ -10,7 +12,7 @@ use super::least_squares::LevenbergMarquardt;
 use super::network::{Sample, Training, total_weight};
 use super::options::Options;
 use crate::genetic::Random;
-use crate::law::{Conditions, Gabp, Hysteron, Law, Station};
+use crate::law::{Conditions, Domain, Gabp, Hysteron, Law};
 use crate::series::subsample;
 
 /// A test shows few of the paths that a wire can take. On these others the net follows the hysteron fit, and
@@ -48,29 +50,22 @@ fn sample(inputs: [f64; 7], stress: f64, weight: f64) -> Sample {
     Sample { inputs: inputs.into(), stress, weight }
 }
 
-/// Samples of the guide on random paths with inner loops, at and between the stations. Their squared weights sum
+/// Samples of the guide on random paths with inner loops, at any tested conditions. Their squared weights sum
 /// to `total`.
 fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f64) -> Vec<Sample> {
-    let at = |station: &Station| Conditions {
-        rate: station.rate.map_or(Conditions::ASSUMED.rate, |rate| rate.0),
-        temperature: station.temperature.map_or(Conditions::ASSUMED.temperature, |temperature| temperature.0),
-    };
-    let stations = guide.stations.iter().map(at).collect_vec();
-    // Each path has conditions of its own. Given only a few, the net would be unconstrained between them.
-    let paths = GUIDE_PATHS + 4 * (stations.len() - 1).min(4);
-    let along = |path: usize| {
-        let position = (path * (stations.len() - 1)) as f64 / (paths - 1) as f64;
-        let (from, to) = (stations[position as usize], stations[position.ceil() as usize]);
-        Conditions {
-            rate: from.rate * (to.rate / from.rate).powf(position.fract()),
-            temperature: from.temperature + position.fract() * (to.temperature - from.temperature),
-        }
+    // Each path has conditions of its own, spread over the whole domain. The net is unconstrained wherever there are
+    // none, and could take the rate for the temperature.
+    let paths = GUIDE_PATHS + 4 * (guide.stations.len() - 1).min(4);
+    let Domain { rate: [slowest, fastest], temperature: [coldest, hottest], .. } = data.domain();
+    let along = |path: usize| Conditions {
+        rate: slowest.0 * (fastest.0 / slowest.0).powf((path as f64 * SQRT_2).fract()),
+        temperature: coldest.0 + (hottest.0 - coldest.0) * path as f64 / (paths - 1) as f64,
     };
     let (guide, mut random) = (Law::Hysteron(guide), Random::seed_from_u64(seed));
 
     let mut samples = Vec::new();
     for (path, conditions) in (0..paths).map(along).enumerate() {
-        // The golden ratio spreads the amplitudes evenly, whichever station a path falls to.
+        // The golden ratio spreads the amplitudes evenly, whatever the conditions.
         let top = data.peak_strain * (1.0 - 0.95 * (path as f64 * 0.618_034).fract());
         let dip = top * random.random_range(0.1..0.9);
         let turns = [0.0, top, dip, random.random_range(dip..top), 0.0];

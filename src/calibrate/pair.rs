@@ -9,6 +9,7 @@ use super::figures::StressStrain;
 use super::least_squares::{Bounds, LevenbergMarquardt};
 use super::signal::turning_points;
 use super::tensile::TensileTest;
+use super::trace::Trace;
 use crate::InputError;
 use crate::law::{Conditions, Flag, Kernel, Law};
 use crate::series::{highest, subsample};
@@ -23,6 +24,8 @@ pub(super) struct Pair {
     pub travel: Vec<f64>,
     /// The force over the area of one wire, Pa.
     pub stress: Vec<f64>,
+    /// The flag that fits either wire.
+    flag: Kernel,
 }
 
 /// The activation strain and stress, the plateau's share of the modulus, beta and the pre-strain. Strains are over
@@ -44,9 +47,10 @@ pub(super) fn stresses(kernel: &Kernel, prestrain: f64, travel: &[f64]) -> impl 
 }
 
 impl Pair {
-    /// Turns `test` into that of the wire that is stretched furthest, and returns the pair as measured.
+    /// Turns `test` into that of the wire that first goes furthest, and returns the pair as measured.
     pub fn separate(test: &mut TensileTest) -> Result<Self, InputError> {
-        let sign = if test.strain.iter().any(|&travel| travel < -1.05 * highest(&test.strain)) { -1.0 } else { 1.0 };
+        let furthest = test.strain.iter().fold(0.0, |furthest, travel| travel.abs().max(furthest));
+        let sign = test.strain.iter().find(|travel| travel.abs() > 0.95 * furthest).map_or(1.0, |first| first.signum());
         let [travel, stress] = [&test.strain, &test.stress].map(|column| column.iter().map(|v| sign * v).collect_vec());
         let (flag, prestrain) = fit_flags(StressStrain { strain: &travel, stress: &stress });
         if prestrain > MAX_PRESTRAIN * highest(&travel) || (prestrain > 0.0 && flag.beta > MAX_BETA) {
@@ -60,7 +64,18 @@ impl Pair {
                 ((prestrain + travel).max(0.0), if travel > 0.0 { stress + other } else { own })
             });
         (test.strain, test.stress) = wire.unzip();
-        Ok(Self { prestrain, travel, stress })
+        Ok(Self { prestrain, travel, stress, flag: kernel })
+    }
+
+    /// Puts the pre-straining, as the flag gives it, before the `first` cycle. No fit is then left to guess at it.
+    pub fn prepend_prestraining(&self, first: &mut Trace) {
+        const POINTS: u32 = 32;
+        if self.prestrain > 0.0 && first.strain[0] > 0.0 {
+            let lead = (0..POINTS).map(|point| first.strain[0] * f64::from(point) / f64::from(POINTS));
+            let stress = self.flag.stresses(lead.clone()).chain(first.stress.iter().copied()).collect();
+            let strain = lead.chain(first.strain.iter().copied()).collect();
+            *first = Trace::through(strain, stress, first.reversals, first.rate, first.temperature);
+        }
     }
 }
 
