@@ -2,15 +2,16 @@
 //!
 //! ```
 //! use sma_cosim::design::Job;
-//! use sma_cosim::input::study::Study;
+//! use sma_cosim::input::study::StudyFile;
 //! use sma_cosim::search::{self, Control};
 //!
 //! let folder = tempfile::tempdir()?;
-//! let mut study = Study::read("examples/lab-frame/study.toml".as_ref())?;
-//! study.search.wires = Some(2.into());
-//! let job = Job::start(&mut study, folder.path())?;
+//! let mut file = StudyFile::read("examples/lab-frame/study.toml".as_ref())?;
+//! file.search.wires = Some(2.into());
+//! let job = Job::start(file, folder.path())?;
+//! let study = &job.study;
 //! let placement = search::place(&study.problem, &study.validation, &study.search, &Control::default())?;
-//! let design = job.finish(&mut study, placement)?;
+//! let design = job.finish(placement)?;
 //! assert!(design.comparison.reduction().unwrap() > 0.2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -22,14 +23,13 @@ use itertools::chain;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Result;
-use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
-use crate::input::study::{ModelSource, Study};
-use crate::master::{Analysis, Comparison, Problem, WireModel};
+use crate::input::study::StudyFile;
+use crate::master::{Analysis, Comparison, WireModel};
 use crate::output::{Output, OutputFolder, cannot_encode};
 use crate::report::{self, Report};
 use crate::search::Placement;
+use crate::{Result, Study};
 
 /// The version of the format of `report.json`.
 const FORMAT: u32 = 1;
@@ -39,7 +39,8 @@ const BRACES: usize = 4;
 
 /// A design that has its law and waits for its layout. Nothing has been written yet.
 pub struct Job {
-    calibration: Option<Calibration>,
+    /// The study, with its law.
+    pub study: Study,
     model: Output,
     fmu: Output,
     figures: Output,
@@ -47,8 +48,8 @@ pub struct Job {
 
 /// A finished design.
 pub struct Design {
-    /// The fit, if the study gave tests.
-    pub calibration: Option<Calibration>,
+    /// The study, with its law as the FMU that was written.
+    pub study: Study,
     /// The search.
     pub placement: Placement,
     /// The chosen layout, run through the FMU, beside the bare structure.
@@ -87,36 +88,34 @@ pub struct Summary<'a> {
 }
 
 impl Job {
-    /// Claims the outputs in `folder`, fits `study` with its law, and gives it a count of braces if it has none.
-    pub fn start(study: &mut Study, folder: &Path) -> Result<Self> {
-        let folder = OutputFolder::claim(folder, &study.sources.files)?;
+    /// Claims the outputs in `folder`, fits or loads the study's law, and gives it a count of braces if it has none.
+    pub fn start(file: StudyFile, folder: &Path) -> Result<Self> {
+        let folder = OutputFolder::claim(folder, &file.sources.files)?;
         let (model, fmu, figures) = (folder.file("wire.toml")?, folder.file("wire.fmu")?, folder.file("report.json")?);
-        let calibration = match &study.model {
-            Some(ModelSource::Tests(tests, options)) => Some(calibrate(tests, options)?),
-            _ => None,
-        };
-        study.fit(calibration.as_ref().map_or_else(|| study.wire_model(), |fit| Ok(fit.model.clone().into()))?)?;
+        let mut study = Study::new(file)?;
         if study.search.wires.is_none() && study.search.drift_limit.is_none() {
-            study.search.wires = Some(if study.positions.is_empty() { BRACES } else { study.positions.len() }.into());
+            study.search.wires = Some(if study.braces.is_empty() { BRACES } else { study.braces.len() }.into());
         }
-        Ok(Self { calibration, model, fmu, figures })
+        Ok(Self { study, model, fmu, figures })
     }
 
     /// Writes `wire.toml` and `wire.fmu`, runs the chosen layout through that FMU, and writes `report.json`.
     ///
     /// Someone else's FMU has no law to export, and is run as it is. If no layout may win, the structure stays bare.
-    pub fn finish(self, study: &mut Study, placement: Placement) -> Result<Design> {
-        let mut files = Vec::new();
-        if let Some(model) = study.problem.wires.as_ref().and_then(|wires| wires.model.model()) {
+    pub fn finish(self, placement: Placement) -> Result<Design> {
+        let (mut study, mut files) = (self.study, Vec::new());
+        if let Some(wires) = &mut study.problem.wires
+            && let Some(model) = wires.model.model()
+        {
             self.model.write(model.to_toml())?;
             self.fmu.write(export_wire(model, &ExportOptions::default())?)?;
             files.extend([self.model.path(), self.fmu.path()].map(PathBuf::from));
-            study.fit(WireModel::Fmu(Arc::new(WireFmu::open(self.fmu.path(), &Mapping::default())?)))?;
+            wires.model = WireModel::Fmu(Arc::new(WireFmu::open(self.fmu.path(), &Mapping::default())?));
         }
         files.push(self.figures.path().into());
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
         let comparison = study.problem.compare(&study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
-        let design = Design { calibration: self.calibration, placement, comparison, files };
+        let design = Design { study, placement, comparison, files };
         self.figures
             .write(serde_json::to_string_pretty(&design.summary()).map_err(cannot_encode("report.json"))? + "\n")?;
         Ok(design)
@@ -131,7 +130,7 @@ impl Design {
 
     /// Those of the fit, the search and both runs.
     pub fn warnings(&self) -> Vec<String> {
-        let fit = self.calibration.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
+        let fit = self.study.calibration.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
         let runs = self.comparison.warnings();
         chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
     }
@@ -148,16 +147,16 @@ impl Design {
             objective_m: braced.mean.objective_m,
             reduction: self.comparison.reduction(),
             warnings: self.warnings(),
-            calibration: self.calibration.as_ref().map(report::fit::json),
+            calibration: self.study.calibration.as_ref().map(report::fit::json),
             placement: &self.placement,
             bare,
             braced,
         }
     }
 
-    /// The report of a design of `problem`.
-    pub fn report(&self, title: String, problem: &Problem) -> Report {
-        let report = Report::new(title).comparison(problem, &self.comparison).search(&self.placement);
-        self.calibration.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
+    /// Its report.
+    pub fn report(&self, title: String) -> Report {
+        let report = Report::new(title).comparison(&self.study.problem, &self.comparison).search(&self.placement);
+        self.study.calibration.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
     }
 }

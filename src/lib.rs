@@ -5,16 +5,16 @@
 //! ```
 //! use sma_cosim::calibrate::{Options, calibrate};
 //! use sma_cosim::fmu::{ExportOptions, export_wire};
-//! use sma_cosim::input::study::Study;
+//! use sma_cosim::input::study::StudyFile;
 //! use sma_cosim::input::{TestOptions, read_test};
 //! use sma_cosim::master::Keep;
+//! use sma_cosim::Study;
 //!
 //! let test = read_test("examples/lab-frame/tests/loop_6pct_90mmmin.csv".as_ref(), &TestOptions::default())?;
 //! let model = calibrate(&[test], &Options::default())?.model;
 //! let fmu: Vec<u8> = export_wire(&model, &ExportOptions::default())?;
 //!
-//! let mut study = Study::read("examples/lab-frame/study.toml".as_ref())?;
-//! study.fit(model.into())?;
+//! let study = Study::with_model(StudyFile::read("examples/lab-frame/study.toml".as_ref())?, model.into())?;
 //! let analysis = study.problem.analyse(&[1, 4, 10, 11], Keep::Peaks)?;
 //! assert!(analysis.mean.objective_m < 0.03);
 //! # Ok::<(), sma_cosim::Error>(())
@@ -72,5 +72,9 @@ mod series;
 pub mod starter;
 #[cfg(feature = "tool")]
 pub mod structure;
+#[cfg(feature = "tool")]
+mod study;
 
 pub use error::{Error, Help, InputError, InvalidValue, Result};
+#[cfg(feature = "tool")]
+pub use study::Study;

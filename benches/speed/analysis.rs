@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::master::Keep;
 use sma_cosim::structure::Factor;
 use tempfile::TempDir;
@@ -42,7 +42,7 @@ fn reference(path: &str, repeats: usize, with_peer: bool) {
     let study = Study::open(path.as_ref(), None).unwrap();
     show(
         &format!("{name}: library"),
-        seconds(repeats, || study.problem.analyse(&study.positions, Keep::Peaks).unwrap()),
+        seconds(repeats, || study.problem.analyse_braces(&study.braces, Keep::Peaks).unwrap()),
         peer,
     );
 }
@@ -73,7 +73,7 @@ fn untuned(folder: &Path) {
 fn growth(folder: &Path) {
     for grid in [[6, 20, 5], [10, 25, 9], [16, 30, 16]] {
         let path = frame(folder, grid, "");
-        let structure = Study::read(path.as_ref()).unwrap().problem.structure;
+        let structure = Study::open(path.as_ref(), None).unwrap().problem.structure;
         let factoring = seconds(1, || Factor::new(&structure).unwrap());
         let case = format!("{} degrees of freedom: sma run", structure.size());
         show(&case, command(folder, 1, &["run", &path]), Some(("its factorisation", factoring)));

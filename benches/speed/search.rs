@@ -100,7 +100,7 @@ fn irregular_frames() {
 fn large_frame() {
     let case = Case::new(&office());
     let study = case.open();
-    let own = 1e3 * study.problem.analyse(&study.positions, Keep::Peaks).unwrap().mean.objective_m;
+    let own = 1e3 * study.problem.analyse_braces(&study.braces, Keep::Peaks).unwrap().mean.objective_m;
     let (time, ours) = timed(&case, "--wires 40");
     show(&format!("office, 40 braces, 7 records: {:.2} mm, against {own:.2}", millimetres(&ours)), time, None);
     let (short, published) = timed(&case, "--wires 40 --as-published");

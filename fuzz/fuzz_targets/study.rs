@@ -5,7 +5,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use sma_cosim::input::study::Study;
+use sma_cosim::input::study::StudyFile;
 use tempfile::TempDir;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let path = FOLDER.path().join("fuzz.toml");
     fs::write(&path, bytes).unwrap();
-    if let Ok(study) = Study::read(&path) {
+    if let Ok(study) = StudyFile::read(&path) {
         study.summary().to_string();
     }
 });

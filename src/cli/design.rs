@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use sma_cosim::Result;
 use sma_cosim::design::{Design, Job};
-use sma_cosim::input::study::Study;
+use sma_cosim::input::study::StudyFile;
 use sma_cosim::report::{fit_verdict, response, search};
 use sma_cosim::search::Counts;
 
@@ -30,7 +30,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut study = Study::read(&self.study)?;
+        let mut study = StudyFile::read(&self.study)?;
         note(&study.sources.notes);
         study.search.wires = self.wires.or(study.search.wires);
         study.search.seed = self.seed.unwrap_or(study.search.seed);
@@ -38,24 +38,25 @@ impl Arguments {
         let page = Page::claim(&html, &study.sources.files)?;
 
         tell("1/4", "preparing the wire's law");
-        let job = Job::start(&mut study, &self.output)?;
+        let job = Job::start(study, &self.output)?;
+        let study = &job.study;
         tell("2/4", "searching for the best layout");
-        let placement = super::place::search(&study, &study.search, &self.output).map_err(|e| study.locate(e))?;
+        let placement = super::place::search(study, &study.search, &self.output).map_err(|e| study.locate(e))?;
         tell("3/4", "running it through the FMU");
-        let design = job.finish(&mut study, placement)?;
+        let design = job.finish(placement)?;
         tell("4/4", "writing the report");
-        page.write(design.report(title("Design", &study), &study.problem), Some(&study))?;
+        page.write(design.report(title("Design", &design.study)), Some(&design.study))?;
 
         warn(&design.warnings());
         let files = design.files.iter().chain([&html]).map(|file| file.display()).join(", ");
-        console.print(&design.summary(), || format!("{}\nwrote {files}", text(&design, &study)))?;
+        console.print(&design.summary(), || format!("{}\nwrote {files}", text(&design)))?;
         design.success()
     }
 }
 
-fn text(Design { calibration, placement, comparison, .. }: &Design, study: &Study) -> String {
+fn text(Design { study, placement, comparison, .. }: &Design) -> String {
     let parts = [
-        calibration.as_ref().map(|calibration| fit_verdict(calibration) + "\n"),
+        study.calibration.as_ref().map(|calibration| fit_verdict(calibration) + "\n"),
         Some(search::counts(placement).to_string()),
         search::validation(placement).map(|table| table.to_string()),
         Some(response::wires(&comparison.braced, &study.problem.structure).to_string()),

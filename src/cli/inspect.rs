@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sma_cosim::input::study::Study;
+use sma_cosim::input::study::StudyFile;
 use sma_cosim::input::{Kind, Purpose, Source};
 use sma_cosim::output::Output;
 use sma_cosim::report::{Inspection, Report};
@@ -45,7 +45,7 @@ impl Arguments {
             Kind::Matrix => Inspection::matrix(&source.matrix()?),
             Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
             Kind::Study => {
-                let study = Study::read(&self.file)?;
+                let study = StudyFile::read(&self.file)?;
                 inputs.clone_from(&study.sources.files);
                 Inspection::study(&study)
             }

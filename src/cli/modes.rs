@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use sma_cosim::Result;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
+use sma_cosim::input::study::StudyFile;
 use sma_cosim::report::{Report, response};
 
 use super::console::Console;
@@ -24,7 +25,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let study = Study::read(&self.study)?;
+        let study = Study::bare(StudyFile::read(&self.study)?);
         let page = self.report.claim(&study.sources.files)?;
         let modes = study.problem.modes(self.count.into()).map_err(|e| study.locate(e.into()))?;
         if let Some(page) = page {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::output::Output;
 use sma_cosim::report::{Report, search as report};
 use sma_cosim::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use sma_cosim::Result;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::report::{Report, ReportFile};
 
 #[derive(clap::Args)]
@@ -34,13 +34,13 @@ impl Page {
     /// Ends the report with what is needed to repeat it.
     pub fn write(&self, report: Report, study: Option<&Study>) -> Result<()> {
         let report = report.warnings(study.iter().flat_map(|study| &study.sources.notes));
-        self.file.write(&report.inputs(&command_line(), &self.inputs, study.map(|study| study.document().text())))
+        self.file.write(&report.inputs(&command_line(), &self.inputs, study.map(|study| study.document.text())))
     }
 }
 
 /// A title for a report on a study.
 pub fn title(job: &str, study: &Study) -> String {
-    format!("{job}: {}", study.document().path().display())
+    format!("{job}: {}", study.document.path().display())
 }
 
 /// As a POSIX shell would need it typed.

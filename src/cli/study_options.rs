@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sma_cosim::Result;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::master::Brace;
 
 use super::console::note;
@@ -41,7 +41,10 @@ impl LayoutArguments {
     }
 
     pub fn of(&self, study: &Study) -> Result<Vec<Brace>> {
-        let positions = if self.bare { &[][..] } else { self.positions.as_ref().unwrap_or(&study.positions) };
-        study.problem.braces(positions).map_err(|error| study.locate(error.into()))
+        match &self.positions {
+            Some(positions) => study.problem.braces(positions).map_err(|error| study.locate(error.into())),
+            None if self.bare => Ok(Vec::new()),
+            None => Ok(study.braces.clone()),
+        }
     }
 }

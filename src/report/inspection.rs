@@ -12,7 +12,7 @@ use super::{Report, Table};
 use crate::calibrate::TensileTest;
 use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
 use crate::fmu::Description;
-use crate::input::study::Study;
+use crate::input::study::StudyFile;
 use crate::input::{History, RecordFile};
 use crate::law::{Model, Specimen};
 use crate::series::{bounds, highest};
@@ -161,7 +161,7 @@ impl Inspection {
     }
 
     /// A study.
-    pub fn study(study: &Study) -> Self {
+    pub fn study(study: &StudyFile) -> Self {
         let (mut it, summary) = (Self::of("study", "a study"), study.summary());
         it.add_all(&summary);
         it.details.push(summary.to_string());

@@ -4,7 +4,7 @@
 //! Work is counted and never read from a clock, so a seed gives the same answer on any number of threads.
 //!
 //! ```
-//! use sma_cosim::input::study::Study;
+//! use sma_cosim::Study;
 //! use sma_cosim::search::{self, Control, Options};
 //!
 //! let study = Study::open("examples/lab-frame/study.toml".as_ref(), None)?;

@@ -40,6 +40,13 @@ fn a_wire_between_two_nodes_is_the_diagonal_that_joins_them() {
 }
 
 #[test]
+fn braces_have_their_own_sizes() {
+    let sized = "count = 9\nbraces = [{ position = 5, count = 1 }, { position = 6, count = 1, length = '200 mm' }]";
+    let sized = edited(&lab_loaded(), &[("positions = [5, 6, 14, 15]", sized)]);
+    assert_eq!(objective(&sized, &[]), objective(&lab_loaded(), &["--positions", "5,6"]));
+}
+
+#[test]
 fn a_frame_turned_in_plan_sways_along_z_as_it_did_along_x() {
     let turned =
         [("bays_x", "bays_Z"), ("bays_z", "bays_x"), ("bays_Z", "bays_z"), ("duration", "direction = \"z\"\nduration")];

@@ -51,6 +51,8 @@ fn in_the_wires() {
             ("positions", "link = { stiffness = \"1 kN/mm\", area_ratio = 2 }\npositions", 13, "must be \"rigid\""),
             ("positions", "link = { area_ratio = 0 }\npositions", 13, "more than zero"),
             ("positions", "length = \"2 m\"\npositions", 13, "more than the 0.707107 m"),
+            ("positions", "braces = [{ position = 8 }]\npositions", 13, "twice"),
+            ("positions", "braces = [{ position = 2, length = \"2 m\" }]\npositions", 13, "wires.braces.0"),
             ("positions", "prestrain = \"9 %\"\npositions", 13, "strain limit"),
             ("positions", "between = [[\"A1-0\", \"D1-1\"]]\npositions", 13, "A1-0 to C2-3"),
         ],

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::master::Keep;
 
 use crate::common::{json, numbers, project, python, shared, stdout};
@@ -26,7 +26,7 @@ fn assert_agree(ours: &Value, theirs: &Value) {
 /// The results of a study, with the drifts of its last step.
 fn run(study: &Path) -> Value {
     let study = Study::open(study, None).unwrap();
-    let analysis = study.problem.analyse(&study.positions, Keep::Histories).unwrap();
+    let analysis = study.problem.analyse_braces(&study.braces, Keep::Histories).unwrap();
     let drifts = &analysis.records[0].history.as_ref().unwrap().drifts;
     let mut results = serde_json::to_value(&analysis).unwrap();
     results["last_drift_m"] = drifts.iter().map(|storey| storey[storey.len() - 1]).collect();

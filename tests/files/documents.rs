@@ -3,7 +3,7 @@
 use std::fs;
 
 use sma_cosim::InputError;
-use sma_cosim::input::study::Study;
+use sma_cosim::input::study::StudyFile;
 use sma_cosim::input::{Kind, Source, read_model};
 use sma_cosim::law::Model;
 use tempfile::TempDir;
@@ -84,7 +84,7 @@ fn no_message_has_the_words_of_rust() {
             {
                 let edited = text.replacen(line, &format!("{key} = {value}"), 1);
                 fs::write(&path, &edited).unwrap();
-                let error = if text.contains("[law]") { read_model(&path).err() } else { Study::read(&path).err() };
+                let error = if text.contains("[law]") { read_model(&path).err() } else { StudyFile::read(&path).err() };
                 let message = error.map(|error| error.to_string()).unwrap_or_default();
                 let mut words = message.split(|c: char| !c.is_alphanumeric());
                 assert!(!words.any(|word| RUST.split_whitespace().any(|rust| rust == word)), "{message}");

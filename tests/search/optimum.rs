@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use itertools::Itertools;
-use sma_cosim::input::study::Study;
+use sma_cosim::Study;
 use sma_cosim::master::{Figures, Keep, Status};
 use sma_cosim::search::{Assurance, Method, Objective, Options, Suite};
 use sma_cosim::structure::Axis;

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
+use sma_cosim::Study;
 use sma_cosim::genetic::Random;
-use sma_cosim::input::study::Study;
 use sma_cosim::search::{self, Control, Options, Placement};
 use tempfile::TempDir;
 

@@ -15,11 +15,13 @@ mod wires;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Document;
-use crate::master::{AnalysisError, Motion, Problem, WireModel};
+use crate::fmu::Mapping;
+use crate::master::{AnalysisError, Brace, Motion, Problem, WireModel, Wires};
 use crate::solver::StepError;
 use crate::{Error, InvalidValue, Result, search};
 use analysis::AnalysisTable;
@@ -72,23 +74,10 @@ impl Sources {
     }
 }
 
-/// A study, read and checked.
-///
-/// ```
-/// use sma_cosim::input::study::Study;
-/// use sma_cosim::master::Keep;
-///
-/// let study = Study::open("examples/lab-frame/study.toml".as_ref(), None)?;
-/// let bare = study.problem.analyse(&[], Keep::Peaks)?;
-/// let braced = study.problem.analyse(&study.positions, Keep::Peaks)?;
-/// assert!(braced.mean.objective_m < 0.6 * bare.mean.objective_m);
-/// # Ok::<(), sma_cosim::Error>(())
-/// ```
-pub struct Study {
-    /// What is to be shaken. It has wires once a model is [fitted](Self::fit).
-    pub problem: Problem,
-    /// The study's own layout.
-    pub positions: Vec<usize>,
+/// What a study file says, read and checked. No law has been fitted or loaded: a [`Study`](crate::Study) has that too.
+pub struct StudyFile {
+    /// The bare structure, with its motions.
+    pub bare: Problem,
     /// Where its wire law comes from.
     pub model: Option<ModelSource>,
     /// How to search for a layout.
@@ -97,12 +86,15 @@ pub struct Study {
     pub validation: Vec<Motion>,
     /// The files behind it.
     pub sources: Sources,
+    /// The study's own file.
+    pub document: Document,
+    /// The positions of the study's own layout.
+    positions: Vec<usize>,
     wires: WiresTable,
-    document: Document,
 }
 
-impl Study {
-    /// Reads a study and the files that it names. It fits no law, and runs no FMU.
+impl StudyFile {
+    /// Reads a study and the files that it names.
     pub fn read(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
         if document.get::<Version>("")?.format.is_some_and(|format| format != FORMAT) {
@@ -114,18 +106,21 @@ impl Study {
         let built = structure::read(&document, &wires.between)?;
         let mut sources = Sources { files: [vec![path.into()], built.files].concat(), notes: Vec::new() };
         let count = built.structure.braces.len();
-        let problem = Problem {
+        let bare = Problem {
             settings: analysis.settings(&document, built.yield_stress)?,
             motions: records::read(&document, "records", &records, &mut sources)?,
             structure: built.structure,
             damping: built.damping,
             wires: None,
         };
-        let positions: Vec<_> =
-            wires.positions.iter().copied().chain(count + 1 - wires.between.len()..=count).collect();
-        problem.check_positions(&positions).map_err(|error| document.error("wires.positions", error))?;
+        let positions = wires.positions(count);
+        for (index, &position) in positions.iter().enumerate() {
+            let repeated = positions[..index].contains(&position).then_some(AnalysisError::RepeatedPosition(position));
+            let checked = repeated.map_or_else(|| bare.check_positions(&[position]), Err);
+            checked.map_err(|error| document.error(&wires.key_of(position, "positions"), error))?;
+        }
         Ok(Self {
-            problem,
+            bare,
             positions,
             model: wires.model.map(|_| ModelSource::read(&document, &mut sources)).transpose()?,
             search: place,
@@ -136,49 +131,36 @@ impl Study {
         })
     }
 
-    /// Reads a study, and fits it with the wire model in the file `model`, or else with its own.
-    pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
-        let mut study = Self::read(path)?;
-        if let Some(file) = model {
-            study.model = Some(ModelSource::File(file.into()));
-            study.sources.add(file, &[]);
-        }
-        if study.model.is_some() || !study.positions.is_empty() {
-            study.fit(study.wire_model()?)?;
-        }
-        Ok(study)
+    /// Whether it has braces or a law, and so is more than a bare structure.
+    pub fn has_wires(&self) -> bool {
+        self.model.is_some() || !self.positions.is_empty()
     }
 
-    /// The study's wire model, read or calibrated.
-    pub fn wire_model(&self) -> Result<WireModel> {
-        let missing = || self.document.error("wires.model", "is needed: give a law, a file or tests");
-        self.model.as_ref().ok_or_else(missing)?.load(&self.wires.variables)
+    /// The names and units of the variables in someone else's FMU.
+    pub fn variables(&self) -> &Mapping {
+        &self.wires.variables
     }
 
-    /// Gives the problem its wires, with this law.
-    pub fn fit(&mut self, model: WireModel) -> Result<()> {
+    /// The study's wires with this law, and its own layout of them.
+    pub fn wires(&self, model: WireModel) -> Result<(Wires, Vec<Brace>)> {
         let wires = self.wires.wires(&self.document, model)?;
-        if wires.exact_chord && self.problem.structure.grid.is_none() {
+        if wires.exact_chord && self.bare.structure.grid.is_none() {
             return Err(self.document.error("wires.exact_chord", "needs nodes, which matrices do not have").into());
         }
-        if let WireModel::Fmu(fmu) = &wires.model {
-            self.sources.notes.extend(
-                fmu.warnings(true, wires.rate.is_some(), wires.temperature.is_some()).iter().map(ToString::to_string),
-            );
+        let braces = self.positions.iter().map(|&position| self.wires.brace(position, &wires)).collect_vec();
+        for brace in &braces {
+            let located = |error| self.document.error(&self.wires.key_of(brace.position, "length"), error);
+            self.bare.check_layout(std::slice::from_ref(brace)).map_err(located)?;
         }
-        self.problem.wires = Some(wires);
-        self.problem.check_layout(&self.problem.braces(&self.positions)?).map_err(|error| self.locate(error.into()))
+        Ok((wires, braces))
     }
+}
 
-    /// The study's file.
-    pub fn document(&self) -> &Document {
-        &self.document
-    }
-
-    /// Names the place in the study that is behind an analysis's refusal, where there is one.
+impl Document {
+    /// Names the place in this study that is behind a refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
         let key = match &error {
-            Error::Invalid(InvalidValue { key, cause }) => return self.document.error(key, cause).into(),
+            Error::Invalid(InvalidValue { key, cause }) => return self.error(key, cause).into(),
             Error::Analysis(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
             Error::Analysis(AnalysisError::NoWires) => "wires",
             Error::Analysis(AnalysisError::WireTooLong { .. }) => "wires.length",
@@ -188,6 +170,6 @@ impl Study {
             Error::Structure(_) => "structure",
             _ => return error,
         };
-        self.document.error(key, error).into()
+        self.error(key, error).into()
     }
 }

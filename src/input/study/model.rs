@@ -1,7 +1,6 @@
 //! `wires.model`: an inline law, a file, or tests to calibrate.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -10,10 +9,8 @@ use super::files::{existing, matching};
 use super::values::{OneOrList, Positive};
 use crate::Result;
 use crate::calibrate::{self, LawKind, TensileTest};
-use crate::fmu::{Mapping, WireFmu};
-use crate::input::{Columns, Document, Kind, TestOptions, identify, read_model, read_test};
-use crate::law::{Law, Model};
-use crate::master::WireModel;
+use crate::input::{Columns, Document, TestOptions, read_test};
+use crate::law::Law;
 use crate::units::{Length, Temperature};
 
 const KEY: &str = "wires.model";
@@ -55,16 +52,6 @@ impl ModelSource {
             toml::Value::Table(_) => document.get::<TestsTable>(KEY)?.source(document, sources),
             _ => Err(document.error(KEY, "must be a path, a law with its `kind`, or a table of `tests`").into()),
         }
-    }
-
-    /// The model, read or calibrated. `mapping` serves an FMU.
-    pub fn load(&self, mapping: &Mapping) -> Result<WireModel> {
-        Ok(match self {
-            Self::Inline(law) => Model::from(Law::clone(law)).into(),
-            Self::File(path) if identify(path)? == Kind::Fmu => WireModel::Fmu(Arc::new(WireFmu::open(path, mapping)?)),
-            Self::File(path) => read_model(path)?.into(),
-            Self::Tests(tests, options) => calibrate::calibrate(tests, options)?.model.into(),
-        })
     }
 }
 

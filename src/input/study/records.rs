@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::files::{existing, matching};
 use super::values::{NotNegative, OneOrList, Positive, Share, si};
-use super::{Sources, Study};
+use super::{Sources, StudyFile};
 use crate::Result;
 use crate::input::{Choice, Document, Kind, RecordOptions, identify, read_record};
 use crate::master::{Motion, Record, Scaling};
@@ -72,8 +72,8 @@ pub fn read_motions(files: &[PathBuf], options: &RecordOptions) -> Result<(Vec<M
     let (mut motions, mut sources) = (Vec::new(), Sources::default());
     for file in files {
         if identify(file).is_ok_and(|kind| kind == Kind::Study) {
-            let study = Study::read(file)?;
-            motions.extend(study.problem.motions);
+            let study = StudyFile::read(file)?;
+            motions.extend(study.bare.motions);
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
         } else {

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{ModelSource, Study};
+use super::{ModelSource, StudyFile};
 use crate::units::GRAVITY;
 
 /// What a study was read as.
@@ -30,11 +30,11 @@ struct RecordSummary {
     duration_s: f64,
 }
 
-impl Study {
+impl StudyFile {
     /// What the study was read as.
     pub fn summary(&self) -> Summary {
-        let structure = &self.problem.structure;
-        let records = self.problem.motions.iter().map(|motion| RecordSummary {
+        let structure = &self.bare.structure;
+        let records = self.bare.motions.iter().map(|motion| RecordSummary {
             name: motion.name.clone(),
             scale: motion.scale,
             peak_m_s2: motion.scale.abs() * motion.main.1.peak(),
@@ -54,7 +54,7 @@ impl Study {
             positions: self.positions.clone(),
             braces: self.positions.iter().map(brace).collect(),
             records: records.collect(),
-            step_s: self.problem.settings.step,
+            step_s: self.bare.settings.step,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use itertools::{Itertools, chain};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -9,7 +10,7 @@ use super::values::{NotNegative, Positive, Share};
 use crate::InputError;
 use crate::fmu::Mapping;
 use crate::input::Document;
-use crate::master::{Link, WireModel, Wires};
+use crate::master::{Brace, Link, WireModel, Wires};
 use crate::units::{Length, Rate, Stiffness, Stress, Temperature};
 
 #[derive(Default, Deserialize)]
@@ -17,7 +18,8 @@ use crate::units::{Length, Rate, Stiffness, Stress, Temperature};
 pub struct WiresTable {
     pub model: Option<IgnoredAny>,
     pub variables: Mapping,
-    pub positions: Vec<usize>,
+    positions: Vec<usize>,
+    braces: Vec<BraceTable>,
     pub between: Vec<[String; 2]>,
     diameter: Option<Positive<Length>>,
     count: Option<NonZeroU32>,
@@ -30,6 +32,14 @@ pub struct WiresTable {
     strain_limit: Option<Share>,
     rupture_strain: Option<Share>,
     exact_chord: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BraceTable {
+    position: usize,
+    count: Option<NonZeroU32>,
+    length: Option<Positive<Length>>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +70,29 @@ fn read_link(document: &Document) -> Result<Link, InputError> {
 }
 
 impl WiresTable {
+    /// The positions that hold braces, in a structure that has `count` with those of `between`.
+    pub fn positions(&self, count: usize) -> Vec<usize> {
+        let sized = self.braces.iter().map(|brace| brace.position);
+        let between = (count + 1 - self.between.len()..=count).filter(|position| !sized.clone().contains(position));
+        chain!(self.positions.iter().copied(), sized.clone(), between).collect()
+    }
+
+    /// The brace in `position`: with its own size, where it has one.
+    pub fn brace(&self, position: usize, wires: &Wires) -> Brace {
+        let (own, default) = (self.braces.iter().find(|brace| brace.position == position), wires.brace(position));
+        Brace {
+            count: own.and_then(|own| own.count).map_or(default.count, |count| count.get().into()),
+            length: own.and_then(|own| own.length).map(|length| length.0).or(default.length),
+            ..default
+        }
+    }
+
+    /// The key of the table that sizes the brace in `position`, or else this key of `[wires]`.
+    pub fn key_of(&self, position: usize, otherwise: &str) -> String {
+        let own = self.braces.iter().rposition(|brace| brace.position == position);
+        own.map_or(format!("wires.{otherwise}"), |index| format!("wires.braces.{index}"))
+    }
+
     /// The diameter is by default that of the tested specimen.
     pub fn wires(&self, document: &Document, model: WireModel) -> Result<Wires, InputError> {
         let tested = model.model().and_then(|model| model.specimen.diameter).map(|diameter| diameter.0);

@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use itertools::Itertools;
 
 use super::{Batch, Shaking};
-use crate::input::study::Study;
+use crate::Study;
 use crate::master::{Brace, Measure, Settle};
 
 const SHEAR: &str = "kind = 'shear'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nfloor_masses = '40 t'\n\
