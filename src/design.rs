@@ -23,9 +23,9 @@ use itertools::chain;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::analysis::{Analysis, Comparison, WireModel};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
 use crate::input::study::StudyFile;
-use crate::master::{Analysis, Comparison, WireModel};
 use crate::output::{Output, OutputFolder, cannot_encode};
 use crate::report::{self, Report};
 use crate::search::Placement;

@@ -54,19 +54,12 @@ pub enum Error {
     /// An analysis cannot be made, or failed.
     #[cfg(feature = "tool")]
     #[error(transparent)]
-    Analysis(#[from] crate::master::AnalysisError),
+    Analysis(#[from] crate::analysis::AnalysisError),
 
     /// A search, or a merge of its shards, has no answer.
     #[cfg(feature = "tool")]
     #[error(transparent)]
     Search(#[from] crate::search::SearchError),
-
-    /// The request cannot be met as it stands, whatever the machine.
-    #[error(transparent)]
-    Refused(Box<dyn std::error::Error + Send + Sync>),
-    /// The input was sound, and the work failed.
-    #[error(transparent)]
-    Failed(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
@@ -93,9 +86,6 @@ impl Error {
 
             #[cfg(feature = "tool")]
             Self::Search(error) => error.is_bad_input(),
-
-            Self::Refused(_) => true,
-            Self::Failed(_) => false,
         }
     }
 }

@@ -7,7 +7,7 @@
 //! use sma_cosim::fmu::{ExportOptions, export_wire};
 //! use sma_cosim::input::study::StudyFile;
 //! use sma_cosim::input::{TestOptions, read_test};
-//! use sma_cosim::master::Keep;
+//! use sma_cosim::analysis::Keep;
 //! use sma_cosim::Study;
 //!
 //! let test = read_test("examples/lab-frame/tests/loop_6pct_90mmmin.csv".as_ref(), &TestOptions::default())?;
@@ -25,7 +25,7 @@
 //! | read tests, records, models and studies | [`input`] |
 //! | fit a law, and step it | [`calibrate`], [`law`], [`drive`] |
 //! | export it, or load anyone's FMU | [`fmu`], [`opensees`] |
-//! | build a structure, and shake it | [`structure`], [`master`] |
+//! | build a structure, and shake it | [`structure`], [`analysis`] |
 //! | find the best layout | [`search`] |
 //! | do all of that, and report it | [`design`], [`report`] |
 
@@ -45,6 +45,8 @@ pub mod units;
 mod fmu_template;
 
 #[cfg(feature = "tool")]
+pub mod analysis;
+#[cfg(feature = "tool")]
 pub mod calibrate;
 #[cfg(feature = "tool")]
 pub mod chart;
@@ -56,8 +58,6 @@ pub mod drive;
 pub mod genetic;
 #[cfg(feature = "tool")]
 pub mod input;
-#[cfg(feature = "tool")]
-pub mod master;
 #[cfg(feature = "tool")]
 pub mod opensees;
 #[cfg(feature = "tool")]

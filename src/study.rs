@@ -3,19 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::analysis::{Brace, Motion, Problem, WireModel};
 use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::WireFmu;
 use crate::input::study::{ModelSource, Sources, StudyFile};
 use crate::input::{Document, Kind, identify, read_model};
 use crate::law::Model;
-use crate::master::{Brace, Motion, Problem, WireModel};
 use crate::{Error, Result, search};
 
 /// A study with its wire law fitted or loaded.
 ///
 /// ```
 /// use sma_cosim::Study;
-/// use sma_cosim::master::Keep;
+/// use sma_cosim::analysis::Keep;
 ///
 /// let study = Study::open("examples/lab-frame/study.toml".as_ref(), None)?;
 /// let bare = study.problem.analyse(&[], Keep::Peaks)?;

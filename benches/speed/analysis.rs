@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use sma_cosim::Study;
-use sma_cosim::master::Keep;
+use sma_cosim::analysis::Keep;
 use sma_cosim::structure::Factor;
 use tempfile::TempDir;
 

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use itertools::Itertools;
 use serde_json::Value;
-use sma_cosim::master::Keep;
+use sma_cosim::analysis::Keep;
 use sma_cosim::search::{Method, Options};
 
 use crate::common::{json, project, shared};

@@ -7,8 +7,8 @@ use std::error::Error;
 use std::path::Path;
 
 use sma_cosim::Study;
+use sma_cosim::analysis::{Keep, Problem};
 use sma_cosim::fmu::{ExportOptions, export_wire};
-use sma_cosim::master::{Keep, Problem};
 use sma_cosim::report::Table;
 use sma_cosim::search::{self, Control, Placement};
 
@@ -28,7 +28,8 @@ const ACCELERATIONS: [[f64; 4]; 3] =
 fn main() -> Result<()> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/published_frame/study.toml");
     let folder = tempfile::tempdir()?;
-    let (net, fmu) = (Study::open(&path, None)?.calibration.ok_or("the study has no tests")?.model, folder.path().join("wire.fmu"));
+    let (net, fmu) =
+        (Study::open(&path, None)?.calibration.ok_or("the study has no tests")?.model, folder.path().join("wire.fmu"));
     std::fs::write(&fmu, export_wire(&net, &ExportOptions::default())?)?;
 
     let study = Study::open(&path, Some(&fmu))?;

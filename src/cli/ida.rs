@@ -1,7 +1,7 @@
 //! `sma ida`.
 
 use sma_cosim::Result;
-use sma_cosim::master::Intensity;
+use sma_cosim::analysis::Intensity;
 use sma_cosim::report::{Report, response};
 use sma_cosim::units::{Acceleration, Time};
 

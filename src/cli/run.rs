@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sma_cosim::Result;
-use sma_cosim::master::Keep;
+use sma_cosim::analysis::Keep;
 use sma_cosim::output::Output;
 use sma_cosim::report::{Report, histories_csv, response};
 

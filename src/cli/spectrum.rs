@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use sma_cosim::Result;
+use sma_cosim::analysis::{log_periods, spectra};
 use sma_cosim::input::study::read_motions;
-use sma_cosim::master::{log_periods, spectra};
 use sma_cosim::report::{Report, response};
 use sma_cosim::units::{Ratio, Time};
 

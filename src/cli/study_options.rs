@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sma_cosim::Result;
 use sma_cosim::Study;
-use sma_cosim::master::Brace;
+use sma_cosim::analysis::Brace;
 
 use super::console::note;
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::structure::{Axis, Grid, Node, Structure};
+use crate::structure::{Axis, Grid, GridPoint, Structure};
 
 /// The room for the frame itself, and around it, in pixels.
 const ROOM: [f64; 2] = [520.0, 300.0];
@@ -15,7 +15,7 @@ const STOREY: f64 = 34.0;
 /// The title and SVG of each plane's elevation. A wire that leaves its plane is drawn dashed, as seen from it.
 pub fn elevations(structure: &Structure, positions: &[usize]) -> Vec<(String, String)> {
     let Some(grid) = &structure.grid else { return Vec::new() };
-    let wires = positions.iter().filter_map(|&position| Some((position, structure.braces[position - 1].ends?)));
+    let wires = positions.iter().filter_map(|&position| Some((position, structure.positions[position - 1].ends?)));
     let planes = wires.into_group_map_by(|&(_, [from, to])| match from.0[0] == to.0[0] && from.0[2] != to.0[2] {
         true => (Axis::Z, from.0[0]),
         false => (Axis::X, from.0[2]),
@@ -46,11 +46,11 @@ impl<'a> Elevation<'a> {
         Self { grid, axis, line, scale, origin: [MARGIN + 10.0 + (ROOM[0] - scale * width) / 2.0, MARGIN + room] }
     }
 
-    fn node(&self, along: usize, floor: usize) -> Node {
-        Node(if self.axis == Axis::X { [along, floor, self.line] } else { [self.line, floor, along] })
+    fn node(&self, along: usize, floor: usize) -> GridPoint {
+        GridPoint(if self.axis == Axis::X { [along, floor, self.line] } else { [self.line, floor, along] })
     }
 
-    fn point(&self, node: Node) -> [f64; 2] {
+    fn point(&self, node: GridPoint) -> [f64; 2] {
         let position = self.grid.position(node);
         [self.origin[0] + self.scale * position[self.axis.coordinate()], self.origin[1] - self.scale * position[1]]
             .map(f64::round)
@@ -61,7 +61,7 @@ impl<'a> Elevation<'a> {
         format!("Line {}, with {} to the right", self.node(0, 0).line(across), self.axis)
     }
 
-    fn draw(&self, wires: &[(usize, [Node; 2])]) -> Markup {
+    fn draw(&self, wires: &[(usize, [GridPoint; 2])]) -> Markup {
         let (bays, storeys) = (self.grid.spans[self.axis.coordinate()].len(), self.grid.spans[1].len());
         let at = |along: usize, floor: usize| self.point(self.node(along, floor));
         let columns = (0..=bays).map(|along| [at(along, 0), at(along, storeys)]);
@@ -83,7 +83,7 @@ impl<'a> Elevation<'a> {
         }
     }
 
-    fn wire(&self, ends: [Node; 2]) -> Markup {
+    fn wire(&self, ends: [GridPoint; 2]) -> Markup {
         let across = 2 - self.axis.coordinate();
         let dashes = (ends[0].0[across] != ends[1].0[across]).then_some("7 4");
         let line = path([ends.map(|node| self.point(node))].into_iter());
@@ -91,7 +91,7 @@ impl<'a> Elevation<'a> {
     }
 
     /// Off the middle, so that crossed wires keep theirs apart.
-    fn label(&self, position: usize, ends: [Node; 2]) -> Markup {
+    fn label(&self, position: usize, ends: [GridPoint; 2]) -> Markup {
         let [from, to] = ends.map(|node| self.point(node));
         let [x, y] = [0, 1].map(|i| (0.25 * from[i] + 0.75 * to[i]).round());
         html! { text x=(x) y=(y + 5.0) stroke="white" stroke-width="4" paint-order="stroke" { (position) } }

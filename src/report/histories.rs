@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::Result;
-use crate::master::{Analysis, Energy, History};
+use crate::analysis::{Analysis, Energy, History};
 use crate::output::cannot_encode;
 
 /// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order.

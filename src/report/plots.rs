@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::analysis::{Analysis, Comparison, Energy, Figures, History, Incremental, Level, Spectrum};
 use crate::chart::{Chart, Pen};
-use crate::master::{Analysis, Comparison, Energy, Figures, History, Incremental, Level, Spectrum};
 use crate::structure::Mode;
 use crate::units::GRAVITY;
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Table;
-use crate::master::{Analysis, Comparison, Figures, Incremental, Level, Spectrum, Status};
+use crate::analysis::{Analysis, Comparison, Figures, Incremental, Level, Spectrum, Status};
 use crate::structure::{ModalSway, Mode, Structure};
 use crate::units::GRAVITY;
 
@@ -41,7 +41,7 @@ pub fn wires(analysis: &Analysis, structure: &Structure) -> Table {
     for (index, position) in analysis.positions.iter().enumerate() {
         table.row([
             position.to_string(),
-            structure.braces[position - 1].to_string(),
+            structure.positions[position - 1].to_string(),
             figure(100.0 * worst.wire_peak_strain[index], 3),
             figure(1e-3 * worst.wire_peak_force_n[index], 3),
             figure(worst.wire_energy_j[index], 2),

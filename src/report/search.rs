@@ -161,7 +161,7 @@ pub fn warnings(placement: &Placement) -> Vec<String> {
     .collect()
 }
 
-/// Without those that a [`Comparison`](crate::master::Comparison) of the chosen layout has `told` already.
+/// Without those that a [`Comparison`](crate::analysis::Comparison) of the chosen layout has `told` already.
 pub(crate) fn warnings_beside(placement: &Placement, told: &[String]) -> Vec<String> {
     let is_told =
         |warning: &str| warning.split_once(": ").is_some_and(|(_, rest)| told.contains(&format!("braced: {rest}")));

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::elevation::elevations;
 use super::page::{Block, Plot};
 use super::{Report, Table, fit, plots, response, search};
+use crate::analysis::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
 use crate::calibrate::Calibration;
-use crate::master::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
 use crate::search::{Placement, digest};
 use crate::structure::Mode;
 

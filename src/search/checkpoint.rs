@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 
 use super::control::Stopped;
 use super::{Control, Shard, Warning};
-use crate::master::{Motion, Problem, WireModel};
+use crate::analysis::{Motion, Problem, WireModel};
 use crate::structure::Axis;
 use crate::{InputError, Result};
 

@@ -53,7 +53,7 @@ pub enum Warning {
     #[error("cannot keep the checkpoint {file}: {cause}")]
     CheckpointLost { file: String, cause: String },
     #[error(transparent)]
-    Analysis(crate::master::Warning),
+    Analysis(crate::analysis::Warning),
     /// Read from a shard.
     #[error("{0}")]
     Text(String),

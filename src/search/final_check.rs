@@ -4,7 +4,7 @@ use itertools::chain;
 
 use super::{Choice, Demand, Goal, Validation, Warning};
 use crate::Result;
-use crate::master::{Analysis, Keep, Motion, Problem};
+use crate::analysis::{Analysis, Keep, Motion, Problem};
 
 pub(super) struct FinalCheck<'a> {
     problem: &'a Problem,

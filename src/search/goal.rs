@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Warning};
-use crate::master::{Analysis, Change, Response, Status, Wires};
+use crate::analysis::{Analysis, Change, Response, Status, Wires};
 
 /// A run that has diverged must still have figures that can be compared and stored.
 pub(super) const MAX_FIGURE: f64 = 1e9;

@@ -40,8 +40,8 @@ pub use shard::{Shard, merge};
 use itertools::Itertools;
 use rand::SeedableRng;
 
+use crate::analysis::{AnalysisError, Motion, Problem, Settle, Simulator};
 use crate::genetic::Random;
-use crate::master::{AnalysisError, Motion, Problem, Settle, Simulator};
 use crate::{Error, Result};
 use checkpoint::Checkpoint;
 use evaluate::{Context, Encoding, Models};

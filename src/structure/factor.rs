@@ -12,7 +12,7 @@ use faer::{Conj, Mat, Par, Side};
 use super::{Structure, StructureError};
 
 /// The most numbers in a factor: 800 MB.
-const MOST_ENTRIES: usize = 100_000_000;
+const MAX_ENTRIES: usize = 100_000_000;
 
 /// With no more degrees of freedom than this, finding a good order takes longer than it saves.
 const FEW: usize = 150;
@@ -42,7 +42,7 @@ impl Factor {
             return Err(StructureError::Mass);
         }
         let symbolic = analyse(&stiffness)?;
-        StructureError::limit("numbers in the factor of its stiffness", symbolic.len_val(), MOST_ENTRIES)?;
+        StructureError::limit("numbers in the factor of its stiffness", symbolic.len_val(), MAX_ENTRIES)?;
 
         let mut values = vec![0.0; symbolic.len_val()];
         let mut scratch = MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::model::{Member, StructuralModel};
 use super::vector::{AXES, UP};
-use super::{Axis, Grid, Node, Section, Steel, Structure};
+use super::{Axis, Grid, GridPoint, Section, Steel, Structure};
 use crate::InvalidValue;
 
 /// Which members have a plastic hinge at each end.
@@ -72,7 +72,7 @@ pub struct Frame {
 
 impl Frame {
     /// Assembles the frame, with wire positions on every diagonal and then between the `extra` pairs of nodes.
-    pub fn structure(&self, extra: &[[Node; 2]]) -> Result<Structure, InvalidValue> {
+    pub fn structure(&self, extra: &[[GridPoint; 2]]) -> Result<Structure, InvalidValue> {
         self.grid.check(self.storeys.len())?;
         let mut model = self.grid.model(self.out_of_plane(), self.rigid_floors);
         model.members = self.grid.members().map(|(from, along)| self.member(from, along)).collect();
@@ -90,7 +90,7 @@ impl Frame {
         }
     }
 
-    fn member(&self, from: Node, along: usize) -> Member {
+    fn member(&self, from: GridPoint, along: usize) -> Member {
         let (to, is_column) = (from.next(along), along == UP);
         let storey = &self.storeys[to.floor() - 1];
         let hinged =

@@ -14,9 +14,9 @@ use crate::InvalidValue;
 /// A node, by its place along X, Y and Z. Its name `B3-2` reads: line B along X, line 3 along Z, floor 2.
 /// The ground is floor 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub struct Node(pub [usize; 3]);
+pub struct GridPoint(pub [usize; 3]);
 
-impl Node {
+impl GridPoint {
     /// The name of its line along `axis`: letters along X, and a number along Z.
     pub fn line(self, axis: Axis) -> String {
         let place = self.0[axis.coordinate()];
@@ -41,12 +41,12 @@ impl Node {
 /// Text that does not name a node.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a node: write the line along X, the line along Z and the floor, such as \"A1-0\" or \"C2-3\"")]
-pub struct NodeError(String);
+pub struct GridPointError(String);
 
-impl FromStr for Node {
-    type Err = NodeError;
+impl FromStr for GridPoint {
+    type Err = GridPointError;
 
-    fn from_str(name: &str) -> Result<Self, NodeError> {
+    fn from_str(name: &str) -> Result<Self, GridPointError> {
         let parse = || {
             let (letters, numbers) = name.split_at(name.find(|c: char| !c.is_ascii_alphabetic())?);
             let (z, floor) = numbers.split_once('-')?;
@@ -54,11 +54,11 @@ impl FromStr for Node {
             let x = letters.bytes().try_fold(0_usize, |x, letter| x.checked_mul(26)?.checked_add(place(letter)))?;
             Some(Self([x.checked_sub(1)?, floor.parse().ok()?, z.parse::<usize>().ok()?.checked_sub(1)?]))
         };
-        parse().ok_or_else(|| NodeError(name.into()))
+        parse().ok_or_else(|| GridPointError(name.into()))
     }
 }
 
-impl fmt::Display for Node {
+impl fmt::Display for GridPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}-{}", self.line(Axis::X), self.line(Axis::Z), self.floor())
     }
@@ -78,23 +78,23 @@ impl Grid {
     }
 
     /// Whether `node` is one of the grid's.
-    pub fn contains(&self, node: Node) -> bool {
+    pub fn contains(&self, node: GridPoint) -> bool {
         node.0.iter().zip(self.counts()).all(|(&place, count)| place < count)
     }
 
     /// Where a node is.
-    pub fn position(&self, node: Node) -> [f64; 3] {
+    pub fn position(&self, node: GridPoint) -> [f64; 3] {
         std::array::from_fn(|coordinate| self.spans[coordinate].iter().take(node.0[coordinate]).sum())
     }
 
     /// The nodes of a floor, along X first.
-    pub fn floor(&self, floor: usize) -> impl Iterator<Item = Node> + Clone + use<> {
+    pub fn floor(&self, floor: usize) -> impl Iterator<Item = GridPoint> + Clone + use<> {
         let [xs, _, zs] = self.counts();
-        iproduct!(0..zs, 0..xs).map(move |(z, x)| Node([x, floor, z]))
+        iproduct!(0..zs, 0..xs).map(move |(z, x)| GridPoint([x, floor, z]))
     }
 
     /// The columns and beams, each as its first node and the coordinate along which it runs to the next.
-    pub fn members(&self) -> impl Iterator<Item = (Node, usize)> {
+    pub fn members(&self) -> impl Iterator<Item = (GridPoint, usize)> {
         let storey = move |floor: usize| {
             let columns = self.floor(floor - 1).map(|node| (node, UP));
             let beams = iproduct!(self.floor(floor), [0, 2]).filter(|&(node, along)| self.contains(node.next(along)));
@@ -104,14 +104,14 @@ impl Grid {
     }
 
     /// A node's index in the grid's [model](Self::model).
-    pub(super) fn index(&self, Node([x, floor, z]): Node) -> usize {
+    pub(super) fn index(&self, GridPoint([x, floor, z]): GridPoint) -> usize {
         let [xs, _, zs] = self.counts();
         x + xs * (z + zs * floor)
     }
 
     /// A model that has the grid's nodes and floors, and nothing else yet. No node can make the `fixed` motions.
     pub(super) fn model(&self, fixed: [bool; 6], rigid_floors: bool) -> StructuralModel {
-        let node = |node: Node| model::Node {
+        let node = |node: GridPoint| model::Node {
             name: node.to_string(),
             position: self.position(node),
             mass: 0.0,
@@ -134,9 +134,9 @@ impl Grid {
         &self,
         mut model: StructuralModel,
         axes: &[Axis],
-        extra: &[[Node; 2]],
+        extra: &[[GridPoint; 2]],
     ) -> Result<Structure, InvalidValue> {
-        let last = Node(self.counts().map(|count| count - 1));
+        let last = GridPoint(self.counts().map(|count| count - 1));
         for (index, &[from, to]) in extra.iter().enumerate() {
             let key = format!("wires.between.{index}");
             for node in [from, to] {
@@ -149,7 +149,7 @@ impl Grid {
         let positions: Vec<_> = diagonals.chain(extra.iter().map(|&ends| (ends, None))).collect();
         model.positions = positions.iter().map(|(ends, _)| ends.map(|node| self.index(node))).collect();
         let mut structure = Structure { grid: Some(self.clone()), ..model.assemble()? };
-        for (brace, (ends, diagonal)) in structure.braces.iter_mut().zip(positions) {
+        for (brace, (ends, diagonal)) in structure.positions.iter_mut().zip(positions) {
             (brace.ends, brace.diagonal) = (Some(ends), diagonal);
         }
         Ok(structure)
@@ -165,10 +165,10 @@ impl Grid {
     }
 
     /// By storey, then plane, then bay. The diagonal that rises along `axis` comes before the one that falls.
-    fn diagonals(&self, axis: Axis) -> impl Iterator<Item = [Node; 2]> {
+    fn diagonals(&self, axis: Axis) -> impl Iterator<Item = [GridPoint; 2]> {
         let (along, counts) = (axis.coordinate(), self.counts());
         iproduct!(1..counts[UP], 0..counts[2 - along], 1..counts[along]).flat_map(move |(floor, plane, bay)| {
-            let mut corner = Node([plane, floor - 1, plane]);
+            let mut corner = GridPoint([plane, floor - 1, plane]);
             corner.0[along] = bay - 1;
             [[corner, corner.next(along).next(UP)], [corner.next(along), corner.next(UP)]]
         })
@@ -182,11 +182,11 @@ mod tests {
     #[test]
     fn names_read_back() {
         for (name, place) in [("A1-0", [0, 0, 0]), ("C2-11", [2, 11, 1]), ("AA10-3", [26, 3, 9])] {
-            assert_eq!(name.parse(), Ok(Node(place)));
-            assert_eq!(Node(place).to_string(), name);
+            assert_eq!(name.parse(), Ok(GridPoint(place)));
+            assert_eq!(GridPoint(place).to_string(), name);
         }
         for name in ["", "1-1", "A0-1", "A1", "A1--1", "É1-1", "ZZZZZZZZZZZZZZZZZZ1-1"] {
-            assert!(name.parse::<Node>().is_err(), "{name}");
+            assert!(name.parse::<GridPoint>().is_err(), "{name}");
         }
     }
 }

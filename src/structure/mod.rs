@@ -3,7 +3,6 @@
 //! A [`Structure`] is linear. Wires and yielding act on it as local forces, each along a [`Pattern`] of its
 //! degrees of freedom. Y is up, and the ground moves along X and Z.
 
-mod brace;
 mod damping;
 mod factor;
 mod forces;
@@ -11,6 +10,7 @@ mod frame;
 mod grid;
 pub mod model;
 mod modes;
+mod position;
 mod reduction;
 mod ritz;
 mod section;
@@ -24,21 +24,21 @@ use itertools::chain;
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
-pub use brace::Brace;
 pub use damping::Damping;
 pub use factor::Factor;
 pub use forces::{MemberForces, MemberStress};
 pub use frame::{Frame, FrameStorey, Gravity, Hinges};
-pub use grid::{Grid, Node, NodeError};
+pub use grid::{Grid, GridPoint, GridPointError};
 pub use model::Steel;
 pub use modes::{ModalSway, Mode, natural_modes};
+pub use position::Position;
 pub use reduction::{Reduced, Reduction};
 pub use section::{Bending, Section};
 pub use shear::{ShearBuilding, ShearStorey};
 pub use sparse::{Entries, Pattern};
 
 /// The most degrees of freedom that a structure may have.
-pub const MOST_DEGREES_OF_FREEDOM: usize = 150_000;
+pub const MAX_DEGREES_OF_FREEDOM: usize = 150_000;
 
 /// A structure that cannot be analysed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -141,8 +141,8 @@ pub struct Structure {
     pub heights: Vec<f64>,
     /// The directions in which it can be shaken, X first.
     pub sways: Vec<Sway>,
-    /// Wire position `n` is `braces[n - 1]`.
-    pub braces: Vec<Brace>,
+    /// Wire position `n` is `positions[n - 1]`.
+    pub positions: Vec<Position>,
     /// Where it can yield.
     pub hinges: Vec<Hinge>,
     /// Its beams and columns.
@@ -175,7 +175,7 @@ impl Structure {
         InvalidValue::unless(self.hinges.iter().all(sound), "structure.hinges", cause)?;
         let patterns = chain!(
             self.sways.iter().flat_map(|sway| chain!([&sway.influence], &sway.floors)),
-            self.braces.iter().flat_map(|brace| chain!([&brace.elongation], &brace.sideways)),
+            self.positions.iter().flat_map(|brace| chain!([&brace.elongation], &brace.sideways)),
             self.hinges.iter().map(|hinge| &hinge.elastic_force),
             self.members.iter().map(|member| &member.axial),
         );

@@ -11,7 +11,7 @@ use super::sparse::{columns, measure};
 use super::{Damping, Factor, MemberForces, Pattern, StructureError, Sway};
 
 /// The most ports: the flexibility between them then takes 128 MB.
-const MOST_PORTS: usize = 4_000;
+const MAX_PORTS: usize = 4_000;
 
 /// How many random mixtures of the ports' loads seed the basis. They find the modes that the floors' loads miss.
 const MIXTURES: usize = 16;
@@ -88,7 +88,7 @@ impl<'a> Reduction<'a> {
         ports: Vec<Pattern>,
         members: &'a [MemberForces],
     ) -> Result<Self, StructureError> {
-        StructureError::limit("wire positions and hinges", ports.len(), MOST_PORTS)?;
+        StructureError::limit("wire positions and hinges", ports.len(), MAX_PORTS)?;
         let basis = Basis::new(factor, || first_loads(factor, &sways, &ports))?;
         let on_masses = ports.iter().flat_map(|port| &port.0).all(|(dof, _)| factor.massive.binary_search(dof).is_ok());
         let axial_forces: Vec<_> = members.iter().map(|member| &member.axial).collect();

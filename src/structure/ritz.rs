@@ -12,7 +12,7 @@ use super::{Factor, Pattern, StructureError};
 const FEW_MASSES: usize = 200;
 
 /// The most numbers in a basis: 280 MB.
-const MOST_ENTRIES: usize = 35_000_000;
+const MAX_ENTRIES: usize = 35_000_000;
 
 /// A vector with less than this share of its energy outside the basis adds only rounding error to it.
 const DEPENDENT: f64 = 1e-18;
@@ -88,7 +88,7 @@ impl<'a> Basis<'a> {
 
     fn add_blocks(&mut self, blocks: usize) -> Result<(), StructureError> {
         let wanted = self.vectors.ncols() + blocks * self.loads.ncols();
-        StructureError::limit("numbers in its mode shapes", wanted * self.factor.size(), MOST_ENTRIES)?;
+        StructureError::limit("numbers in its mode shapes", wanted * self.factor.size(), MAX_ENTRIES)?;
         if wanted >= self.factor.massive.len() {
             return self.complete();
         }

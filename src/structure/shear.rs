@@ -2,7 +2,7 @@
 
 use super::model::ShearSpring;
 use super::vector::UP;
-use super::{Axis, Gravity, Grid, Node, Structure};
+use super::{Axis, Gravity, Grid, GridPoint, Structure};
 use crate::InvalidValue;
 
 /// A storey's resistance along one axis.
@@ -31,7 +31,7 @@ pub struct ShearBuilding {
 
 impl ShearBuilding {
     /// Assembles the building, with wire positions on every diagonal and then between the `extra` pairs of nodes.
-    pub fn structure(&self, extra: &[[Node; 2]]) -> Result<Structure, InvalidValue> {
+    pub fn structure(&self, extra: &[[GridPoint; 2]]) -> Result<Structure, InvalidValue> {
         self.grid.check(self.floor_masses.len())?;
         self.storeys.iter().try_for_each(|(_, storeys)| self.grid.check(storeys.len()))?;
         let axes: Vec<_> = self.storeys.iter().map(|&(axis, _)| axis).collect();
@@ -49,7 +49,7 @@ impl ShearBuilding {
         let (mut springs, mut weight) = (Vec::new(), 0.0);
         let storeys = storeys.iter().zip(&self.floor_masses).zip(&self.grid.spans[UP]).enumerate();
         for (index, ((&ShearStorey { stiffness, yield_shear }, &mass), height)) in storeys.rev() {
-            let ends = [index, index + 1].map(|floor| self.grid.index(Node([0, floor, 0])));
+            let ends = [index, index + 1].map(|floor| self.grid.index(GridPoint([0, floor, 0])));
             let spring = ShearSpring { ends, axis, stiffness, strength: yield_shear, hardening: self.hardening };
             weight += self.gravity.weight(mass, index, 1.0);
             springs.push(spring);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use sma_cosim::master::{Analysis, Keep, Link, Motion, Problem, Scaling, Status, Wires};
+use sma_cosim::analysis::{Analysis, Keep, Link, Motion, Problem, Scaling, Status, Wires};
 use sma_cosim::solver::Newmark;
 use sma_cosim::structure::{Damping, Frame, Gravity, Hinges, Section, ShearBuilding, StructureError};
 

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::path::Path;
 
 use serde_json::Value;
-use sma_cosim::master::{Keep, Motion, Problem, Status};
+use sma_cosim::analysis::{Keep, Motion, Problem, Status};
 use sma_cosim::structure::{Damping, Frame, Gravity, Section};
 
 use crate::common::{json, numbers, shared, sma};

@@ -1,6 +1,6 @@
 //! The library does not trust its caller.
 
-use sma_cosim::master::{Keep, Motion, Problem, Record, Wires};
+use sma_cosim::analysis::{Keep, Motion, Problem, Record, Wires};
 use sma_cosim::structure::model::{Floor, Node, ShearSpring, StructuralModel};
 use sma_cosim::structure::{Axis, Damping, Pattern, Section};
 use sma_cosim::{Error, InvalidValue};
@@ -17,7 +17,7 @@ fn a_problem_that_cannot_be_is_refused_by_its_key() {
         ("wires.prestrain", |problem| problem.wires = Some(Wires { prestrain: f64::NAN, ..flag_wires(0.002) })),
         ("structure.damping.ratio", |problem| problem.damping = Damping::Uniform(-0.1)),
         ("structure.storeys", |problem| problem.structure.heights.push(3.0)),
-        ("structure", |problem| problem.structure.braces[0].elongation = Pattern::unit(99)),
+        ("structure", |problem| problem.structure.positions[0].elongation = Pattern::unit(99)),
         ("analysis.step", |problem| problem.settings.step = Some(0.0)),
         ("records", |problem| {
             problem.motions[0] = Motion::new("", Record { step: 0.1, acceleration: vec![f64::NAN; 9] })

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use sma_cosim::analysis::{Motion, Problem, Record, Settings, Wires};
 use sma_cosim::input::{RecordOptions, read_record};
 use sma_cosim::law::{Law, Model};
-use sma_cosim::master::{Motion, Problem, Record, Settings, Wires};
 use sma_cosim::structure::{
     Axis, Damping, Frame, FrameStorey, Gravity, Grid, Hinges, Mode, Section, ShearBuilding, ShearStorey, Steel,
     Structure, StructureError,

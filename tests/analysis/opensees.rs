@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use sma_cosim::Study;
-use sma_cosim::master::Keep;
+use sma_cosim::analysis::Keep;
 
 use crate::common::{json, numbers, project, python, shared, stdout};
 use crate::models::{FLAG, assert_close, edited, folder, write};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sma_cosim::analysis::{Brace, Keep, Problem, Settle, Status, WireModel, Wires};
 use sma_cosim::law::{Reaction, Spring, Wire};
-use sma_cosim::master::{Brace, Keep, Problem, Settle, Status, WireModel, Wires};
 use sma_cosim::solver::{Installed, Plant, Stepper, WireSource};
 use sma_cosim::structure::{Damping, Frame, Hinges};
 
@@ -58,7 +58,7 @@ fn a_mirror_image_across_the_plane_of_shaking_has_the_same_drifts() {
 #[test]
 fn each_brace_has_its_own_size() {
     let bare = problem(shear(2, 2e4, 2e7, Some(2e5)).structure(&[]).unwrap(), 0.02, el_centro(6.0, 5.0), 0.005);
-    let mut problem = Problem { wires: Some(Wires { link: sma_cosim::master::Link::Rigid, ..bundles() }), ..bare };
+    let mut problem = Problem { wires: Some(Wires { link: sma_cosim::analysis::Link::Rigid, ..bundles() }), ..bare };
     let brace = |position, count, length| Brace { position, count, length: Some(length) };
     let sized = problem.analyse_braces(&[brace(1, 30.0, 2.0), brace(4, 1e-9, 1.0)], Keep::Peaks).unwrap().mean;
     problem.wires = problem.wires.map(|wires| Wires { count: 30.0, length: Some(2.0), ..wires });

@@ -68,7 +68,7 @@ fn a_setting_that_an_fmu_cannot_take_is_remarked() {
 
 /// The master's own histories of the study in `folder`: the ground's acceleration, and each output by its FMU name.
 fn masters_histories(folder: &Path, positions: &[usize]) -> (Vec<f64>, Vec<(String, Vec<f64>)>) {
-    use sma_cosim::{Study, master::Keep};
+    use sma_cosim::{Study, analysis::Keep};
     let study = Study::open(&folder.join("study.toml"), None).unwrap();
     let mut history = study.problem.analyse(positions, Keep::Histories).unwrap().records.remove(0).history.unwrap();
     let named = |name: &str, numbers: &[usize], columns: Vec<Vec<f64>>| {

@@ -1,7 +1,7 @@
 //! What a search may claim: proven, screened or neither.
 
 use itertools::Itertools;
-use sma_cosim::master::{Analysis, Keep, Status};
+use sma_cosim::analysis::{Analysis, Keep, Status};
 use sma_cosim::report::search::{text, warnings};
 use sma_cosim::search::{Assurance, Method, Objective, Options};
 

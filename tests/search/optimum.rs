@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 use itertools::Itertools;
 use sma_cosim::Study;
-use sma_cosim::master::{Figures, Keep, Status};
+use sma_cosim::analysis::{Figures, Keep, Status};
 use sma_cosim::search::{Assurance, Method, Objective, Options, Suite};
 use sma_cosim::structure::Axis;
 use sma_cosim::units::{Acceleration, Ratio};
@@ -42,9 +42,9 @@ fn the_known_optima_are_those_of_brute_force() {
     for (text, optima) in known_optima() {
         let study = Case::new(&text).open();
         let objective = |set: &[usize]| study.problem.analyse(set, Keep::Peaks).unwrap().mean.objective_m;
-        let is_shaken = |&position: &usize| study.problem.structure.braces[position - 1].diagonal == Some(Axis::X);
+        let is_shaken = |&position: &usize| study.problem.structure.positions[position - 1].diagonal == Some(Axis::X);
         for (count, optimum) in [2, 4].into_iter().zip(optima) {
-            let sets = (1..=study.problem.structure.braces.len()).filter(is_shaken).combinations(count);
+            let sets = (1..=study.problem.structure.positions.len()).filter(is_shaken).combinations(count);
             assert_abs_diff_eq!(1e3 * least(sets.map(|set| objective(&set))), optimum, epsilon = 5e-6);
         }
     }

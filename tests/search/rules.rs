@@ -1,7 +1,7 @@
 //! Where wires may go, and mistakes in saying so.
 
 use itertools::Itertools;
-use sma_cosim::master::Keep;
+use sma_cosim::analysis::Keep;
 use sma_cosim::search::{Method, Options};
 
 use crate::studies::{Case, search, small, wires};

@@ -21,7 +21,7 @@ use itertools::Itertools;
 use super::source::quoted;
 use super::table::Table;
 use super::{Choice, Source};
-use crate::master::Record;
+use crate::analysis::Record;
 use crate::units::{Dimension, GRAVITY, Time, Unit, UnitName};
 use crate::{InputError, Result};
 pub use channel::RecordNote;

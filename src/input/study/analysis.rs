@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::values::{NotNegative, Positive, Share};
 use crate::InputError;
+use crate::analysis::Settings;
 use crate::input::Document;
-use crate::master::Settings;
 use crate::solver::Newmark;
 use crate::units::Time;
 

@@ -10,7 +10,7 @@ use super::files::existing;
 use super::structure::{Built, DampingTable, Spans};
 use super::values::{Positive, si};
 use crate::input::{Document, read_matrix};
-use crate::structure::{Axis, Brace, Entries, Pattern, Structure, Sway};
+use crate::structure::{Axis, Entries, Pattern, Position, Structure, Sway};
 use crate::units::{Length, Mass, Stiffness};
 use crate::{InputError, Result};
 
@@ -60,7 +60,7 @@ impl MatricesTable {
         }
         let braces = self.braces.iter().enumerate().map(|(index, brace)| keys.brace(index, brace)).try_collect()?;
         let (heights, sways) = (si(&self.storeys), self.sways(&keys)?);
-        let structure = Structure { stiffness, mass, heights, sways, braces, ..Structure::default() };
+        let structure = Structure { stiffness, mass, heights, sways, positions: braces, ..Structure::default() };
         Ok(Built { structure, damping: self.damping.0, yield_stress: None, files })
     }
 
@@ -124,13 +124,13 @@ impl Keys<'_> {
         }
     }
 
-    fn brace(&self, index: usize, brace: &BraceTable) -> Result<Brace, InputError> {
+    fn brace(&self, index: usize, brace: &BraceTable) -> Result<Position, InputError> {
         let key = format!("braces.{index}");
         if brace.cosines.len() != brace.dofs.len() || !brace.cosines.iter().all(|cosine| cosine.is_finite()) {
             return Err(self.error(&key, "needs a finite number in `cosines` for each of its `dofs`"));
         }
         let elongation = self.pattern(&key, &brace.dofs, brace.cosines.iter().copied())?;
-        Ok(Brace { length: brace.length.0, elongation, ..Brace::default() })
+        Ok(Position { length: brace.length.0, elongation, ..Position::default() })
     }
 }
 

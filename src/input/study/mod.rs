@@ -20,8 +20,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Document;
+use crate::analysis::{AnalysisError, Brace, Motion, Problem, WireModel, Wires};
 use crate::fmu::Mapping;
-use crate::master::{AnalysisError, Brace, Motion, Problem, WireModel, Wires};
 use crate::solver::StepError;
 use crate::{Error, InvalidValue, Result, search};
 use analysis::AnalysisTable;
@@ -105,7 +105,7 @@ impl StudyFile {
         let Root { wires, records, validation_records, analysis, place, .. } = document.get("")?;
         let built = structure::read(&document, &wires.between)?;
         let mut sources = Sources { files: [vec![path.into()], built.files].concat(), notes: Vec::new() };
-        let count = built.structure.braces.len();
+        let count = built.structure.positions.len();
         let bare = Problem {
             settings: analysis.settings(&document, built.yield_stress)?,
             motions: records::read(&document, "records", &records, &mut sources)?,

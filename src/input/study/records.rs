@@ -10,8 +10,8 @@ use super::files::{existing, matching};
 use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use super::{Sources, StudyFile};
 use crate::Result;
+use crate::analysis::{Motion, Record, Scaling};
 use crate::input::{Choice, Document, Kind, RecordOptions, identify, read_record};
-use crate::master::{Motion, Record, Scaling};
 use crate::structure::Axis;
 use crate::units::{Acceleration, Time, UnitName};
 

@@ -10,12 +10,12 @@ use super::matrices::MatricesTable;
 use super::shear::ShearTable;
 use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::input::Document;
-use crate::structure::{Damping, Gravity, Grid, MOST_DEGREES_OF_FREEDOM, Node, Structure, StructureError};
+use crate::structure::{Damping, Gravity, Grid, GridPoint, MAX_DEGREES_OF_FREEDOM, Structure, StructureError};
 use crate::units::{Acceleration, Force, GRAVITY, Length, Time};
 use crate::{InputError, InvalidValue, Result};
 
 /// The most diagonals in a grid.
-const MOST_POSITIONS: usize = 300_000;
+const MAX_POSITIONS: usize = 300_000;
 
 pub type Spans = Vec<Positive<Length>>;
 pub type FloorLoads = Option<OneOrList<NotNegative<Force>>>;
@@ -87,8 +87,8 @@ impl<'a> GridKeys<'a> {
         if floors == 1 {
             return Err(keys.error("storeys", "there must be at least one storey"));
         }
-        StructureError::limit("degrees of freedom", total(freedoms(xs * zs)), MOST_DEGREES_OF_FREEDOM)
-            .and(StructureError::limit("wire positions", total(2 * (2 * xs * zs - xs - zs)), MOST_POSITIONS))
+        StructureError::limit("degrees of freedom", total(freedoms(xs * zs)), MAX_DEGREES_OF_FREEDOM)
+            .and(StructureError::limit("wire positions", total(2 * (2 * xs * zs - xs - zs)), MAX_POSITIONS))
             .map_err(|error| keys.error("storeys", error))?;
         Ok(keys)
     }
@@ -127,10 +127,10 @@ impl<'a> GridKeys<'a> {
     }
 
     /// The nodes of `wires.between`.
-    pub fn ends(&self, between: &[[String; 2]]) -> Result<Vec<[Node; 2]>, InputError> {
+    pub fn ends(&self, between: &[[String; 2]]) -> Result<Vec<[GridPoint; 2]>, InputError> {
         let pair = |(index, [from, to]): (usize, &[String; 2])| {
             let node = |name: &String| {
-                name.parse::<Node>().map_err(|error| self.document.error(&format!("wires.between.{index}"), error))
+                name.parse::<GridPoint>().map_err(|error| self.document.error(&format!("wires.between.{index}"), error))
             };
             Ok([node(from)?, node(to)?])
         };

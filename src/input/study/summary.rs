@@ -40,12 +40,12 @@ impl StudyFile {
             peak_m_s2: motion.scale.abs() * motion.main.1.peak(),
             duration_s: motion.duration,
         });
-        let brace = |position: &usize| structure.braces[position - 1].to_string();
+        let brace = |position: &usize| structure.positions[position - 1].to_string();
         Summary {
             degrees_of_freedom: structure.size(),
             storeys: structure.heights.len(),
             hinges: structure.hinges.len(),
-            wire_positions: structure.braces.len(),
+            wire_positions: structure.positions.len(),
             model: self.model.as_ref().map(|source| match source {
                 ModelSource::Inline(law) => law.name().into(),
                 ModelSource::File(path) => path.display().to_string(),

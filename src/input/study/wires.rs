@@ -8,9 +8,9 @@ use serde::de::IgnoredAny;
 
 use super::values::{NotNegative, Positive, Share};
 use crate::InputError;
+use crate::analysis::{Brace, Link, WireModel, Wires};
 use crate::fmu::Mapping;
 use crate::input::Document;
-use crate::master::{Brace, Link, WireModel, Wires};
 use crate::units::{Length, Rate, Stiffness, Stress, Temperature};
 
 #[derive(Default, Deserialize)]

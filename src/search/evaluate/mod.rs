@@ -13,7 +13,7 @@ use super::checkpoint::Checkpoint;
 use super::control::Stopped;
 use super::goal::Score;
 use super::{Assurance, Control, Demand, Goal};
-use crate::master::Brace;
+use crate::analysis::Brace;
 pub(super) use models::{Model, Models, Outcome, Work};
 pub(super) use screen::{MIN_GAIN_WORK, Screen};
 

@@ -6,8 +6,8 @@ use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::analysis::{Brace, Keep, Measure, Peaks, Response, Simulator};
 use crate::law::Terms;
-use crate::master::{Brace, Keep, Measure, Peaks, Response, Simulator};
 use crate::search::goal::{MAX_FIGURE, has_failed};
 use crate::search::{Demand, Goal, Objective};
 use crate::solver::batch::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};

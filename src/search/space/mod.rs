@@ -15,8 +15,8 @@ use super::error::{invalid, require};
 use super::evaluate::{Encoding, Layout};
 use super::{Method, Options};
 use crate::InvalidValue;
+use crate::analysis::{Brace, Problem, Simulator};
 use crate::genetic::Random;
-use crate::master::{Brace, Problem, Simulator};
 pub(super) use ranking::{MAX_LAYOUTS, Ranking};
 use rules::{Rules, Unit};
 

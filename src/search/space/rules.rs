@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::symmetry::Images;
 use crate::InvalidValue;
-use crate::master::Problem;
+use crate::analysis::Problem;
 use crate::search::Options;
 use crate::search::error::{invalid, require};
 
@@ -23,7 +23,7 @@ pub(super) struct Rules {
 impl Rules {
     pub fn new(problem: &Problem, options: &Options) -> Result<Self, InvalidValue> {
         check_lists(problem, options)?;
-        let (axes, braces) = (problem.axes(), &problem.structure.braces);
+        let (axes, braces) = (problem.axes(), &problem.structure.positions);
         let images = Images::new(&problem.structure);
         // A position's partners may not exist, as for a lone brace between two nodes.
         let unit = |position: usize| {
@@ -56,7 +56,7 @@ impl Rules {
 }
 
 fn check_lists(Problem { structure, .. }: &Problem, options: &Options) -> Result<(), InvalidValue> {
-    let (count, allowed) = (structure.braces.len(), options.allowed.as_deref().unwrap_or_default());
+    let (count, allowed) = (structure.positions.len(), options.allowed.as_deref().unwrap_or_default());
     for (key, list) in [("allowed", allowed), ("forbidden", &options.forbidden), ("fixed", &options.fixed)] {
         if let Some(position) = list.iter().find(|position| !(1..=count).contains(position)) {
             return Err(invalid(

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use faer::Mat;
 use itertools::{Itertools, iproduct};
 
-use crate::master::{Problem, Simulator};
-use crate::structure::{Axis, Node, Pattern, Structure};
+use crate::analysis::{Problem, Simulator};
+use crate::structure::{Axis, GridPoint, Pattern, Structure};
 
 /// Lengths, direction cosines and flexibilities that differ by less than this share are the same.
 const ROUNDING: f64 = 1e-9;
@@ -17,19 +17,19 @@ const SOLVED_ROUNDING: f64 = 1e-6;
 /// Finds positions from their ends.
 pub(super) struct Images<'a> {
     structure: &'a Structure,
-    by_ends: HashMap<[Node; 2], usize>,
+    by_ends: HashMap<[GridPoint; 2], usize>,
 }
 
 impl<'a> Images<'a> {
     pub fn new(structure: &'a Structure) -> Self {
-        let ends = structure.braces.iter().enumerate().filter_map(|(index, brace)| Some((brace.ends?, index + 1)));
+        let ends = structure.positions.iter().enumerate().filter_map(|(index, brace)| Some((brace.ends?, index + 1)));
         let both_ways = ends.rev().flat_map(|([a, b], position)| [([a, b], position), ([b, a], position)]);
         Self { structure, by_ends: both_ways.collect() }
     }
 
     /// The brace that crosses this one.
     pub fn opposite(&self, position: usize) -> Option<usize> {
-        let [mut a, mut b] = self.structure.braces[position - 1].ends?;
+        let [mut a, mut b] = self.structure.positions[position - 1].ends?;
         std::mem::swap(&mut a.0[1], &mut b.0[1]);
         self.by_ends.get(&[a, b]).copied()
     }
@@ -38,7 +38,7 @@ impl<'a> Images<'a> {
     pub fn mirrored(&self, position: usize, axis: Axis) -> Option<usize> {
         let across = 2 - axis.coordinate();
         let last = self.structure.grid.as_ref()?.counts()[across] - 1;
-        let mut ends = self.structure.braces[position - 1].ends?;
+        let mut ends = self.structure.positions[position - 1].ends?;
         ends.iter_mut().for_each(|node| node.0[across] = last - node.0[across]);
         self.by_ends.get(&ends).copied()
     }
@@ -51,7 +51,7 @@ pub(super) fn stand_ins(problem: &Problem, positions: impl Iterator<Item = usize
     let exact_chord = problem.wires.as_ref().is_some_and(|wires| wires.exact_chord);
     let mut firsts = HashMap::new();
     let stand_in = |position: usize| {
-        let brace = &problem.structure.braces[position - 1];
+        let brace = &problem.structure.positions[position - 1];
         let sideways = exact_chord.then(|| brace.sideways.each_ref().map(rounded));
         (position, *firsts.entry((round(brace.length.ln()), rounded(&brace.elongation), sideways)).or_insert(position))
     };

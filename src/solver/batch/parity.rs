@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Batch, Shaking};
 use crate::Study;
-use crate::master::{Brace, Measure, Settle};
+use crate::analysis::{Brace, Measure, Settle};
 
 const SHEAR: &str = "kind = 'shear'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nfloor_masses = '40 t'\n\
     storey_stiffnesses = '25000 kN/m'\nstorey_yield_shears = '300 kN'\nhardening = 0.05";

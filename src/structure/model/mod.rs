@@ -4,7 +4,7 @@ mod dofs;
 mod member;
 
 use super::vector::{self, Vector3};
-use super::{Axis, Brace, Entries, Hinge, Pattern, Structure, Sway};
+use super::{Axis, Entries, Hinge, Pattern, Position, Structure, Sway};
 use crate::InvalidValue;
 use dofs::DofMap;
 pub use member::{Member, Steel};
@@ -73,7 +73,7 @@ impl StructuralModel {
             mass: Entries::zeros(dofs.count()),
             heights: self.floors.iter().map(|floor| floor.height).collect(),
             sways: [Axis::X, Axis::Z].into_iter().filter_map(|axis| self.sway(axis, &dofs)).collect(),
-            braces: self.positions.iter().map(|&ends| self.position(ends, &dofs)).collect(),
+            positions: self.positions.iter().map(|&ends| self.position(ends, &dofs)).collect(),
             ..Structure::default()
         };
         for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != 0.0) {
@@ -115,10 +115,10 @@ impl StructuralModel {
         (!influence.0.is_empty()).then_some(Sway { axis, influence, floors })
     }
 
-    fn position(&self, ends: [usize; 2], dofs: &DofMap) -> Brace {
+    fn position(&self, ends: [usize; 2], dofs: &DofMap) -> Position {
         let chord = self.chord(ends);
         let [elongation, a, b] = vector::triad(chord).map(|direction| dofs.offset(ends, direction));
-        Brace { length: vector::norm(chord), elongation, sideways: [a, b], ends: None, diagonal: None }
+        Position { length: vector::norm(chord), elongation, sideways: [a, b], ends: None, diagonal: None }
     }
 }
 

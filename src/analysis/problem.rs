@@ -11,7 +11,7 @@ use crate::solver::Newmark;
 use crate::structure::{Axis, Damping, Mode, Structure, StructureError, Sway, natural_modes};
 
 /// The most steps in one run.
-pub const MOST_STEPS: usize = 50_000_000;
+pub const MAX_STEPS: usize = 50_000_000;
 
 /// A longer step that skips samples misses most of an earthquake, s.
 const LONGEST_STEP: f64 = 0.1;
@@ -94,7 +94,7 @@ impl Problem {
 
     /// Checks that each of `positions` exists, and is named once.
     pub fn check_positions(&self, positions: &[usize]) -> Result<(), AnalysisError> {
-        let count = self.structure.braces.len();
+        let count = self.structure.positions.len();
         if let Some(&position) = positions.iter().find(|position| !(1..=count).contains(position)) {
             return Err(AnalysisError::NoSuchPosition { position, count });
         }
@@ -105,7 +105,7 @@ impl Problem {
     pub fn check_layout(&self, layout: &[Brace]) -> Result<(), AnalysisError> {
         self.check_positions(&positions_of(layout))?;
         for &Brace { position, count, length } in layout {
-            let chord = self.structure.braces[position - 1].length;
+            let chord = self.structure.positions[position - 1].length;
             let length = length.unwrap_or(chord);
             if !(count > 0.0 && count.is_finite() && length > 0.0) {
                 return Err(AnalysisError::EmptyBrace(position));

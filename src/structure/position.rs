@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Axis, Node, Pattern};
+use super::{Axis, GridPoint, Pattern};
 
 /// A position for a wire.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Brace {
+pub struct Position {
     /// The chord's length.
     pub length: f64,
     /// The chord's change in length, for small displacements.
@@ -16,12 +16,12 @@ pub struct Brace {
     /// The motion of one end past the other, in the two directions across the chord.
     pub sideways: [Pattern; 2],
     /// The nodes that it joins, unless the structure was given as matrices.
-    pub ends: Option<[Node; 2]>,
+    pub ends: Option<[GridPoint; 2]>,
     /// The axis of its plane, if it is the diagonal of a bay.
     pub diagonal: Option<Axis>,
 }
 
-impl fmt::Display for Brace {
+impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ends {
             Some([from, to]) => write!(f, "{from} to {to}"),

@@ -3,7 +3,6 @@
 //! A [`Problem`] is a structure, its wires and its ground motions. [`Problem::analyse`] shakes one layout, with the
 //! step and the modes checked. [`Problem::simulator`] does the checks once, for shaking many.
 
-mod analysis;
 mod brace;
 mod comparison;
 mod energy;
@@ -18,13 +17,13 @@ mod problem;
 mod record;
 mod recorder;
 mod refine;
+mod results;
 mod run;
 mod simulator;
 mod spectrum;
 mod warnings;
 mod wires;
 
-pub use analysis::{Analysis, Keep, Response, Status};
 pub use brace::Brace;
 pub use comparison::Comparison;
 pub use energy::Energy;
@@ -34,9 +33,10 @@ pub use history::History;
 pub use incremental::{Curve, Incremental, Intensity, Level};
 pub use members::MemberCheck;
 pub use motion::{Motion, Scaling};
-pub use problem::{MOST_STEPS, Problem, Settings};
+pub use problem::{MAX_STEPS, Problem, Settings};
 pub use record::Record;
 pub use refine::Settle;
+pub use results::{Analysis, Keep, Response, Status};
 pub use run::{Measure, Outcome, Peaks, Run};
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};

@@ -70,7 +70,8 @@ pub struct Response {
     /// The balance at the end.
     pub energy: Energy,
     /// How many steps lie in a typical cycle of the drifts.
-    pub steps_a_cycle: f64,
+    #[serde(rename = "steps_a_cycle")]
+    pub steps_per_cycle: f64,
     /// What halving the step changes, where that was tried.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step_change: Option<Change>,

@@ -1,6 +1,6 @@
 //! Why an analysis gave no answer.
 
-use super::{MOST_STEPS, Status};
+use super::{MAX_STEPS, Status};
 use crate::Error;
 use crate::structure::Axis;
 
@@ -24,7 +24,7 @@ pub enum AnalysisError {
         "a record shakes the structure along {0}, and it cannot sway that way: it is one plane, or has no stiffness or floors given along {0}"
     )]
     NoSway(Axis),
-    #[error("{motion} needs {steps} steps, and the limit is {MOST_STEPS}")]
+    #[error("{motion} needs {steps} steps, and the limit is {MAX_STEPS}")]
     TooManySteps { motion: String, steps: usize },
     #[error("the step would pass over most of {motion}: it can be at most {longest} s")]
     StepTooLong { motion: String, longest: f64 },

@@ -34,7 +34,7 @@ pub struct Simulator<'a> {
 impl Problem {
     /// The ports of a structure with wires in `positions`, in a plant's order.
     pub(super) fn ports(&self, positions: &[usize]) -> Vec<Pattern> {
-        let braces = positions.iter().map(|position| &self.structure.braces[position - 1]);
+        let braces = positions.iter().map(|position| &self.structure.positions[position - 1]);
         let across = braces.clone().filter(|_| self.exact_chord()).flat_map(|brace| &brace.sideways);
         let hinges = self.structure.hinges.iter().map(|hinge| &hinge.elastic_force);
         braces.map(|brace| &brace.elongation).chain(hinges).chain(across).cloned().collect()
@@ -89,7 +89,7 @@ impl<'a> Simulator<'a> {
             let (position, wires) = (brace.position, self.problem.wires.as_ref().ok_or(AnalysisError::NoWires)?);
             let port = self.positions.iter().position(|&known| known == position);
             let port = port.ok_or(AnalysisError::NoSuchPosition { position, count: self.positions.len() })?;
-            Ok(wires.install(brace, copies, port, self.problem.structure.braces[position - 1].length))
+            Ok(wires.install(brace, copies, port, self.problem.structure.positions[position - 1].length))
         };
         layout.iter().dedup_with_count().map(install).collect()
     }

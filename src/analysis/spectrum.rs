@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::{AnalysisError, Motion, Record};
 
 /// With this many points in a cycle, a peak between two of them is missed by at most 0.12 %.
-const POINTS_A_CYCLE: f64 = 64.0;
+const POINTS_PER_CYCLE: f64 = 64.0;
 
 /// An oscillator far stiffer than the record's sampling only follows the ground, and needs no more points than this.
-const MOST_POINTS_A_SAMPLE: f64 = 64.0;
+const MAX_POINTS_PER_SAMPLE: f64 = 64.0;
 
 /// The peak response of one oscillator.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -69,7 +69,7 @@ impl Record {
     /// The peak response of an oscillator, solved exactly for an acceleration that is linear between samples.
     pub fn ordinate(&self, period: f64, damping: f64) -> Ordinate {
         let omega = TAU / period;
-        let points = (POINTS_A_CYCLE * self.step / period).ceil().clamp(1.0, MOST_POINTS_A_SAMPLE);
+        let points = (POINTS_PER_CYCLE * self.step / period).ceil().clamp(1.0, MAX_POINTS_PER_SAMPLE);
         let dt = self.step / points;
         let swing = free_swing(omega, damping, dt);
         let (mut x, mut v, mut peak) = (0.0, 0.0, 0.0_f64);

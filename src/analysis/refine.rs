@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::brace::positions_of;
-use super::{AnalysisError, Brace, Change, Keep, MOST_STEPS, Motion, Problem, Response, Simulator};
+use super::{AnalysisError, Brace, Change, Keep, MAX_STEPS, Motion, Problem, Response, Simulator};
 use crate::solver::StepError;
 use crate::structure::{Factor, Reduction, StructureError};
 use crate::{Error, Result};
@@ -18,12 +18,12 @@ pub(super) const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0
 pub(super) const MODE_TOLERANCE: Change = Change { drift: 0.002, acceleration: 0.005, strain: 0.005 };
 
 /// The first step tried puts at least this many in the longest period.
-const STEPS_A_PERIOD: f64 = 50.0;
+const STEPS_PER_PERIOD: f64 = 50.0;
 
-const MOST_HALVINGS: usize = 8;
+const MAX_HALVINGS: usize = 8;
 
 /// Past this, the peaks are unsettled by chaos rather than by too few modes.
-const MOST_MODES: usize = 1000;
+const MAX_MODES: usize = 1000;
 
 /// The energy error that the step is shortened for, where wires cannot be iterated.
 pub(super) const ENERGY_TOLERANCE: f64 = 0.001;
@@ -117,7 +117,7 @@ impl Simulator<'_> {
     }
 
     fn wants_modes(&self) -> bool {
-        let settled = |change: Change| change.is_within(MODE_TOLERANCE) || self.reduced.stiffness.len() > MOST_MODES;
+        let settled = |change: Change| change.is_within(MODE_TOLERANCE) || self.reduced.stiffness.len() > MAX_MODES;
         !self.truncation.is_some_and(settled)
     }
 
@@ -127,7 +127,7 @@ impl Simulator<'_> {
         let stable = modes.last().map_or(f64::INFINITY, |&stiffest| settings.newmark.stable_step(stiffest) / 2.0);
         // A structure far stiffer than the sampling follows the ground, and has no cycles to resolve.
         let period = modes.first().map_or(f64::INFINITY, |first| TAU / first.sqrt()).max(motion.sampling());
-        let halvings = (motion.sampling() / stable.min(period / STEPS_A_PERIOD)).log2().ceil().max(0.0);
+        let halvings = (motion.sampling() / stable.min(period / STEPS_PER_PERIOD)).log2().ceil().max(0.0);
         settings.step.unwrap_or(motion.sampling() / halvings.exp2())
     }
 
@@ -152,10 +152,10 @@ impl Simulator<'_> {
     ) -> Result<Response> {
         let mut step = self.steps[index];
         let mut rough = self.respond(layout, index, step, keep);
-        for halvings_left in (0..MOST_HALVINGS).rev() {
+        for halvings_left in (0..MAX_HALVINGS).rev() {
             step /= 2.0;
             let finer = self.respond(layout, index, step, keep);
-            let is_last = halvings_left == 0 || self.problem.motions[index].steps(step / 2.0) > MOST_STEPS;
+            let is_last = halvings_left == 0 || self.problem.motions[index].steps(step / 2.0) > MAX_STEPS;
             // Stiff braces, and wires that lag, can fail at one step and be right at a shorter.
             rough = match (rough, finer) {
                 (Ok(rough), Ok(finer)) => {

@@ -53,7 +53,7 @@ impl Simulator<'_> {
             collapse_time_s: outcome.peaks.collapse_time,
             figures: if collapsed { figures.collapsed() } else { figures },
             energy,
-            steps_a_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
+            steps_per_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
             step_change: None,
             member_stress: if collapsed { None } else { self.member_stress(&ports, &recorder.shapes) },
             yields_at_start,

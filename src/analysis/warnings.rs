@@ -165,7 +165,7 @@ fn coarse_step(problem: &Problem, response: &Response, motion: &Motion) -> Optio
         Some(change) if change.is_within(COARSE) => return None,
         Some(change) => StepDoubt::Halving(change),
         None if step > SAME_STEP * motion.sampling() => StepDoubt::SkipsSamples(motion.sampling()),
-        None if response.steps_a_cycle < MIN_STEPS_PER_CYCLE => StepDoubt::FewStepsPerCycle(response.steps_a_cycle),
+        None if response.steps_per_cycle < MIN_STEPS_PER_CYCLE => StepDoubt::FewStepsPerCycle(response.steps_per_cycle),
         None => return None,
     };
     Some(match problem.settings.step == Some(step) {

@@ -4,7 +4,7 @@ use super::Energy;
 use crate::solver::{Readings, Stepper};
 
 /// The most numbers kept of one run: 80 MB. A longer one keeps every second step, or every third.
-const MOST_VALUES: usize = 10_000_000;
+const MAX_VALUES: usize = 10_000_000;
 
 /// A run's state over time, in SI. Each inner list runs along `time`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,7 +31,7 @@ impl History {
     /// Every how many steps one is kept.
     pub(super) fn stride(stepper: &Stepper, steps: usize) -> usize {
         let columns = 7 + 2 * (stepper.ground().len() + stepper.drifts().len() + stepper.braces().len());
-        columns.saturating_mul(steps).div_ceil(MOST_VALUES).max(1)
+        columns.saturating_mul(steps).div_ceil(MAX_VALUES).max(1)
     }
 
     pub(super) fn push(&mut self, time: f64, stepper: &Stepper, readings: &Readings, energy: Energy) {

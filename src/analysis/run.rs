@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::members::MemberWatch;
-use super::{AnalysisError, Brace, MOST_STEPS, Motion, Record, Simulator, Status};
+use super::{AnalysisError, Brace, MAX_STEPS, Motion, Record, Simulator, Status};
 use crate::Result;
 use crate::solver::{Readings, Stepper, WireState};
 
@@ -110,7 +110,7 @@ impl Simulator<'_> {
     pub fn start(&self, layout: &[Brace], index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
         let (plant, motion) = (&self.plant, &self.problem.motions[index]);
         let steps = motion.steps(step);
-        if steps > MOST_STEPS {
+        if steps > MAX_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
         }
         let zeros = vec![0.0; plant.floors.count()];
