@@ -25,7 +25,6 @@ pub enum Error {
     #[cfg(feature = "tool")]
     #[error(transparent)]
     Import(#[from] crate::fmu::ImportError),
-
     /// A law that is not safe was put in a structure.
     #[error(transparent)]
     UnsafeLaw(#[from] crate::law::UnsafeLaw),
@@ -55,7 +54,6 @@ pub enum Error {
     #[cfg(feature = "tool")]
     #[error(transparent)]
     Analysis(#[from] crate::analysis::AnalysisError),
-
     /// A search, or a merge of its shards, has no answer.
     #[cfg(feature = "tool")]
     #[error(transparent)]
@@ -66,24 +64,16 @@ impl Error {
     /// Whether the user can mend this by changing the input. The command then exits with 2, and otherwise with 1.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) => true,
+            Self::Input(_) | Self::Invalid(_) | Self::UnsafeLaw(_) => true,
+            Self::Step(error) => *error != crate::solver::StepError::NotConverged,
+            #[cfg(feature = "tool")]
+            Self::Export(_) | Self::Calibration(_) | Self::Drive(_) | Self::OpenSees(_) | Self::Structure(_) => true,
+            #[cfg(feature = "tool")]
+            Self::Import(_) => false,
             #[cfg(feature = "tool")]
             Self::Output(error) => error.is_bad_input(),
             #[cfg(feature = "tool")]
-            Self::Export(_) => true,
-            #[cfg(feature = "tool")]
-            Self::Import(_) => false,
-
-            Self::UnsafeLaw(_) => true,
-            #[cfg(feature = "tool")]
-            Self::Calibration(_) | Self::Drive(_) | Self::OpenSees(_) => true,
-            Self::Invalid(_) => true,
-            #[cfg(feature = "tool")]
-            Self::Structure(_) => true,
-            Self::Step(error) => *error != crate::solver::StepError::NotConverged,
-            #[cfg(feature = "tool")]
             Self::Analysis(error) => error.is_bad_input(),
-
             #[cfg(feature = "tool")]
             Self::Search(error) => error.is_bad_input(),
         }

@@ -34,7 +34,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod error;
+mod error;
 pub mod fmu;
 pub mod law;
 pub mod solver;
@@ -50,6 +50,9 @@ pub mod analysis;
 pub mod calibrate;
 #[cfg(feature = "tool")]
 pub mod chart;
+#[cfg(feature = "tool")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "tool")]
 pub mod design;
 #[cfg(feature = "tool")]
@@ -69,7 +72,7 @@ pub mod search;
 #[cfg(feature = "tool")]
 mod series;
 #[cfg(feature = "tool")]
-pub mod starter;
+mod starter;
 #[cfg(feature = "tool")]
 pub mod structure;
 #[cfg(feature = "tool")]

@@ -1,9 +1,5 @@
 //! The `sma` command.
 
-#![forbid(unsafe_code)]
-
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    sma_cosim::cli::main()
 }

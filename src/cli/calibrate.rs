@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use sma_cosim::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
-use sma_cosim::input::{TestOptions, read_test};
-use sma_cosim::law::UnsafeLaw;
-use sma_cosim::opensees::MaterialError;
-use sma_cosim::output::Output;
-use sma_cosim::report::{Report, fit};
-use sma_cosim::{Error, Result};
 
 use super::console::{Console, tell};
 use super::report_options::{Page, ReportArguments};
 use super::test_options::{TestArguments, keywords};
+use crate::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
+use crate::input::{TestOptions, read_test};
+use crate::law::UnsafeLaw;
+use crate::opensees::MaterialError;
+use crate::output::Output;
+use crate::report::{Report, fit};
+use crate::{Error, Result};
 
 const LAWS: &[(&str, LawKind, &str)] = &[
     ("hysteron", LawKind::Hysteron, "A sum of hysterons: the closest fit"),

@@ -1,12 +1,12 @@
 //! `sma compare`.
 
 use itertools::Itertools;
-use sma_cosim::Result;
-use sma_cosim::calibrate::{Calibration, LawKind, Options, best_fit};
-use sma_cosim::report::fit;
 
 use super::calibrate::DataArguments;
 use super::console::Console;
+use crate::Result;
+use crate::calibrate::{Calibration, LawKind, Options, best_fit};
+use crate::report::fit;
 
 #[derive(clap::Args)]
 #[command(

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
-use sma_cosim::output::OutputError;
-use sma_cosim::{Result, fmu};
+
+use crate::output::OutputError;
+use crate::{Result, fmu};
 
 pub struct Console {
     json: bool,

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use sma_cosim::Result;
-use sma_cosim::design::{Design, Job};
-use sma_cosim::input::study::StudyFile;
-use sma_cosim::report::{fit_verdict, response, search};
-use sma_cosim::search::Counts;
 
 use super::console::{Console, note, tell, warn};
 use super::report_options::{Page, title};
+use crate::Result;
+use crate::design::{Design, Job};
+use crate::input::study::StudyFile;
+use crate::report::{fit_verdict, response, search};
+use crate::search::Counts;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma design examples/lab-frame/study.toml -o out")]

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sma_cosim::drive::{self, Control, Loading, Settings};
-use sma_cosim::fmu::{Mapping, WireFmu};
-use sma_cosim::input::{self, Document, Kind, TestOptions};
-use sma_cosim::law::Model;
-use sma_cosim::output::Output;
-use sma_cosim::report::Table;
-use sma_cosim::units::Rate;
-use sma_cosim::{InputError, Result};
 
 use super::console::{self, Console};
 use super::test_options::{TestArguments, keywords};
+use crate::drive::{self, Control, Loading, Settings};
+use crate::fmu::{Mapping, WireFmu};
+use crate::input::{self, Document, Kind, TestOptions};
+use crate::law::Model;
+use crate::output::Output;
+use crate::report::Table;
+use crate::units::Rate;
+use crate::{InputError, Result};
 
 const CONTROLS: &[(&str, Control, &str)] =
     &[("strain", Control::Strain, "Strain in, stress out"), ("stress", Control::Stress, "Stress in, strain out")];

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use serde_json::json;
-use sma_cosim::fmu::{self, Drive, ExportOptions, Library};
-use sma_cosim::input::{self, Kind};
-use sma_cosim::output::Output;
-use sma_cosim::units::{Rate, Temperature};
-use sma_cosim::{Error, InputError, Result, opensees};
 
 use super::console::{Console, warn};
 use super::study_options::{LayoutArguments, StudyArguments};
+use crate::fmu::{self, Drive, ExportOptions, Library};
+use crate::input::{self, Kind};
+use crate::output::Output;
+use crate::units::{Rate, Temperature};
+use crate::{Error, InputError, Result, opensees};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu\n  sma export study.toml -o frame.fmu")]

@@ -1,13 +1,12 @@
 //! `sma ida`.
 
-use sma_cosim::Result;
-use sma_cosim::analysis::Intensity;
-use sma_cosim::report::{Report, response};
-use sma_cosim::units::{Acceleration, Time};
-
 use super::console::{Console, warn};
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
+use crate::Result;
+use crate::analysis::Intensity;
+use crate::report::{Report, response};
+use crate::units::{Acceleration, Time};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma ida study.toml --up-to \"2 g\" --levels 20 --period \"0.7 s\"")]

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use sma_cosim::input::study::StudyFile;
-use sma_cosim::input::{Kind, Purpose, Source};
-use sma_cosim::output::Output;
-use sma_cosim::report::{Inspection, Report};
-use sma_cosim::{InputError, Result, fmu};
-
 use super::console::{self, Console};
 use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
 use super::test_options::TestArguments;
+use crate::input::study::StudyFile;
+use crate::input::{Kind, Purpose, Source};
+use crate::output::Output;
+use crate::report::{Inspection, Report};
+use crate::{InputError, Result, fmu};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma inspect wire.csv --diameter \"1 mm\" --length \"100 mm\" --plot wire.svg")]

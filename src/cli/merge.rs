@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use sma_cosim::output::Output;
-use sma_cosim::report::Report;
-use sma_cosim::{Result, search};
-
 use super::console::Console;
 use super::place::present;
 use super::report_options::ReportArguments;
+use crate::output::Output;
+use crate::report::Report;
+use crate::{Result, search};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma merge shard-*-of-8.json")]

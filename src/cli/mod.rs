@@ -24,9 +24,9 @@ mod test_options;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use sma_cosim::input::in_plain_words;
-use sma_cosim::{Error, Help, Result};
 
+use crate::input::in_plain_words;
+use crate::{Error, Help, Result};
 use console::Console;
 
 /// Shape-memory-alloy wire dampers: from tensile tests to a law, an FMU and the best layout.
@@ -81,6 +81,7 @@ enum Command {
     },
 }
 
+/// Runs the `sma` command on the process's arguments.
 pub fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::try_parse().unwrap_or_else(|error| exit_with(&error));
     interrupt::handle();

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sma_cosim::Result;
-use sma_cosim::Study;
-use sma_cosim::input::study::StudyFile;
-use sma_cosim::report::{Report, response};
 
 use super::console::Console;
 use super::report_options::{ReportArguments, title};
+use crate::Result;
+use crate::Study;
+use crate::input::study::StudyFile;
+use crate::report::{Report, response};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma modes study.toml --count 6")]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sma_cosim::Result;
-use sma_cosim::starter::write_starter;
 
 use super::console::Console;
+use crate::Result;
+use crate::starter::write_starter;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma new my-frame\n  sma design my-frame/study.toml -o my-frame/out")]

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use sma_cosim::Study;
-use sma_cosim::output::Output;
-use sma_cosim::report::{Report, search as report};
-use sma_cosim::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
-use sma_cosim::units::{Acceleration, Ratio};
-use sma_cosim::{Error, InvalidValue, Result};
 
 use super::console::{Console, tell, warn};
 use super::progress::Bar;
 use super::report_options::{ReportArguments, title};
 use super::study_options::StudyArguments;
+use crate::Study;
+use crate::output::Output;
+use crate::report::{Report, search as report};
+use crate::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
+use crate::units::{Acceleration, Ratio};
+use crate::{Error, InvalidValue, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma place study.toml --wires 2,4,6 --drift-limit \"1.5 %\"")]

@@ -1,7 +1,7 @@
 //! The flags that describe a ground motion's file.
 
-use sma_cosim::input::{Choice, RecordOptions};
-use sma_cosim::units::{Time, UnitName};
+use crate::input::{Choice, RecordOptions};
+use crate::units::{Time, UnitName};
 
 #[derive(clap::Args)]
 pub struct RecordArguments {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use sma_cosim::Result;
-use sma_cosim::Study;
-use sma_cosim::report::{Report, ReportFile};
+
+use crate::Result;
+use crate::Study;
+use crate::report::{Report, ReportFile};
 
 #[derive(clap::Args)]
 pub struct ReportArguments {

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use sma_cosim::Result;
-use sma_cosim::analysis::Keep;
-use sma_cosim::output::Output;
-use sma_cosim::report::{Report, histories_csv, response};
-
 use super::console::{Console, warn};
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
+use crate::Result;
+use crate::analysis::Keep;
+use crate::output::Output;
+use crate::report::{Report, histories_csv, response};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma run study.toml --model wire.fmu --positions 1,8,9,16 --histories run.csv")]

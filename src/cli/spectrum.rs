@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sma_cosim::Result;
-use sma_cosim::analysis::{log_periods, spectra};
-use sma_cosim::input::study::read_motions;
-use sma_cosim::report::{Report, response};
-use sma_cosim::units::{Ratio, Time};
 
 use super::console::{Console, note};
 use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
+use crate::Result;
+use crate::analysis::{log_periods, spectra};
+use crate::input::study::read_motions;
+use crate::report::{Report, response};
+use crate::units::{Ratio, Time};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma spectrum elcentro.csv --damping \"2 %\" --periods \"0.5 s,1 s,2 s\"")]

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use sma_cosim::Result;
-use sma_cosim::Study;
-use sma_cosim::analysis::Brace;
-
 use super::console::note;
+use crate::Result;
+use crate::Study;
+use crate::analysis::Brace;
 
 #[derive(clap::Args)]
 pub struct StudyArguments {

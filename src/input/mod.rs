@@ -24,4 +24,4 @@ pub use record::{RecordFile, RecordNote, RecordOptions, read_record};
 pub use source::Source;
 pub use table::RowsLeftOut;
 pub use tensile::{ColumnRead, Columns, History, Purpose, TestOptions, read_history, read_test};
-pub use wording::in_plain_words;
+pub(crate) use wording::in_plain_words;

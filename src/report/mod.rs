@@ -6,14 +6,14 @@ mod histories;
 mod inspection;
 mod number;
 mod page;
-pub mod plots;
-pub mod response;
+mod plots;
+pub(crate) mod response;
 pub mod search;
 mod sections;
 mod table;
 
 pub use histories::histories_csv;
-pub use inspection::Inspection;
+pub(crate) use inspection::Inspection;
 pub use page::{Report, ReportFile};
-pub use sections::fit_verdict;
+pub(crate) use sections::fit_verdict;
 pub use table::Table;

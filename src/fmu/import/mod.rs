@@ -15,7 +15,7 @@ use std::sync::Arc;
 use archive::Archive;
 pub use archive::UNPACKED_LIMIT;
 use binding::{Binding, Port};
-pub use component::divert_stdout;
+pub(crate) use component::divert_stdout;
 pub use describe::{Description, VariableDescription, describe};
 pub use error::{CallError, ImportError, ImportWarning};
 pub use mapping::{Mapping, Parameter, Target};

@@ -30,51 +30,35 @@ pub struct TestOptions {
     pub columns: Columns,
 }
 
-const HEADING: &str = "Columns, where the headings do not settle them";
-
 /// Columns and units named outright, where the headings do not settle them.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[command(about = None, long_about = None)]
 pub struct Columns {
-    /// The workbook's sheet, by name or number
-    #[arg(long, help_heading = HEADING)]
+    /// The workbook's sheet, by name or number.
     pub sheet: Option<Choice>,
-    /// The column of time, by heading or number
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    /// The column of time, by heading or number.
     pub time_column: Option<Choice>,
-    /// The column of strain
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    /// The column of strain.
     pub strain_column: Option<Choice>,
-    /// The column of stress
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    /// The column of stress.
     pub stress_column: Option<Choice>,
-    /// The column of elongation, used in place of strain
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN", conflicts_with = "strain_column")]
+    /// The column of elongation, used in place of strain.
     pub elongation_column: Option<Choice>,
-    /// The column of force, used in place of stress
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN", conflicts_with = "stress_column")]
+    /// The column of force, used in place of stress.
     pub force_column: Option<Choice>,
-    /// The column of temperature
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    /// The column of temperature.
     pub temperature_column: Option<Choice>,
-    /// The unit of time, such as s or min
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of time, such as s or min.
     pub time_unit: Option<UnitName>,
-    /// The unit of strain: % or fraction
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of strain: % or fraction.
     pub strain_unit: Option<UnitName>,
-    /// The unit of stress, such as MPa or ksi
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of stress, such as MPa or ksi.
     pub stress_unit: Option<UnitName>,
-    /// The unit of elongation, such as mm or in
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of elongation, such as mm or in.
     pub elongation_unit: Option<UnitName>,
-    /// The unit of force, such as N or lbf
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of force, such as N or lbf.
     pub force_unit: Option<UnitName>,
-    /// The unit of the temperature column: C, K or F
-    #[arg(long, help_heading = HEADING, value_name = "UNIT")]
+    /// The unit of the temperature column: C, K or F.
     pub temperature_unit: Option<UnitName>,
 }
 
