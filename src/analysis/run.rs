@@ -84,7 +84,7 @@ pub struct Run<'a> {
 }
 
 /// A motion, as it is at the end of each step.
-pub(crate) struct Ground<'a> {
+struct Ground<'a> {
     /// The record along each of the plant's axes, with the samples in a step.
     records: [Option<(&'a Record, f64)>; 2],
     scale: f64,
@@ -93,14 +93,20 @@ pub(crate) struct Ground<'a> {
 impl Ground<'_> {
     /// The acceleration along each axis.
     #[inline]
-    pub fn after(&self, steps: usize) -> [f64; 2] {
+    fn after(&self, steps: usize) -> [f64; 2] {
         let sample = |(record, pace): (&Record, f64)| self.scale * record.at_sample(steps as f64 * pace);
         self.records.map(|record| record.map_or(0.0, sample))
     }
 }
 
 impl Simulator<'_> {
-    pub(crate) fn ground(&self, index: usize, step: f64) -> Ground<'_> {
+    /// The ground's acceleration at time zero and after each step, for a batch.
+    pub(crate) fn ground_table(&self, index: usize, step: f64) -> Vec<[f32; 2]> {
+        let (ground, last) = (self.ground(index, step), self.problem.motions[index].steps(step));
+        (0..=last).map(|taken| ground.after(taken).map(|along| along as f32)).collect()
+    }
+
+    fn ground(&self, index: usize, step: f64) -> Ground<'_> {
         let motion = &self.problem.motions[index];
         let record = |place: usize| motion.along(*self.axes.get(place)?).map(|record| (record, step / record.step));
         Ground { records: [0, 1].map(record), scale: motion.scale }

@@ -140,25 +140,15 @@ pub fn text(placement: &Placement) -> String {
 
 /// What the user should know of the search, and of each layout.
 pub fn warnings(placement: &Placement) -> Vec<String> {
-    let stopped = "the search was stopped, and this is the best so far: run it again to resume";
-    let each = placement
-        .results
-        .iter()
-        .flat_map(|choice| choice.warnings.iter().map(|warning| format!("{}: {warning}", braces(choice.wires))));
-    let unconverged = placement.results.iter().filter(|choice| choice.unconverged > 0).map(|choice| {
-        format!(
-            "{}: {} of the layouts did not converge, and one of those may be better",
-            braces(choice.wires),
-            choice.unconverged
-        )
-    });
-    chain!(
-        each,
-        unconverged,
-        placement.warnings.iter().map(Warning::to_string),
-        placement.interrupted.then(|| stopped.into())
-    )
-    .collect()
+    let of_count = |choice: &Choice| {
+        let unconverged = (choice.unconverged > 0).then_some(Warning::Unconverged(choice.unconverged));
+        chain(&choice.warnings, &unconverged)
+            .map(|warning| format!("{}: {warning}", braces(choice.wires)))
+            .collect_vec()
+    };
+    let stopped = placement.interrupted.then_some(Warning::Stopped);
+    let of_all = chain(&placement.warnings, &stopped).map(Warning::to_string);
+    placement.results.iter().flat_map(of_count).chain(of_all).collect()
 }
 
 /// Without those that a [`Comparison`](crate::analysis::Comparison) of the chosen layout has `told` already.

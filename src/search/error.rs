@@ -48,6 +48,10 @@ pub enum Warning {
     NearestShakes { peak: f64, limit: f64 },
     #[error("it passes a limit under the records that the search did not see")]
     FailsUnseenRecords,
+    #[error("{0} of the layouts did not converge, and one of those may be better")]
+    Unconverged(usize),
+    #[error("the search was stopped, and this is the best so far: run it again to resume")]
+    Stopped,
     #[error("the range was searched only for the fewest braces: raise `effort` to search every count")]
     RangeNotSearched,
     #[error("cannot keep the checkpoint {file}: {cause}")]

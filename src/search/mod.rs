@@ -54,7 +54,7 @@ const TRIALS: usize = 3;
 
 /// Finds the best layout for each count of braces in `options`, and scores it on the `validation` motions too.
 ///
-/// Every figure that it reports comes from [`Problem::analyse`].
+/// Every figure that it reports is that of [`Problem::analyse`].
 pub fn place(problem: &Problem, validation: &[Motion], options: &Options, control: &Control<'_>) -> Result<Placement> {
     options.check()?;
     let wires = problem.wires.as_ref().ok_or(AnalysisError::NoWires)?;

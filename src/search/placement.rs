@@ -126,7 +126,8 @@ impl Placement {
     /// The version of the format that this release writes.
     pub const FORMAT: u32 = 1;
 
-    /// The layout to build: the fewest braces that meet the drift limit, or else the [`knee`](Self::knee), or else the best of all.
+    /// The layout to build: the fewest braces that meet the drift limit, or else the count past which more gain little,
+    /// or else the best of all.
     pub fn chosen(&self) -> Option<&Choice> {
         let wanted = if self.goal.drift_limit.is_some() { self.fewest } else { self.knee };
         let best = || self.scored().min_by_key(|&(_, score)| score).map(|(choice, _)| choice);

@@ -87,8 +87,8 @@ pub struct Models<'a> {
 
 impl<'a> Models<'a> {
     pub fn new(simulator: Simulator<'a>, goal: Goal) -> Result<Self> {
-        let (problem, typical) =
-            (simulator.problem, simulator.install(&simulator.problem.braces(&simulator.positions)?)?);
+        let problem = simulator.problem;
+        let typical = simulator.install(&problem.braces(&simulator.positions)?)?;
         let terms = problem.wires.as_ref().and_then(|wires| {
             wires.model.model().and_then(|model| model.law.terms(model.conditions(wires.rate, wires.temperature)))
         });
@@ -135,29 +135,18 @@ impl<'a> Models<'a> {
     }
 
     /// Shakes as many `layouts` as the model is wide with one motion.
-    pub fn shake(
-        &self,
-        model: Model,
-        layouts: &[Vec<Brace>],
-        motion: usize,
-        can_end: CanEnd<'_>,
-    ) -> (Vec<Outcome>, Work) {
+    pub fn shake(&self, model: Model, layouts: &[Vec<Brace>], motion: usize, can_end: CanEnd) -> (Vec<Outcome>, Work) {
         let mut steps = 0;
-        let outcomes = if let Some(batch) = self.batch(model) {
-            let (step, installed) = (self.step(model, motion), layouts.iter().map(|each| self.install(each)));
-            let ground = self.grounds[motion].get_or_init(|| {
-                let (ground, last) =
-                    (self.simulator.ground(motion, step), self.simulator.problem.motions[motion].steps(step));
-                (0..=last).map(|taken| ground.after(taken).map(|along| along as f32)).collect()
-            });
-            let shaking = Shaking { step, ground, needs_accelerations: self.goal.needs_accelerations() };
-            let demand = |peaks: &BatchPeaks| self.demand(&peaks.drifts, peaks.acceleration, peaks.strain);
-            let peaks;
-            (peaks, steps) =
-                batch.shake(&installed.collect_vec(), shaking, &|lane, so_far| can_end(lane, demand(so_far)));
-            peaks.iter().map(|peaks| self.outcome(demand(peaks), &peaks.drifts)).collect()
-        } else {
-            vec![self.run(model, &layouts[0], motion, can_end, &mut steps).unwrap_or_else(|_| unconverged())]
+        let outcomes = match self.batch(model) {
+            Some(batch) => {
+                let installed = layouts.iter().map(|braces| self.install(braces)).collect_vec();
+                let demand = |peaks: &BatchPeaks| self.demand(&peaks.drifts, peaks.acceleration, peaks.strain);
+                let can_end = |lane: usize, so_far: &BatchPeaks| can_end(lane, demand(so_far));
+                let (peaks, taken) = batch.shake(&installed, self.shaking(motion), &can_end);
+                steps = taken;
+                peaks.iter().map(|peaks| self.outcome(demand(peaks), &peaks.drifts)).collect()
+            }
+            None => vec![self.run(model, &layouts[0], motion, can_end, &mut steps).unwrap_or_else(|_| unconverged())],
         };
         (outcomes, (steps * layouts.len()) as f64 * self.step_work(model, &layouts[0]))
     }
@@ -177,12 +166,11 @@ impl<'a> Models<'a> {
         model: Model,
         braces: &[Brace],
         motion: usize,
-        can_end: CanEnd<'_>,
+        can_end: CanEnd,
         steps: &mut usize,
     ) -> Result<Outcome> {
-        let (accelerations, residuals) =
-            (self.goal.needs_accelerations(), self.goal.objective == Objective::ResidualDrift);
-        let measure = Measure { accelerations, residuals, ..Measure::default() };
+        let residuals = self.goal.objective == Objective::ResidualDrift;
+        let measure = Measure { accelerations: self.goal.needs_accelerations(), residuals, ..Measure::default() };
         let mut run = self.simulator.start(braces, motion, self.step(model, motion), measure)?;
         let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = &WireState>| {
             let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
@@ -211,8 +199,7 @@ impl<'a> Models<'a> {
     fn demand(&self, drifts: &[f64], acceleration_m_s2: f64, wire_strain: f64) -> Demand {
         let (drift_sum_m, drift_ratio) = (drifts.iter().sum(), self.ratios(drifts).fold(0.0, f64::max));
         let failures = u32::from(drift_ratio > SURE_COLLAPSE * self.simulator.problem.collapse_drift_ratio());
-        Demand { drift_sum_m, drift_ratio, acceleration_m_s2, residual_drift_ratio: 0.0, wire_strain, failures }
-            .bounded()
+        Demand { drift_sum_m, drift_ratio, acceleration_m_s2, wire_strain, failures, ..Demand::default() }.bounded()
     }
 
     fn outcome(&self, demand: Demand, drifts: &[f64]) -> Outcome {
@@ -220,19 +207,22 @@ impl<'a> Models<'a> {
     }
 
     fn ratios(&self, drifts: &[f64]) -> impl Iterator<Item = f64> {
-        drifts
-            .iter()
-            .zip(self.simulator.plant.heights.iter().cycle())
-            .map(|(drift, height)| (drift.abs() / height).min(MAX_FIGURE))
+        let heights = self.simulator.plant.heights.iter().cycle();
+        drifts.iter().zip(heights).map(|(drift, height)| (drift.abs() / height).min(MAX_FIGURE))
     }
 
     fn batch(&self, model: Model) -> Option<&Batch> {
         let (modes, batch) = self.batches.iter().find(|&&(modes, _)| model == Model::Batch { modes })?;
-        let (terms, longest_step) =
-            (self.terms.as_ref()?, || (0..self.records()).map(|motion| self.step(model, motion)).fold(0.0, f64::max));
-        Some(batch.get_or_init(|| {
-            Batch::new(self.simulator.plant.clone(), &self.typical, terms.clone(), *modes, longest_step())
-        }))
+        let (plant, terms) = (&self.simulator.plant, self.terms.as_ref()?);
+        let longest_step = || (0..self.records()).map(|motion| self.step(model, motion)).fold(0.0, f64::max);
+        Some(batch.get_or_init(|| Batch::new(plant.clone(), &self.typical, terms.clone(), *modes, longest_step())))
+    }
+
+    /// A batch takes the shared step.
+    fn shaking(&self, motion: usize) -> Shaking<'_> {
+        let step = self.step(Model::Shared, motion);
+        let ground = self.grounds[motion].get_or_init(|| self.simulator.ground_table(motion, step));
+        Shaking { step, ground, needs_accelerations: self.goal.needs_accelerations() }
     }
 
     fn install(&self, braces: &[Brace]) -> Vec<Installed> {
@@ -244,13 +234,10 @@ impl<'a> Models<'a> {
     }
 
     fn step(&self, model: Model, motion: usize) -> f64 {
+        let is_automatic = self.simulator.problem.settings.step.is_none() && self.iterates();
         let steps_per_period = match model {
             Model::Coarse { steps_per_period } => steps_per_period,
-            Model::Shared | Model::Batch { .. }
-                if self.simulator.problem.settings.step.is_none() && self.iterates() =>
-            {
-                MAX_STEPS_PER_PERIOD
-            }
+            Model::Shared | Model::Batch { .. } if is_automatic => MAX_STEPS_PER_PERIOD,
             _ => return self.simulator.steps[motion],
         };
         self.simulator.steps[motion].max(self.simulator.first_period() / f64::from(steps_per_period))

@@ -1,11 +1,8 @@
 //! Choosing a cheap model to pick the layouts worth running in full, and knowing how far to trust it.
 
-use super::{Evaluator, Layout, Model, Work};
+use super::{Evaluator, Layout, Model};
 use crate::search::control::Stopped;
 use crate::search::{Demand, Goal};
-
-/// Less work than this, some hundredths of a second, is not worth choosing a screen for.
-pub const MIN_GAIN_WORK: Work = 4e8;
 
 /// A screen that errs by more lets too many layouts through to gain anything.
 const MAX_ERROR: f64 = 0.02;
@@ -97,9 +94,14 @@ impl Screen {
         self.is_sure() || self.goal.minded(&used).into_iter().chain([used.wire_strain]).all(|used| used <= 0.5)
     }
 
+    /// Whether its errors are so large that many layouts pass it.
+    pub fn is_blunt(&self) -> bool {
+        self.error() > MAX_ERROR
+    }
+
     /// Falls back on the shared model, if its errors have grown too large or it has `missed_a_failure`.
     pub fn review(&mut self, missed_a_failure: bool) {
-        if missed_a_failure || self.error() > MAX_ERROR {
+        if missed_a_failure || self.is_blunt() {
             (self.model, self.tolerance) = (Model::Shared, 0.0);
         }
     }

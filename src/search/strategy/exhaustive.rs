@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::search::control::Stopped;
-use crate::search::evaluate::{Evaluator, Layout, Screen, Work};
+use crate::search::evaluate::{Encoding, Evaluator, Layout, Screen, Work};
 use crate::search::space::Ranking;
 use crate::search::{Assurance, Shard};
 
@@ -39,45 +39,40 @@ impl<'a> Sweep<'a> {
 
     /// Gives up once the rest would take more than `max_work`. Starts over if the screen errs by too much.
     pub fn run(&mut self, evaluator: &mut Evaluator<'_>, max_work: Work) -> Result<(), Stopped> {
-        let (count, encoding) = (self.shard.share_of(self.ranking.len() as u64), evaluator.context.encoding);
-        'again: loop {
-            evaluator.screen.review(false);
-            let model = if self.analyses_all { evaluator.reference } else { evaluator.screen.model };
-            let (margins, start, size) =
-                (evaluator.screen.margins(), evaluator.work, if model.width() > 1 { BATCH_CHUNK } else { 1 });
-            let chunk_work = size as f64 * evaluator.layout_work(&self.ranking.middle(), model);
-            let rounds = count.div_ceil(size).div_ceil(((ROUND_WORK / chunk_work) as u64).max(MIN_CHUNKS));
-            let chunk = |index: u64| -> Vec<Layout> {
-                let ranks = (index * size..count.min((index + 1) * size)).map(|index| self.shard.rank(index));
-                ranks
-                    .map(|rank| self.ranking.layout(rank))
-                    .filter(|layout| encoding.canonical(layout) == *layout)
-                    .collect()
+        evaluator.screen.review(false);
+        let (screen, start, encoding) = (evaluator.screen, evaluator.work, evaluator.context.encoding);
+        let dearest = if self.analyses_all || screen.is_blunt() { evaluator.reference } else { screen.model };
+        let size = if dearest.width() > 1 { BATCH_CHUNK } else { 1 };
+        let chunks = self.shard.share_of(self.ranking.len() as u64).div_ceil(size);
+        let chunk_work = size as f64 * evaluator.layout_work(&self.ranking.middle(), dearest);
+        let rounds = chunks.div_ceil(((ROUND_WORK / chunk_work) as u64).max(MIN_CHUNKS));
+        self.tried = 0;
+        evaluator.report(STAGE, 0.0);
+        for round in 0..rounds {
+            let indices = (round..chunks).step_by(rounds as usize).collect_vec();
+            let chunks = indices.into_par_iter().with_max_len(4).map(|index| self.chunk(index, size, encoding));
+            self.tried += if self.analyses_all {
+                evaluator.run(&chunks.flatten_iter().collect::<Vec<_>>(), evaluator.reference)?.len()
+            } else {
+                evaluator.sift(&(self.ranking.free, round, rounds), chunks, screen.margins())?
             };
-            self.tried = 0;
-            evaluator.report(STAGE, 0.0);
-            for round in 0..rounds {
-                let chunks = (round..count.div_ceil(size)).step_by(rounds as usize).collect_vec();
-                self.tried += if self.analyses_all {
-                    evaluator.run(&chunks.into_iter().flat_map(chunk).collect_vec(), model)?.len()
-                } else {
-                    evaluator.sift(
-                        &(self.ranking.free, round, rounds),
-                        chunks.into_par_iter().with_max_len(4).map(chunk),
-                        margins,
-                    )?
-                };
-                let share = (round + 1) as f64 / rounds as f64;
-                if !self.analyses_all && !evaluator.screen.is_within(margins) {
-                    continue 'again;
-                } else if (evaluator.work - start) * (1.0 - share) / share > max_work {
-                    return Ok(());
-                }
-                evaluator.report(STAGE, share);
+            let share = (round + 1) as f64 / rounds as f64;
+            if !self.analyses_all && !evaluator.screen.is_within(screen.margins()) {
+                return self.run(evaluator, max_work);
+            } else if (evaluator.work - start) * (1.0 - share) / share > max_work {
+                return Ok(());
             }
-            self.is_done = true;
-            return Ok(());
+            evaluator.report(STAGE, share);
         }
+        self.is_done = true;
+        Ok(())
+    }
+
+    /// The shard's layouts in the chunk of this `index`, but for mirror images.
+    fn chunk(&self, index: u64, size: u64, encoding: &dyn Encoding) -> Vec<Layout> {
+        let end = self.shard.share_of(self.ranking.len() as u64).min((index + 1) * size);
+        let layouts = (index * size..end).map(|index| self.ranking.layout(self.shard.rank(index)));
+        layouts.filter(|layout| encoding.canonical(layout) == *layout).collect()
     }
 
     /// What left the other layouts out, on this `screen`.

@@ -11,7 +11,7 @@ use itertools::{Itertools, chain};
 use rand::SeedableRng;
 
 use super::control::Stopped;
-use super::evaluate::{Context, Evaluator, Layout, MIN_GAIN_WORK, Model, Screen, Work};
+use super::evaluate::{Context, Evaluator, Layout, Model, Screen, Work};
 use super::final_check::FinalCheck;
 use super::space::{MAX_LAYOUTS, Ranking};
 use super::{Assurance, Choice, Generation, Method, Options, Shard};
@@ -27,9 +27,8 @@ const SWEEP_WORK: Work = 2.4e11;
 /// Mirror images and early ends are not expected to bring a sweep under this share of its runs' work.
 const MIN_SWEEP_SHARE: f64 = 0.03;
 
-/// A sweep starts with a local search, since a good incumbent ends the other runs early. That tries one layout in
-/// twenty, up to the number after which it seldom gains.
-const HEAD_START_SHARE: f64 = 0.05;
+/// A sweep starts with a local search over that share of the layouts, since a good incumbent ends the other runs
+/// early. Past this many it seldom gains.
 const MAX_HEAD_START: usize = 400;
 
 /// A count is given the work of at least this many runs in full: its guesses, and a few corrections to them.
@@ -37,6 +36,10 @@ const MIN_RUNS: f64 = 10.0;
 
 /// How many layouts are run both ways to choose a screen: one batch. A search spares one run in as many for that.
 const SAMPLE: usize = 16;
+
+/// A screen is worth choosing for a few times as many layouts, and for work of some hundredths of a second.
+const MIN_SCREENED: f64 = 4.0 * SAMPLE as f64;
+const MIN_SCREENED_WORK: Work = 4e8;
 
 /// The error wanted of a screen. A sweep runs in full all that lie within four times it, so wants the least. A search
 /// with few runs to spend gains more from a cheaper screen than from a truer one.
@@ -79,19 +82,8 @@ impl<'a> Count<'a> {
             evaluator.reference = Model::Analysis;
         }
         let analyses_all = are_few || !(options.screen || context.models.is_exact());
-        let (sweep, method) = (Sweep::new(ranking, shard, analyses_all), Method::Local);
-        Self {
-            braces,
-            evaluator,
-            guide,
-            options,
-            random,
-            guesses,
-            sweep,
-            method,
-            generations: vec![],
-            is_wanted: false,
-        }
+        let (sweep, method, generations) = (Sweep::new(ranking, shard, analyses_all), Method::Local, Vec::new());
+        Self { braces, evaluator, guide, options, random, guesses, sweep, method, generations, is_wanted: false }
     }
 
     /// Runs the method that was asked for. A local search may do this much `work`.
@@ -130,32 +122,23 @@ impl<'a> Count<'a> {
 
     /// Tries every layout, unless that is found to take more than `max_work`.
     fn try_all(&mut self, max_work: Work) -> Result<(), Stopped> {
-        let (layouts, reference) = (self.sweep.ranking.len(), self.work(self.evaluator.reference));
         let cheapest = Screen::candidates(&self.evaluator, &self.guesses[0]).next().filter(|_| self.options.screen);
-        let least_work = |count: &Self, screen: Model| match count.sweep.analyses_all {
-            true => layouts * reference,
-            false => SAMPLE as f64 * reference + MIN_SWEEP_SHARE * layouts * count.work(screen),
-        };
-        if self.sweep.is_done || layouts > MAX_LAYOUTS || least_work(self, cheapest.unwrap_or(Model::Shared)) > max_work
-        {
+        let is_endless = self.sweep.ranking.len() > MAX_LAYOUTS;
+        if self.sweep.is_done || is_endless || self.min_sweep_work(cheapest.unwrap_or(Model::Shared)) > max_work {
             return Ok(());
         }
         if !self.sweep.analyses_all {
-            let sample = self.sample(SAMPLE);
-            if self.options.screen
-                && layouts * self.work(Model::Shared) > MIN_GAIN_WORK
-                && layouts > 4.0 * SAMPLE as f64
-            {
-                self.evaluator.screen = Screen::choose(&mut self.evaluator, &sample, SWEEP_TOLERANCE)?;
+            let (layouts, sample) = (self.sweep.ranking.len(), self.sample(SAMPLE));
+            if layouts > MIN_SCREENED {
+                self.choose_screen(layouts, &sample, SWEEP_TOLERANCE)?;
             }
-            let work = least_work(self, self.evaluator.screen.model);
-            if work > max_work {
+            if self.min_sweep_work(self.evaluator.screen.model) > max_work {
                 return Ok(());
             }
             self.evaluator.measure_margin(&sample)?;
-            let evaluations =
-                self.evaluator.evaluations + MAX_HEAD_START.min((HEAD_START_SHARE * layouts) as usize + 1);
-            self.climb(work, evaluations, false)?;
+            let share = MIN_SWEEP_SHARE * layouts;
+            let evaluations = self.evaluator.evaluations + MAX_HEAD_START.min(share as usize + 1);
+            self.climb(share * self.work(self.evaluator.screen.model), evaluations, false)?;
         }
         let earlier = std::mem::replace(&mut self.method, Method::Exhaustive);
         self.sweep.run(&mut self.evaluator, max_work)?;
@@ -163,21 +146,30 @@ impl<'a> Count<'a> {
         Ok(())
     }
 
+    fn min_sweep_work(&self, screen: Model) -> Work {
+        let (layouts, reference) = (self.sweep.ranking.len(), self.work(self.evaluator.reference));
+        let screened = SAMPLE as f64 * reference + MIN_SWEEP_SHARE * layouts * self.work(screen);
+        if self.sweep.analyses_all { layouts * reference } else { screened }
+    }
+
     fn improve(&mut self, work: Work, until_met: bool) -> Result<(), Stopped> {
-        let (each, evaluations) = (self.work(Model::Shared), self.options.max_analyses());
+        let (affordable, evaluations) = (work / self.work(Model::Shared), self.options.max_analyses());
         let left = evaluations.saturating_sub(self.evaluator.evaluations);
-        let runs = self.sweep.ranking.len().min(work / each).min(left as f64);
-        let size = (runs as usize / SAMPLE).clamp(2, SAMPLE);
-        if self.options.screen
-            && self.evaluator.screen.model == Model::Shared
-            && runs * each > MIN_GAIN_WORK
-            && left > size
-        {
-            let tolerance = if work / each > SHORT_SEARCH_RUNS { SEARCH_TOLERANCE } else { SHORT_SEARCH_TOLERANCE };
-            let sample = self.sample(size);
-            self.evaluator.screen = Screen::choose(&mut self.evaluator, &sample, tolerance)?;
+        let runs = self.sweep.ranking.len().min(affordable).min(left as f64);
+        let sample = self.sample((runs as usize / SAMPLE).clamp(2, SAMPLE));
+        if self.evaluator.screen.model == Model::Shared && left > sample.len() {
+            let tolerance = if affordable > SHORT_SEARCH_RUNS { SEARCH_TOLERANCE } else { SHORT_SEARCH_TOLERANCE };
+            self.choose_screen(runs, &sample, tolerance)?;
         }
         self.climb(work, evaluations, until_met)
+    }
+
+    /// Unless so many `runs` are too little work to need one.
+    fn choose_screen(&mut self, runs: f64, sample: &[Layout], tolerance: f64) -> Result<(), Stopped> {
+        if self.options.screen && runs * self.work(Model::Shared) > MIN_SCREENED_WORK {
+            self.evaluator.screen = Screen::choose(&mut self.evaluator, sample, tolerance)?;
+        }
+        Ok(())
     }
 
     fn climb(&mut self, work: Work, evaluations: usize, until_met: bool) -> Result<(), Stopped> {
@@ -204,9 +196,9 @@ impl<'a> Count<'a> {
     pub fn choice(&self, check: &FinalCheck<'_>) -> crate::Result<Choice> {
         let (evaluator, screen) = (&self.evaluator, &self.evaluator.screen);
         evaluator.report("analysing the best", 0.0);
-        let unconfirmed = evaluator.leaders(screen.model).next().map(|(layout, _)| layout);
-        let unconfirmed =
-            unconfirmed.filter(|layout| !self.sweep.is_done && evaluator.is_new(layout, evaluator.reference));
+        let is_unconfirmed = |layout: &&Layout| !self.sweep.is_done && evaluator.is_new(layout, evaluator.reference);
+        let unconfirmed = evaluator.leaders(screen.model).next().map(|(layout, _)| layout).filter(is_unconfirmed);
+        let has_margin = !screen.is_sure() && !self.sweep.analyses_all;
         let finalists = chain([evaluator.best().map_or(&self.guesses[0], |(layout, _)| layout)], unconfirmed).dedup();
         let choice = Choice {
             wires: self.braces,
@@ -216,8 +208,7 @@ impl<'a> Count<'a> {
             method: self.method,
             layouts: self.sweep.ranking.sets(),
             full_runs: evaluator.full_runs(),
-            screen_margin: (!screen.is_sure() && !self.sweep.analyses_all)
-                .then(|| evaluator.goal.value(&screen.margins())),
+            screen_margin: has_margin.then(|| evaluator.goal.value(&screen.margins())),
             generations: self.generations.clone(),
             ..Choice::default()
         };

@@ -49,8 +49,8 @@ impl<'a> Plan<'a> {
     /// How sure it is that no layout of fewer `braces` is within the limits.
     pub fn rules_out_fewer(&self, braces: usize, is_bare_enough: bool) -> Assurance {
         let assurance = |fewer: usize| match self.counts.get(&fewer) {
-            _ if fewer == 0 && !is_bare_enough => Assurance::Proven,
             Some(count) if self.options.shard.is_none() && !count.evaluator.is_met() => count.assurance(),
+            None if fewer == 0 && !is_bare_enough => Assurance::Proven,
             _ => Assurance::Unproven,
         };
         let fewer = self.guide.space.counts().into_iter().take_while(|&fewer| fewer < braces);

@@ -3,7 +3,7 @@
 use itertools::{Itertools, iproduct, izip};
 use pulp::{Simd, WithSimd};
 
-use super::wide::Wide;
+use super::wide::{Matrix, Wide};
 use super::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
 use crate::law::{Lane, Term};
 use crate::solver::Installed;
@@ -79,21 +79,19 @@ struct Group<'a, S: Simd> {
     step: f64,
     modes: Vec<Mode<S>>,
     braces: Vec<Brace<S>>,
-    /// Each hinge's strength and compliance. Its plastic deformation is minus its port's force.
+    /// Each hinge's compliance times its strength, and alone. Its plastic deformation is minus its port's force.
     hinges: Vec<[f32; 2]>,
     /// The law's ramps and hysterons, as onset, width, finish and modulus.
     terms: [Vec<[f32; 4]>; 2],
     /// The transformed strain of each hysteron of each brace.
     memory: Vec<Wide<S>>,
-    /// A row of modes for each port, the same by columns, and minus the residual flexibility with the links'.
-    by_port: Vec<Wide<S>>,
-    by_mode: Vec<Wide<S>>,
-    residual: Vec<Wide<S>>,
     forces: Vec<Wide<S>>,
     last_forces: Vec<Wide<S>>,
-    /// Where the modes and the forces are expected to be at the step's end.
-    expected_modes: Vec<Wide<S>>,
-    expected_forces: Vec<Wide<S>>,
+    /// Where the modes, and then the forces, are expected to be at the step's end.
+    expected: Vec<Wide<S>>,
+    /// From those to the ports' deformation, and from the forces to the modes' loads.
+    deformations: Matrix<S>,
+    loads: Matrix<S>,
     /// For each storey and a unit of each mode: its drift, and the sway of the floor on top.
     shapes: Vec<[f32; 2]>,
     peak_drifts: Vec<Wide<S>>,
@@ -116,9 +114,10 @@ impl<'a, S: Simd> Group<'a, S> {
         };
         let (count, modes) = (slots + plant.hinges.len(), batch.modes.len());
         let ports = (0..count).map(|slot| (0..S::F32_LANES).map(|lane| port(slot, lane)).collect_vec()).collect_vec();
-        let shape = |(port, &mode): (&Vec<usize>, &usize)| Wide::from_fn(simd, |i| plant.ports.row(port[i])[mode]);
-        let by_port = iproduct!(&ports, &batch.modes).map(shape).collect_vec();
-        let residual = |(a, b): (usize, usize)| {
+        let shape =
+            |a: usize, mode: usize| Wide::from_fn(simd, |lane| plant.ports.row(ports[a][lane])[batch.modes[mode]]);
+        let deformation = |a: usize, column: usize| {
+            let Some(b) = column.checked_sub(modes) else { return shape(a, column) };
             let link = if a == b { across(a, &|brace| brace.link_flexibility) } else { zero };
             Wide::from_fn(simd, |lane| -batch.residual[(ports[b][lane], ports[a][lane])]) - link
         };
@@ -150,17 +149,15 @@ impl<'a, S: Simd> Group<'a, S> {
             hinges: plant
                 .hinges
                 .iter()
-                .map(|hinge| [hinge.strength as f32, hinge.return_stiffness().recip() as f32])
+                .map(|hinge| [hinge.strength, 1.0].map(|force| (force / hinge.return_stiffness()) as f32))
                 .collect(),
             terms: [&batch.law.backbone, &batch.law.loops].map(|terms| terms.iter().map(narrow).collect()),
             memory: vec![zero; slots * batch.law.loops.len()],
-            by_mode: iproduct!(0..modes, 0..count).map(|(mode, port)| by_port[port * modes + mode]).collect(),
-            by_port,
-            residual: iproduct!(0..count, 0..count).map(residual).collect(),
             forces: vec![zero; count],
             last_forces: vec![zero; count],
-            expected_modes: vec![zero; modes],
-            expected_forces: vec![zero; count],
+            expected: vec![zero; modes + count],
+            deformations: Matrix::from_fn(zero, count, modes + count, deformation),
+            loads: Matrix::from_fn(zero, modes, count, |mode, a| shape(a, mode)),
             shapes: iproduct!(0..plant.floors.count(), &batch.modes).map(sway).collect(),
             peak_drifts: vec![zero; plant.floors.count()],
             peak_strain: zero,
@@ -183,7 +180,7 @@ impl<'a, S: Simd> Group<'a, S> {
     /// Under-relaxation, by a bound on how many times stiffer the braces make the structure.
     #[inline(always)]
     fn settle(&mut self, stiffening: f64) {
-        let (ports, loops) = (self.forces.len(), self.terms[1].len());
+        let loops = self.terms[1].len();
         for (port, brace) in self.braces.iter_mut().enumerate() {
             self.forces[port] = brace.area * stress(&self.terms, brace.prestrain, &mut self.memory[port * loops..]);
             self.peak_strain = self.peak_strain.larger(brace.prestrain);
@@ -192,13 +189,13 @@ impl<'a, S: Simd> Group<'a, S> {
         }
         let (stretched, peak_strain) = (self.memory.clone(), self.peak_strain);
         for _ in 0..((SETTLING * stiffening) as usize).min(MAX_SETTLING_ROUNDS) {
-            for (index, (mode, expected)) in self.modes.iter_mut().zip(&mut self.expected_modes).enumerate() {
-                mode.loads = [self.zero.plus_dot(&self.by_mode[index * ports..][..ports], &self.forces); 2];
+            for (mode, expected, &load) in izip!(&mut self.modes, &mut self.expected, self.loads.times(&self.forces)) {
+                mode.loads = [load; 2];
                 let gap = mode.motion[0].plus_scaled(mode.stiffness.recip(), mode.loads[0]);
                 *expected = mode.motion[0].plus_scaled(-stiffening.recip() as f32, gap);
                 mode.motion[0] = *expected;
             }
-            self.expected_forces.copy_from_slice(&self.forces);
+            self.expected[self.modes.len()..].copy_from_slice(&self.forces);
             self.memory.copy_from_slice(&stretched);
             self.peak_strain = peak_strain;
             self.react();
@@ -207,8 +204,9 @@ impl<'a, S: Simd> Group<'a, S> {
 
     #[inline(always)]
     fn step(&mut self, ground: [f32; 2]) {
-        let (newmark, dt, zero, ports) = (self.batch.plant.newmark, self.step, self.zero, self.forces.len());
-        for (mode, expected) in self.modes.iter_mut().zip(&mut self.expected_modes) {
+        let (newmark, dt, zero) = (self.batch.plant.newmark, self.step, self.zero);
+        let (expected_modes, expected_forces) = self.expected.split_at_mut(self.modes.len());
+        for (mode, expected) in self.modes.iter_mut().zip(expected_modes) {
             let [x, v] = newmark.predict(dt, mode.motion, scale_add);
             let force =
                 zero.all(mode.ground_load(ground)).plus_scaled(-mode.stiffness, x).plus_scaled(-mode.damping, v);
@@ -216,14 +214,14 @@ impl<'a, S: Simd> Group<'a, S> {
             *expected = newmark.correct(dt, [x, v], net * zero.all(mode.mobility), scale_add)[0];
             mode.motion = [x, v, force];
         }
-        for (expected, last, &force) in izip!(&mut self.expected_forces, &mut self.last_forces, &self.forces) {
+        for (expected, last, &force) in izip!(expected_forces, &mut self.last_forces, &self.forces) {
             (*expected, *last) = (force + force - *last, force);
         }
         self.react();
-        for (index, mode) in self.modes.iter_mut().enumerate() {
-            mode.loads = [zero.plus_dot(&self.by_mode[index * ports..][..ports], &self.forces), mode.loads[0]];
+        for (mode, &load) in self.modes.iter_mut().zip(self.loads.times(&self.forces)) {
+            mode.loads = [load, mode.loads[0]];
             let [x, v, force] = mode.motion;
-            mode.motion = newmark.correct(dt, [x, v], (force - mode.loads[0]) * zero.all(mode.mobility), scale_add);
+            mode.motion = newmark.correct(dt, [x, v], (force - load) * zero.all(mode.mobility), scale_add);
         }
         self.watch(ground);
     }
@@ -231,25 +229,20 @@ impl<'a, S: Simd> Group<'a, S> {
     /// Finds the ports' forces where they are expected to be.
     #[inline(always)]
     fn react(&mut self) {
-        let (modes, ports, loops, zero) = (self.modes.len(), self.forces.len(), self.terms[1].len(), self.zero);
-        for (port, deformation) in self.forces.iter_mut().enumerate() {
-            let modal = zero.plus_dot(&self.by_port[port * modes..][..modes], &self.expected_modes);
-            *deformation = modal.plus_dot(&self.residual[port * ports..][..ports], &self.expected_forces);
-        }
-        // Each port's deformation now gives way to its force.
-        let (of_braces, of_hinges) = self.forces.split_at_mut(self.braces.len());
-        for (slot, (brace, port, &expected)) in izip!(&self.braces, of_braces, &self.expected_forces).enumerate() {
-            let strain = brace.prestrain.plus(brace.strain_per_metre, *port);
+        let (braces, loops, zero) = (self.braces.len(), self.terms[1].len(), self.zero);
+        let (deformations, expected) = (self.deformations.times(&self.expected), &self.expected[self.modes.len()..]);
+        for (slot, (brace, force)) in self.braces.iter().zip(&mut self.forces).enumerate() {
+            let strain = brace.prestrain.plus(brace.strain_per_metre, deformations[slot]);
             let tension = brace.area * stress(&self.terms, strain, &mut self.memory[slot * loops..]);
-            *port = expected.plus(brace.relaxation, tension - expected);
+            *force = expected[slot].plus(brace.relaxation, tension - expected[slot]);
             self.peak_strain = self.peak_strain.larger(strain);
         }
         // Return mapping, with no branch: a force moves only as far as it must to stay within the strength.
-        for (&[strength, compliance], port, last) in
-            izip!(&self.hinges, of_hinges, &self.last_forces[self.braces.len()..])
+        for (&[yielding, compliance], force, &elastic) in
+            izip!(&self.hinges, &mut self.forces[braces..], &deformations[braces..])
         {
-            let (centre, reach) = (*port * zero.all(-compliance), zero.all(strength * compliance));
-            *port = last.within(centre - reach, centre + reach);
+            let centre = elastic * zero.all(-compliance);
+            *force = force.within(centre - zero.all(yielding), centre + zero.all(yielding));
         }
     }
 

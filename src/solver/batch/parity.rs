@@ -38,8 +38,7 @@ fn assert_parity(structure: &str, wires: &str) {
     let installed = layouts.iter().map(|layout| simulator.install(layout).unwrap()).collect_vec();
     let (law, modes) = (model.law.terms(model.conditions(None, None)).unwrap(), simulator.plant.stiffness.len());
     let batch = Batch::new(simulator.plant.clone(), &installed[14], law, modes, step);
-    let (ground, steps) = (simulator.ground(0, step), problem.motions[0].steps(step));
-    let ground = (0..=steps).map(|taken| ground.after(taken).map(|along| along as f32)).collect_vec();
+    let ground = simulator.ground_table(0, step);
     let (batched, _) =
         batch.shake(&installed, Shaking { step, ground: &ground, needs_accelerations: true }, &|_, _| false);
 

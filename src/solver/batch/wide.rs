@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use itertools::iproduct;
 use pulp::Simd;
 
 use super::Batch;
@@ -43,20 +44,6 @@ impl<S: Simd> Wide<S> {
         self.plus(self.all(factor), a)
     }
 
-    /// `self + Σ a b`, in two sums that do not wait for one another.
-    #[inline(always)]
-    pub fn plus_dot(self, a: &[Self], b: &[Self]) -> Self {
-        let (mut even, mut odd) = (self, self.zero());
-        let ((a_pairs, a_last), (b_pairs, b_last)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
-        for (a, b) in a_pairs.iter().zip(b_pairs) {
-            (even, odd) = (even.plus(a[0], b[0]), odd.plus(a[1], b[1]));
-        }
-        if let ([a], [b]) = (a_last, b_last) {
-            even = even.plus(*a, *b);
-        }
-        even + odd
-    }
-
     /// `pulp`'s own is not inlined under AVX-512.
     #[inline(always)]
     pub fn abs(self) -> Self {
@@ -89,4 +76,38 @@ impl<S: Simd> Lane for Wide<S> {
 
     operation!(larger, max_f32s);
     operation!(smaller, min_f32s);
+}
+
+/// The rows that are summed side by side, so that no sum waits for its last term.
+const BLOCK: usize = 4;
+
+/// A matrix with an entry for each layout, and room for its product with a vector.
+pub(super) struct Matrix<S: Simd> {
+    /// Column by column within each block of rows.
+    blocks: Vec<[Wide<S>; BLOCK]>,
+    product: Vec<[Wide<S>; BLOCK]>,
+}
+
+impl<S: Simd> Matrix<S> {
+    pub fn from_fn(zero: Wide<S>, rows: usize, columns: usize, entry: impl Fn(usize, usize) -> Wide<S>) -> Self {
+        let block =
+            |(first, column)| std::array::from_fn(|i| if first + i < rows { entry(first + i, column) } else { zero });
+        let blocks = iproduct!((0..rows).step_by(BLOCK), 0..columns).map(block).collect();
+        Self { blocks, product: vec![[zero; BLOCK]; rows.div_ceil(BLOCK)] }
+    }
+
+    /// The product, padded with zeros.
+    #[inline(always)]
+    pub fn times(&mut self, vector: &[Wide<S>]) -> &[Wide<S>] {
+        for (index, product) in self.product.iter_mut().enumerate() {
+            let mut sums = [product[0].zero(); BLOCK];
+            for (column, &x) in self.blocks[index * vector.len()..].iter().zip(vector) {
+                for row in 0..BLOCK {
+                    sums[row] = sums[row].plus(column[row], x);
+                }
+            }
+            *product = sums;
+        }
+        self.product.as_flattened()
+    }
 }
