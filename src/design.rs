@@ -114,7 +114,8 @@ impl Job {
         }
         files.push(self.figures.path().into());
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
-        let comparison = study.problem.compare(&study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
+        let comparison =
+            Comparison::run(&study.problem, &study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
         let design = Design { study, placement, comparison, files };
         self.figures
             .write(serde_json::to_string_pretty(&design.summary()).map_err(cannot_encode("report.json"))? + "\n")?;

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Analysis, Brace, Keep, Problem, Warning};
+use super::refine::refine_for;
+use super::{Analysis, Brace, Keep, Measure, Problem, Response, Warning, respond};
 use crate::Result;
 
 /// Two analyses under the same motions, each with its histories and with its step checked by a second run.
@@ -15,7 +16,13 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// The share by which the wires cut J. There is none where either structure collapses.
+    /// Shakes the structure bare, and with the braces of `layout`.
+    pub fn run(problem: &Problem, layout: &[Brace]) -> Result<Self> {
+        let (braced, bare) = rayon::join(|| analyse_twice(problem, layout), || analyse_twice(problem, &[]));
+        Ok(Self { braced: braced?, bare: bare? })
+    }
+
+    /// The share by which the wires cut the sum of peak drifts. There is none where either structure collapses.
     pub fn reduction(&self) -> Option<f64> {
         let [bare, braced] = [&self.bare, &self.braced].map(|analysis| analysis.mean.objective_m);
         (bare.is_finite() && braced.is_finite() && bare > 0.0).then(|| 1.0 - braced / bare)
@@ -28,11 +35,15 @@ impl Comparison {
     }
 }
 
-impl Problem {
-    /// Shakes the structure bare, and with the braces of `layout`.
-    pub fn compare(&self, layout: &[Brace]) -> Result<Comparison> {
-        let analyse = |layout: &[Brace]| self.analyse_twice(layout, Keep::Histories);
-        let (braced, bare) = rayon::join(|| analyse(layout), || analyse(&[]));
-        Ok(Comparison { braced: braced?, bare: bare? })
-    }
+/// A given step is run again at half its length, to see what that changes.
+fn analyse_twice(problem: &Problem, layout: &[Brace]) -> Result<Analysis> {
+    let (simulator, responses) = refine_for(problem, layout, Keep::Histories)?;
+    let changes = simulator.each_motion(|index| {
+        let Response { step_change, step_s, figures, .. } = &responses[index];
+        let measure = Measure { axial_forces: false, ..Measure::ALL };
+        let finer = || respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, measure);
+        step_change.map_or_else(|| Ok(figures.change_to(&finer()?.figures)), Ok)
+    })?;
+    let checked = |(response, change)| Response { step_change: Some(change), ..response };
+    Ok(Analysis::new(&simulator, layout, responses.into_iter().zip(changes).map(checked).collect()))
 }

@@ -14,6 +14,8 @@ pub enum AnalysisError {
     NoWires,
     #[error("there is no position {position}: this structure has positions 1 to {count}")]
     NoSuchPosition { position: usize, count: usize },
+    #[error("position {0} ends at a node whose members are all left out")]
+    LeftOut(usize),
     #[error("position {0} is given twice: use `count` for wires side by side")]
     RepeatedPosition(usize),
     #[error("the brace in position {0} needs a count and a length of wire above zero")]

@@ -6,11 +6,8 @@ use itertools::iproduct;
 use serde::Serialize;
 
 use super::figures::median;
-use super::{AnalysisError, Brace, Keep, Motion, Problem, Response, Scaling, Status, Warning};
+use super::{AnalysisError, Brace, Keep, Motion, Problem, Response, Scaling, Status, Target, Warning};
 use crate::Result;
-
-/// The damping ratio of a spectral intensity.
-const DAMPING: f64 = 0.05;
 
 /// How a motion's strength is measured.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -75,29 +72,30 @@ pub struct Incremental {
     pub warnings: Vec<Warning>,
 }
 
-impl Problem {
+impl Incremental {
     /// Shakes `layout` with each motion scaled to each of `levels`, in place of its own scale.
-    pub fn incremental(&self, layout: &[Brace], intensity: Intensity, levels: &[f64]) -> Result<Incremental> {
+    pub fn run(problem: &Problem, layout: &[Brace], intensity: Intensity, levels: &[f64]) -> Result<Self> {
         AnalysisError::unless_plausible("intensity", levels)?;
         let to_one = match intensity {
             Intensity::Peak => Scaling::Peak(1.0),
             Intensity::Spectral { period_s } => {
                 AnalysisError::unless_plausible("period", &[period_s])?;
-                Scaling::Spectrum { target: vec![(period_s, 1.0)], range: [period_s; 2], damping: DAMPING }
+                Scaling::Ordinate { period: period_s, acceleration: 1.0, damping: Target::DAMPING }
             }
         };
-        let units: Vec<_> = self.motions.iter().map(|motion| (motion, to_one.factor(&motion.main.1))).collect();
+        let units: Vec<_> = problem.motions.iter().map(|motion| (motion, to_one.factor(&motion.main.1))).collect();
         if let Some((motion, _)) = units.iter().find(|(_, unit)| !unit.is_finite()) {
             return Err(AnalysisError::Motionless(motion.name.clone()).into());
         }
         let scaled = |(&(motion, unit), level): (&(&Motion, f64), &f64)| Motion {
             name: format!("{} at {level:.3} m/s^2", motion.name),
             scale: unit * level,
+            target: None,
             ..motion.clone()
         };
-        let ladder = Self { motions: iproduct!(&units, levels).map(scaled).collect(), ..self.clone() };
+        let ladder = Problem { motions: iproduct!(&units, levels).map(scaled).collect(), ..problem.clone() };
         let analysis = ladder.analyse_braces(layout, Keep::Peaks)?;
-        let curves = self.motions.iter().zip(analysis.records.chunks(levels.len().max(1)));
+        let curves = problem.motions.iter().zip(analysis.records.chunks(levels.len().max(1)));
         let records: Vec<_> = curves.map(|(motion, responses)| curve(motion, levels, responses)).collect();
         let median = levels.iter().enumerate().map(|(index, &level)| median_level(&records, index, level)).collect();
         Ok(Incremental { intensity, median, records, warnings: analysis.warnings })

@@ -1,15 +1,16 @@
-//! The members' axial forces, against their capacity.
+//! What a checker asks of the members, the braces and the feet.
 
+use faer::Mat;
+use itertools::izip;
 use serde::Serialize;
 
-use super::{Response, Simulator};
-use crate::solver::{Envelope, Extremes, Rows, Stepper};
-use crate::structure::MemberForces;
+use super::{Brace, Link, Response, Simulator};
+use crate::structure::{MemberForces, MemberStress};
 
-/// Peak axial forces are found to within this share of the squash load.
-const RESOLUTION: f64 = 1e-3;
+/// The yield stress of the weakest common structural steel, S235. An elastic member of unknown steel is held to it.
+pub(super) const LOWEST_YIELD_STRESS: f64 = 235e6;
 
-/// A member's peak axial forces under any record, gravity included.
+/// A member's peaks under any record, gravity included.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct MemberCheck {
     /// The member, by its nodes.
@@ -24,22 +25,71 @@ pub struct MemberCheck {
     pub buckling_load_n: f64,
     /// The larger of compression over buckling load and tension over squash load. Past one it has failed.
     pub axial_use: f64,
+    /// Its use of its capacity for axial force and bending together, where its steel is known. A hinge takes it past one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub combined_use: Option<f64>,
+    /// The largest plastic rotation at each of its ends.
+    pub plastic_rotation_rad: [f64; 2],
+}
+
+/// A brace's size, and its peaks under any record.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BraceCheck {
+    /// Its position.
+    pub position: usize,
+    /// Its wires.
+    pub count: f64,
+    /// Their working length.
+    pub length_m: f64,
+    /// Their largest strain.
+    pub peak_strain: f64,
+    /// The largest tension in them, and so in the link and its connections.
+    pub peak_force_n: f64,
+    /// The link's elongation under that force.
+    pub link_peak_elongation_m: f64,
+    /// The link's stress under that force, if it is a bar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_peak_stress_pa: Option<f64>,
+}
+
+/// The largest pull on a support under any record.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct FootCheck {
+    /// The node.
+    pub node: String,
+    /// The upward pull of its column and braces, less the weight. Zero if the weight always holds it down.
+    pub peak_uplift_n: f64,
+}
+
+/// A run's state at each storey's furthest drift each way, where the members' moments are read.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Snapshots {
+    /// Each column has the modes' amplitudes, then the forces on `ports`, of which the hinges' are the last.
+    pub states: Mat<f64>,
+    pub ports: Vec<usize>,
 }
 
 impl MemberCheck {
     /// From the lowest and the highest tension.
-    pub(super) fn new(member: &MemberForces, forces @ [low, high]: [f64; 2]) -> Self {
+    pub(super) fn new(member: &MemberForces, [low, high]: [f64; 2], plastic_rotation_rad: [f64; 2]) -> Self {
         Self {
             member: member.to_string(),
             peak_compression_n: 0.0 - low.min(0.0),
             peak_tension_n: high.max(0.0),
             squash_load_n: member.squash_load,
             buckling_load_n: member.buckling_load,
-            axial_use: axial_use(member, forces),
+            axial_use: member.axial_use(low).max(member.axial_use(high)),
+            combined_use: None,
+            plastic_rotation_rad,
         }
     }
 
-    /// How it fails, if it does.
+    /// The larger of its two plastic rotations.
+    pub fn largest_rotation(&self) -> f64 {
+        self.plastic_rotation_rad[0].max(self.plastic_rotation_rad[1])
+    }
+
+    /// How it fails, if it has passed its axial capacity.
     pub(super) fn failure(&self) -> String {
         let (verb, force, limit, capacity) = match self.peak_compression_n {
             force if force > self.squash_load_n => ("squashes", force, "squash", self.squash_load_n),
@@ -49,61 +99,85 @@ impl MemberCheck {
         let [force, capacity] = [force, capacity].map(|newtons| newtons / 1e3);
         format!("member {} {verb}: it carries {force:.1} kN, and its {limit} load is {capacity:.1} kN", self.member)
     }
+}
 
-    /// Each member under the worst of `records` for it.
-    pub(super) fn over(records: &[Response], members: &[MemberForces]) -> Vec<Self> {
-        let widest =
-            |[low, high]: [f64; 2], [other_low, other_high]: [f64; 2]| [low.min(other_low), high.max(other_high)];
-        let forces = |index: usize| records.iter().map(|record| record.axial_forces[index]).fold([0.0; 2], widest);
-        members.iter().enumerate().map(|(index, member)| Self::new(member, forces(index))).collect()
+impl MemberStress {
+    /// The stress over the yield stress.
+    pub(super) fn usage(&self) -> f64 {
+        self.stress_pa / self.yield_stress_pa.unwrap_or(LOWEST_YIELD_STRESS)
     }
 }
 
-fn axial_use(member: &MemberForces, [low, high]: [f64; 2]) -> f64 {
-    (-low / member.buckling_load).max(high / member.squash_load).max(0.0)
-}
-
-/// Follows every member's axial force through a run.
-pub(super) struct MemberWatch<'a> {
-    members: &'a [MemberForces],
-    /// The indices of those whose force can change. A beam in a rigid floor has none.
-    followed: Vec<usize>,
-    envelope: Envelope,
-}
-
-impl<'a> MemberWatch<'a> {
-    /// Unless `exact`, a force is followed only past the member's capacity.
-    pub fn new(simulator: &Simulator<'a>, stepper: &Stepper, exact: bool) -> Self {
-        let (members, forces) = (&simulator.problem.structure.members, &simulator.reduced.axial_forces);
-        let followed: Vec<_> = (0..members.len()).filter(|&index| !members[index].axial.0.is_empty()).collect();
-        let (modes, has_residual) = (stepper.plant().stiffness.len(), stepper.plant().residual.is_some());
-        let ports = stepper.loaded_ports().filter(|_| has_residual);
-        let columns: Vec<_> = (0..modes).chain(ports.map(|port| modes + port)).collect();
-        let weight = |row: usize, column: usize| forces[(followed[row], columns[column])];
-        let start = |&index: &usize| {
-            let MemberForces { gravity, squash_load, buckling_load, .. } = members[index];
-            let resolution = RESOLUTION * squash_load;
-            let (low, high) = (resolution - buckling_load - gravity, squash_load - resolution - gravity);
-            if exact { Extremes { resolution, ..Extremes::default() } } else { Extremes { low, high, resolution } }
-        };
-        let weights = Rows::from_fn(followed.len(), columns.len(), weight);
-        Self { members, envelope: Envelope::new(weights, followed.iter().map(start).collect()), followed }
+/// Each member under the worst of `records` for it. This also finds each record's member stress.
+pub(super) fn check_members(simulator: &Simulator, records: &mut [Response]) -> Vec<MemberCheck> {
+    let members = &simulator.problem.structure.members;
+    let mut combined = vec![None; members.len()];
+    for record in records.iter_mut() {
+        let snapshots = record.snapshots.take().filter(|_| !members.is_empty());
+        record.member_stress = snapshots.and_then(|snapshots| read_moments(simulator, &snapshots, &mut combined));
     }
-
-    #[inline]
-    pub fn watch(&mut self, stepper: &Stepper) {
-        // The ports' forces act on the members directly only through what the modes leave out.
-        self.envelope.push(&stepper.shape()[..if stepper.plant().residual.is_some() { 3 } else { 1 }]);
-    }
-
-    /// Each member's lowest and highest tension, and whether any has passed its capacity.
-    pub fn finish(&mut self) -> (Vec<[f64; 2]>, bool) {
-        let mut forces: Vec<_> = self.members.iter().map(|member| [member.gravity; 2]).collect();
-        for (&index, extremes) in self.followed.iter().zip(self.envelope.extremes()) {
-            forces[index] =
-                [extremes.low.min(0.0), extremes.high.max(0.0)].map(|change| self.members[index].gravity + change);
+    let check = |(index, (member, combined)): (usize, (&MemberForces, Option<f64>))| {
+        let (mut forces, mut rotations) = ([0.0_f64; 2], [0.0_f64; 2]);
+        for peaks in records.iter().map(|record| &record.members) {
+            forces = [forces[0].min(peaks.axial_forces[index][0]), forces[1].max(peaks.axial_forces[index][1])];
+            rotations = [0, 1].map(|end| rotations[end].max(peaks.plastic_rotations[index][end]));
         }
-        let overloaded = self.members.iter().zip(&forces).any(|(member, &forces)| axial_use(member, forces) > 1.0);
-        (forces, overloaded)
+        let check = MemberCheck::new(member, forces, rotations);
+        MemberCheck { combined_use: combined.map(|combined| combined.max(check.axial_use)), ..check }
+    };
+    members.iter().zip(combined).enumerate().map(check).collect()
+}
+
+/// Raises each member's `combined` use to that in any snapshot, and returns the elastic member nearest to yield.
+fn read_moments(simulator: &Simulator, snapshots: &Snapshots, combined: &mut [Option<f64>]) -> Option<MemberStress> {
+    let structure = &simulator.problem.structure;
+    let mut nearest: Option<(f64, f64, &MemberForces, usize)> = None;
+    let shapes = simulator.displacements(&snapshots.ports, &snapshots.states);
+    for (index, shape) in shapes.col_iter().enumerate() {
+        let state = snapshots.states.col_as_slice(index);
+        let hinge_forces = &state[state.len() - structure.hinges.len()..];
+        for (member, combined) in structure.members.iter().zip(&mut *combined) {
+            let tension = member.axial.measure(shape);
+            for end in 0..2 {
+                let moments = member.end_moments(end, shape, &structure.hinges, hinge_forces);
+                *combined = member.combined_use(tension, moments).map(|usage| usage.max(combined.unwrap_or(0.0)));
+                let Some(stress) = member.stress(tension, moments) else { continue };
+                let usage = stress / member.yield_stress.unwrap_or(LOWEST_YIELD_STRESS);
+                if nearest.is_none_or(|(most, ..)| usage >= most) {
+                    nearest = Some((usage, stress, member, end));
+                }
+            }
+        }
     }
+    let (_, stress_pa, member, end) = nearest?;
+    let name = format!("{} to {}", member.ends[end], member.ends[1 - end]);
+    Some(MemberStress { stress_pa, yield_stress_pa: member.yield_stress, member: name })
+}
+
+pub(super) fn check_feet(simulator: &Simulator, records: &[Response]) -> Vec<FootCheck> {
+    let uplift =
+        |foot: usize| records.iter().filter_map(|record| record.members.uplifts.get(foot)).fold(0.0, |a, &b| b.max(a));
+    let feet = simulator.problem.structure.feet.iter().enumerate();
+    feet.map(|(index, foot)| FootCheck { node: foot.node.clone(), peak_uplift_n: uplift(index) }).collect()
+}
+
+/// `worst` has the largest strains, and the largest forces.
+pub(super) fn check_braces(simulator: &Simulator, layout: &[Brace], worst: [&[f64]; 2]) -> Vec<BraceCheck> {
+    let link = simulator.problem.wires.as_ref().map(|wires| wires.link);
+    let braces = simulator.install(layout).unwrap_or_default();
+    let checks = izip!(braces, worst[0], worst[1]).map(|(brace, &peak_strain, &force)| BraceCheck {
+        position: brace.position,
+        count: brace.wire.count,
+        length_m: brace.wire.length,
+        peak_strain,
+        peak_force_n: force,
+        link_peak_elongation_m: brace.link_flexibility * force,
+        link_peak_stress_pa: match link {
+            Some(Link::Bar { area_ratio, .. }) if brace.link_flexibility > 0.0 => {
+                Some(force / (area_ratio * brace.wire.area()))
+            }
+            _ => None,
+        },
+    });
+    checks.collect()
 }

@@ -1,7 +1,7 @@
 //! Time stepping, the coupling to wires, and response figures.
 //!
 //! A [`Problem`] is a structure, its wires and its ground motions. [`Problem::analyse`] shakes one layout, with the
-//! step and the modes checked. [`Problem::simulator`] does the checks once, for shaking many.
+//! step and the modes checked. [`prepare`] does the checks once, for shaking many.
 
 mod brace;
 mod comparison;
@@ -9,16 +9,21 @@ mod energy;
 mod error;
 mod export;
 mod figures;
+mod ground;
 mod history;
 mod incremental;
+mod member_watch;
 mod members;
 mod motion;
+mod plant;
 mod problem;
 mod record;
 mod recorder;
 mod refine;
+mod response;
 mod results;
 mod run;
+mod scaling;
 mod simulator;
 mod spectrum;
 mod warnings;
@@ -28,16 +33,22 @@ pub use brace::Brace;
 pub use comparison::Comparison;
 pub use energy::Energy;
 pub use error::AnalysisError;
+pub use export::export_structure;
 pub use figures::{Change, Figures};
+pub(crate) use ground::Ground;
 pub use history::History;
 pub use incremental::{Curve, Incremental, Intensity, Level};
-pub use members::MemberCheck;
-pub use motion::{Motion, Scaling};
-pub use problem::{MAX_STEPS, Problem, Settings};
+pub use member_watch::MemberPeaks;
+pub use members::{BraceCheck, FootCheck, MemberCheck};
+pub use motion::Motion;
+pub use problem::{MAX_STEPS, Problem, Progress, Settings};
 pub use record::Record;
-pub use refine::Settle;
-pub use results::{Analysis, Keep, Response, Status};
+pub use recorder::respond;
+pub use refine::{Settle, prepare};
+pub use response::{Keep, Response, Status};
+pub use results::Analysis;
 pub use run::{Measure, Outcome, Peaks, Run};
+pub use scaling::{DesignSpectrum, GroundType, Scaling, Target, TargetFit};
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
 pub use warnings::{RecordWarning, StepDoubt, Warning};

@@ -2,13 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Record, log_periods};
+use super::{Record, Target, TargetFit};
 use crate::InvalidValue;
-use crate::series::interpolate;
 use crate::structure::Axis;
-
-/// How many periods are compared in scaling to a spectrum.
-const MATCHED_PERIODS: usize = 50;
 
 /// The ground's motion in one analysis.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,13 +19,15 @@ pub struct Motion {
     pub scale: f64,
     /// How long the analysis runs.
     pub duration: f64,
+    /// The spectrum that its suite was scaled to, and how the suite's mean meets that.
+    pub target: Option<(Arc<Target>, TargetFit)>,
 }
 
 impl Motion {
     /// The whole of `record`, unscaled, along X.
     pub fn new(name: impl Into<String>, record: Record) -> Self {
         let duration = record.duration();
-        Self { name: name.into(), main: (Axis::X, Arc::new(record)), across: None, scale: 1.0, duration }
+        Self { name: name.into(), main: (Axis::X, Arc::new(record)), across: None, scale: 1.0, duration, target: None }
     }
 
     /// Checks that it lasts a while, and that its scaled records are numbers at even steps.
@@ -61,41 +59,5 @@ impl Motion {
     /// How many steps of this length it takes.
     pub fn steps(&self, step: f64) -> usize {
         ((self.duration / step).round() as usize).max(1)
-    }
-}
-
-/// A rule for a record's scale factor.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Scaling {
-    /// This factor.
-    Factor(f64),
-    /// To this peak acceleration.
-    Peak(f64),
-    /// To a target spectrum, by least squares on the logarithms over a range of periods.
-    Spectrum {
-        /// Periods, rising, with their spectral accelerations. It is linear between them.
-        target: Vec<(f64, f64)>,
-        /// The shortest and the longest period compared. They may be the same.
-        range: [f64; 2],
-        /// The spectrum's damping ratio.
-        damping: f64,
-    },
-}
-
-impl Scaling {
-    /// The factor for `record`. It is not finite if the record is all zeros.
-    pub fn factor(&self, record: &Record) -> f64 {
-        match self {
-            Self::Factor(factor) => *factor,
-            Self::Peak(peak) => peak / record.peak(),
-            Self::Spectrum { target, range, damping } => {
-                let periods = log_periods(*range, if range[0] < range[1] { MATCHED_PERIODS } else { 1 });
-                let (known, accelerations): (Vec<f64>, Vec<f64>) = target.iter().copied().unzip();
-                let gap = |&period: &f64| {
-                    interpolate(&known, &accelerations, period) / record.ordinate(period, *damping).acceleration_m_s2
-                };
-                (periods.iter().map(gap).map(f64::ln).sum::<f64>() / periods.len() as f64).exp()
-            }
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! What is to be shaken, and how.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -7,8 +9,8 @@ use super::brace::positions_of;
 use super::{AnalysisError, Brace, Motion, Wires};
 use crate::InvalidValue;
 use crate::law::Model;
-use crate::solver::Newmark;
-use crate::structure::{Axis, Damping, Mode, Structure, StructureError, Sway, natural_modes};
+use crate::solver::{Installed, Newmark};
+use crate::structure::{Axis, Damping, Mode, Pattern, Structure, StructureError, Sway, natural_modes};
 
 /// The most steps in one run.
 pub const MAX_STEPS: usize = 50_000_000;
@@ -18,6 +20,13 @@ const LONGEST_STEP: f64 = 0.1;
 
 /// A wire length that was meant as the whole brace is often rounded up, by as much as this.
 const ROUNDED_UP: f64 = 1.001;
+
+/// The modulus of NiTi's austenite at its stiffest, Pa.
+const STIFFEST_WIRE: f64 = 80e9;
+
+/// The plastic rotation at which a hinge has failed, unless the settings give another, rad. A hinge here never
+/// degrades, and few steel connections keep their strength past this.
+const ROTATION_LIMIT: f64 = 0.06;
 
 /// The drift ratio at which a structure that yields has collapsed, unless the settings give another.
 const COLLAPSE_DRIFT_RATIO: f64 = 0.1;
@@ -31,9 +40,13 @@ pub struct Settings {
     pub newmark: Newmark,
     /// The drift ratio that ends a run as a collapse: by default 10 % if the structure can yield, and otherwise none.
     pub collapse_drift_ratio: Option<f64>,
-    /// The stress that elastic members should stay under, where known.
-    pub yield_stress: Option<f64>,
+    /// The plastic rotation past which a member's hinge fails the run: by default 0.06 rad.
+    pub rotation_limit: Option<f64>,
 }
+
+/// Is told, now and then, the index of a motion and the share of a run under it that is done. A motion is run more than
+/// once while its step and the modes are chosen, and motions run side by side.
+pub type Progress = dyn Fn(usize, f64) + Send + Sync;
 
 impl Settings {
     /// Checks that they describe a scheme that can be run.
@@ -42,7 +55,11 @@ impl Settings {
         let cause = "must be from 0.5 to 1: under 0.5 the scheme creates energy";
         InvalidValue::unless((0.5..=1.0).contains(&gamma), "analysis.gamma", cause)?;
         InvalidValue::unless((0.0..=1.0).contains(&beta), "analysis.beta", "must be from 0 to 1")?;
-        let optional = [(self.step, "analysis.step"), (self.collapse_drift_ratio, "analysis.collapse_drift_ratio")];
+        let optional = [
+            (self.step, "analysis.step"),
+            (self.collapse_drift_ratio, "analysis.collapse_drift_ratio"),
+            (self.rotation_limit, "analysis.rotation_limit"),
+        ];
         optional
             .into_iter()
             .try_for_each(|(value, key)| value.map_or(Ok(()), |value| InvalidValue::unless_positive(value, key)))
@@ -62,6 +79,8 @@ pub struct Problem {
     pub motions: Vec<Motion>,
     /// How it is run.
     pub settings: Settings,
+    /// Told how far its runs have come.
+    pub progress: Option<Arc<Progress>>,
 }
 
 impl Problem {
@@ -84,6 +103,11 @@ impl Problem {
         self.settings.collapse_drift_ratio.unwrap_or(default)
     }
 
+    /// The plastic rotation past which a member's hinge fails the run.
+    pub fn rotation_limit(&self) -> f64 {
+        self.settings.rotation_limit.unwrap_or(ROTATION_LIMIT)
+    }
+
     /// A brace of the default size in each of `positions`.
     pub fn braces(&self, positions: &[usize]) -> Result<Vec<Brace>, AnalysisError> {
         positions
@@ -97,6 +121,9 @@ impl Problem {
         let count = self.structure.positions.len();
         if let Some(&position) = positions.iter().find(|position| !(1..=count).contains(position)) {
             return Err(AnalysisError::NoSuchPosition { position, count });
+        }
+        if let Some(&position) = positions.iter().find(|&position| self.structure.positions[position - 1].left_out) {
+            return Err(AnalysisError::LeftOut(position));
         }
         positions.iter().duplicates().next().map_or(Ok(()), |&twice| Err(AnalysisError::RepeatedPosition(twice)))
     }
@@ -138,6 +165,27 @@ impl Problem {
             }
             None => Ok(()),
         }
+    }
+
+    /// The ports of a structure with wires in `positions`, in a plant's order.
+    pub(super) fn ports(&self, positions: &[usize]) -> Vec<Pattern> {
+        let braces = positions.iter().map(|position| &self.structure.positions[position - 1]);
+        let across = braces.clone().filter(|_| self.exact_chord()).flat_map(|brace| &brace.sideways);
+        let hinges = self.structure.hinges.iter().map(|hinge| &hinge.elastic_force);
+        braces.map(|brace| &brace.elongation).chain(hinges).chain(across).cloned().collect()
+    }
+
+    /// For each of `positions`, a bound on the stiffness of the brace that `layout` has there, or else of the default one.
+    pub(super) fn brace_stiffnesses(&self, positions: &[usize], layout: &[Brace]) -> Vec<f64> {
+        let Some(wires) = &self.wires else { return Vec::new() };
+        let stiffness = |&position: &usize| {
+            let brace =
+                layout.iter().find(|brace| brace.position == position).copied().unwrap_or(wires.brace(position));
+            let Installed { wire, link_flexibility, .. } =
+                wires.install(&brace, 1, 0, self.structure.positions[position - 1].length);
+            (wire.length / (STIFFEST_WIRE * wire.area()) + link_flexibility).recip()
+        };
+        positions.iter().map(stiffness).collect()
     }
 
     pub(super) fn sways(&self) -> Result<Vec<&Sway>, AnalysisError> {

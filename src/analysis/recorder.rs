@@ -1,10 +1,11 @@
-//! Watches a run for what only a full response has: the energy balance, member stress and histories.
+//! Watches a run for what only a full response has: the energy balance, the members' moments and histories.
 
 use std::f64::consts::TAU;
 
 use faer::Mat;
 
 use super::energy::Ledger;
+use super::members::Snapshots;
 use super::{Brace, Figures, History, Keep, Measure, Outcome, Response, Run, Simulator, Status};
 use crate::Result;
 use crate::solver::{Plant, Stepper, concatenate};
@@ -13,7 +14,7 @@ use crate::solver::{Plant, Stepper, concatenate};
 struct Storey {
     drift: f64,
     increment: f64,
-    /// The drifts at which the member stress was last sampled, one each way.
+    /// The drifts at which a snapshot was last taken, one each way.
     sampled_at: [f64; 2],
 }
 
@@ -28,39 +29,45 @@ struct Recorder {
     history: Option<(History, usize)>,
 }
 
-impl Simulator<'_> {
-    /// Shakes `layout` with the motion of this index, and measures everything.
-    pub fn respond(&self, layout: &[Brace], index: usize, step: f64, keep: Keep) -> Result<Response> {
-        let (motion, mut run) = (&self.problem.motions[index], self.start(layout, index, step, Measure::ALL)?);
-        let ports: Vec<_> = run.stepper().loaded_ports().collect();
-        let mut recorder = Recorder::new(run.stepper());
-        if keep == Keep::Histories {
-            recorder.history = Some((History::default(), History::stride(run.stepper(), motion.steps(step))));
-        }
-        let yields_at_start = run.stepper().yielding_energy() > 0.0;
-        recorder.watch(&run);
-        while run.advance()? {
-            recorder.watch(&run);
-        }
-        let (energy, energy_error) = (recorder.ledger.energy(run.stepper()), recorder.ledger.error(run.stepper()));
-        let outcome = run.finish()?;
-        let (figures, collapsed) = (figures(&outcome, &self.plant, energy_error), outcome.status == Status::Collapsed);
-        Ok(Response {
-            name: motion.name.clone(),
-            scale: motion.scale,
-            step_s: step,
-            status: outcome.status,
-            collapse_time_s: outcome.peaks.collapse_time,
-            figures: if collapsed { figures.collapsed() } else { figures },
-            energy,
-            steps_per_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
-            step_change: None,
-            member_stress: if collapsed { None } else { self.member_stress(&ports, &recorder.shapes) },
-            yields_at_start,
-            axial_forces: outcome.axial_forces,
-            history: recorder.history.map(|(history, _)| history),
-        })
+/// Shakes `layout` with the motion of this index, and gives all of its figures that `measure` asks for.
+pub fn respond(
+    simulator: &Simulator,
+    layout: &[Brace],
+    index: usize,
+    step: f64,
+    keep: Keep,
+    measure: Measure,
+) -> Result<Response> {
+    let (motion, mut run) = (&simulator.problem.motions[index], Run::start(simulator, layout, index, step, measure)?);
+    let ports: Vec<_> = run.stepper().loaded_ports().collect();
+    let mut recorder = Recorder::new(run.stepper());
+    if keep == Keep::Histories {
+        recorder.history = Some((History::default(), History::stride(run.stepper(), motion.steps(step))));
     }
+    let yields_at_start = run.stepper().yielding_energy() > 0.0;
+    recorder.watch(&run);
+    while run.advance()? {
+        recorder.watch(&run);
+    }
+    let (energy, energy_error) = (recorder.ledger.energy(run.stepper()), recorder.ledger.error(run.stepper()));
+    let outcome = run.finish()?;
+    let (figures, collapsed) = (figures(&outcome, &simulator.plant, energy_error), outcome.status == Status::Collapsed);
+    Ok(Response {
+        name: motion.name.clone(),
+        scale: motion.scale,
+        step_s: step,
+        status: outcome.status,
+        collapse_time_s: outcome.peaks.collapse_time,
+        figures: if collapsed { figures.collapsed() } else { figures },
+        energy,
+        steps_per_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
+        step_change: None,
+        member_stress: None,
+        snapshots: (!collapsed).then_some(Snapshots { states: recorder.shapes, ports }),
+        yields_at_start,
+        members: outcome.members,
+        history: recorder.history.map(|(history, _)| history),
+    })
 }
 
 impl Recorder {

@@ -3,16 +3,18 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::brace::positions_of;
-use super::{AnalysisError, Brace, Change, Keep, MAX_STEPS, Motion, Problem, Response, Simulator};
+use super::{AnalysisError, Brace, Change, Keep, MAX_STEPS, Measure, Motion, Problem, Response, Simulator, respond};
 use crate::solver::StepError;
 use crate::structure::{Factor, Reduction, StructureError};
 use crate::{Error, Result};
 
 /// A step is fine enough when halving it changes the peaks by no more than this.
-pub(super) const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0.004, strain: 0.004 };
+const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0.004, strain: 0.004 };
+
+/// So it is when doubling it changes them by no more than this. The next change is a quarter of that where the scheme
+/// keeps its second order, and a half where kinks in the forces leave it only the first.
+pub(super) const DOUBLING_TOLERANCE: Change = Change { drift: 0.008, acceleration: 0.008, strain: 0.008 };
 
 /// The modes are enough when half as many again change the peaks by no more than this. The larger set is then used.
 pub(super) const MODE_TOLERANCE: Change = Change { drift: 0.002, acceleration: 0.005, strain: 0.005 };
@@ -50,131 +52,156 @@ impl Settle {
     }
 }
 
-impl Problem {
-    /// Finds the modes and steps that serve any layout among `positions`, by trying them on the layout `trial`.
-    pub fn simulator(&self, positions: &[usize], trial: &[Brace], settle: Settle) -> Result<Simulator<'_>> {
-        Ok(self.refine(positions, trial, Keep::Peaks, settle)?.0)
-    }
+/// Finds the modes and steps that serve any layout among `positions`, by trying them on the layout `trial`.
+pub fn prepare<'a>(
+    problem: &'a Problem,
+    positions: &[usize],
+    trial: &[Brace],
+    settle: Settle,
+) -> Result<Simulator<'a>> {
+    Ok(Refinement { problem, layout: trial, keep: Keep::Peaks, settle }.run(positions)?.0)
+}
 
-    /// The modes and steps for `layout` alone, with its responses.
-    pub(super) fn refine_for(&self, layout: &[Brace], keep: Keep) -> Result<(Simulator<'_>, Vec<Response>)> {
-        self.refine(&positions_of(layout), layout, keep, Settle::All)
-    }
+/// The modes and steps for `layout` alone, with its responses.
+pub(super) fn refine_for<'a>(
+    problem: &'a Problem,
+    layout: &[Brace],
+    keep: Keep,
+) -> Result<(Simulator<'a>, Vec<Response>)> {
+    Refinement { problem, layout, keep, settle: Settle::All }.run(&positions_of(layout))
+}
 
-    fn refine(
-        &self,
-        positions: &[usize],
-        layout: &[Brace],
-        keep: Keep,
-        settle: Settle,
-    ) -> Result<(Simulator<'_>, Vec<Response>)> {
-        self.check(positions, layout)?;
-        let sways = self.sways()?;
-        let factor = Arc::new(Factor::new(&self.structure)?);
-        let mut reduction =
-            Reduction::new(&factor, self.damping, sways, self.ports(positions), &self.structure.members)?;
-        let mut simulator = Simulator::new(self, factor.clone(), reduction.reduced()?, positions);
-        simulator.steps = self.motions.iter().map(|motion| simulator.first_step(motion)).collect();
-        let mut responses = simulator.settle_steps(layout, keep, settle)?;
-        while !simulator.reduced.complete && simulator.wants_modes() {
-            match reduction.grow() {
-                // The analysis then warns of the change that was last measured.
-                Err(StructureError::TooLarge { .. }) if simulator.truncation.is_some() => break,
-                grown => grown?,
+struct Refinement<'a, 'b> {
+    problem: &'a Problem,
+    layout: &'b [Brace],
+    keep: Keep,
+    settle: Settle,
+}
+
+impl<'a> Refinement<'a, '_> {
+    /// Settles the steps with a first set of modes, and then the modes at those steps.
+    fn run(&self, positions: &[usize]) -> Result<(Simulator<'a>, Vec<Response>)> {
+        let Self { problem, layout, keep, settle } = *self;
+        problem.check(positions, layout)?;
+        let (sways, factor) = (problem.sways()?, Arc::new(Factor::new(&problem.structure)?));
+        let (ports, stiffnesses) = (problem.ports(positions), problem.brace_stiffnesses(positions, layout));
+        let mut reduction = Reduction::new(&problem.structure, &factor, problem.damping, sways, ports, stiffnesses)?;
+        let mut simulator = Simulator::new(problem, factor.clone(), reduction.reduced()?, positions);
+        let mut grow = |steps: Vec<f64>| -> Result<_> {
+            reduction.grow()?;
+            let larger = Simulator::new(problem, factor.clone(), reduction.reduced()?, positions);
+            let responses =
+                larger.each_motion(|index| respond(&larger, layout, index, steps[index], keep, Measure::ALL))?;
+            Ok((larger, responses))
+        };
+        // With a given step, the first two sets of modes are run side by side.
+        let (settled, mut ahead) = match self.given_step().filter(|_| !simulator.reduced.complete) {
+            Some(step) => {
+                rayon::join(|| self.settle_steps(&simulator), || Some(grow(vec![step; problem.motions.len()])))
             }
-            simulator = simulator.with_modes(reduction.reduced()?);
-            let better = simulator.settle_steps(layout, keep, settle)?;
+            None => (self.settle_steps(&simulator), None),
+        };
+        let (steps, mut responses): (Vec<_>, Vec<_>) = settled?.into_iter().unzip();
+        while wants_modes(&simulator) {
+            let steps = responses.iter().map(|response| response.step_s).collect();
+            let (mut larger, mut better) = match ahead.take().unwrap_or_else(|| grow(steps)) {
+                // The analysis then warns of the change that was last measured.
+                Err(Error::Structure(StructureError::TooLarge { .. })) if simulator.truncation.is_some() => break,
+                grown => grown?,
+            };
             let changes = responses.iter().zip(&better).map(|(old, new)| settle.change(old, new));
-            simulator.truncation = changes.reduce(Change::max).filter(|_| !simulator.reduced.complete);
-            responses = better;
+            larger.truncation = changes.reduce(Change::max).filter(|_| !larger.reduced.complete);
+            better.iter_mut().zip(&responses).for_each(|(new, old)| new.step_change = old.step_change);
+            (simulator, responses) = (larger, better);
         }
-        responses.iter().try_for_each(|response| self.check_energy(response, layout))?;
+        simulator.steps = steps;
+        responses.iter().try_for_each(|response| self.check_energy(response))?;
         Ok((simulator, responses))
     }
 
+    fn iterates(&self) -> bool {
+        self.problem.iterates(self.layout)
+    }
+
+    /// Wires that cannot be iterated may need a shorter step than the one that was given.
+    fn given_step(&self) -> Option<f64> {
+        self.problem.settings.step.filter(|_| self.iterates())
+    }
+
+    /// A run that is sure to be run again, at a shorter step or with more modes, keeps and measures less.
+    fn respond(&self, simulator: &Simulator, index: usize, step: f64, may_be_last: bool) -> Result<Response> {
+        let may_be_last = may_be_last && simulator.reduced.complete;
+        let keep = if may_be_last { self.keep } else { Keep::Peaks };
+        respond(simulator, self.layout, index, step, keep, Measure { axial_forces: may_be_last, ..Measure::ALL })
+    }
+
+    /// For each motion, the longest step that is fine enough, and the best response.
+    fn settle_steps(&self, simulator: &Simulator) -> Result<Vec<(f64, Response)>> {
+        simulator.each_motion(|index| match self.given_step() {
+            Some(step) => Ok((step, self.respond(simulator, index, step, true)?)),
+            None => self.halve_until_settled(simulator, index),
+        })
+    }
+
+    fn halve_until_settled(&self, simulator: &Simulator, index: usize) -> Result<(f64, Response)> {
+        let (motion, is_given) = (&self.problem.motions[index], self.problem.settings.step.is_some());
+        let is_balanced = |response: &Response| self.iterates() || response.figures.energy_error <= ENERGY_TOLERANCE;
+        let mut step = first_step(simulator, motion);
+        let mut rough = self.respond(simulator, index, step, is_given);
+        for _ in 0..MAX_HALVINGS {
+            step /= 2.0;
+            // Stiff braces, and wires that lag, can fail at one step and be right at a shorter.
+            rough = match (rough, self.respond(simulator, index, step, true)) {
+                (Ok(rough), Ok(finer)) => {
+                    let change = self.settle.change(&rough, &finer);
+                    let [rough, finer] =
+                        [rough, finer].map(|response| Response { step_change: Some(change), ..response });
+                    if change.is_within(STEP_TOLERANCE) && is_balanced(&rough) {
+                        return Ok((rough.step_s, if is_given { rough } else { finer }));
+                    }
+                    if change.is_within(DOUBLING_TOLERANCE) && is_balanced(&finer) {
+                        return Ok((step, finer));
+                    }
+                    Ok(finer)
+                }
+                (Err(_), Err(error)) if self.iterates() && !may_converge_sooner(&error) => return Err(error),
+                (_, finer) => finer,
+            };
+            if motion.steps(step / 2.0) > MAX_STEPS {
+                break;
+            }
+        }
+        Ok((step, rough?))
+    }
+
     /// Refuses a response whose energy error shows it to be meaningless.
-    pub fn check_energy(&self, response: &Response, layout: &[Brace]) -> Result<(), AnalysisError> {
-        let (limit, advice) = match self.iterates(layout) {
+    fn check_energy(&self, response: &Response) -> Result<(), AnalysisError> {
+        let (limit, advice) = match self.iterates() {
             true => (ENERGY_LIMIT, "shorten the step, and check the sizes in the study"),
             false => (LAGGED_ENERGY_LIMIT, "the FMU cannot roll back, so export it with get and set state"),
         };
         let error = response.figures.energy_error;
-        let by_design = self.settings.newmark.gamma > 0.5 && response.energy.imbalance() > 0.0 && error <= 1.0;
-        if error <= limit || (by_design && self.iterates(layout)) {
+        let by_design = self.problem.settings.newmark.gamma > 0.5 && response.energy.imbalance() > 0.0 && error <= 1.0;
+        if error <= limit || (by_design && self.iterates()) {
             return Ok(());
         }
         Err(AnalysisError::Unbalanced { motion: response.name.clone(), error, step: response.step_s, advice })
     }
 }
 
-impl Simulator<'_> {
-    /// Runs `job` for the index of each motion. A single motion is not worth starting threads for.
-    pub(super) fn each_motion<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
-        match self.problem.motions.len() {
-            1 => Ok(vec![job(0)?]),
-            count => (0..count).into_par_iter().with_max_len(1).map(job).collect::<Vec<_>>().into_iter().collect(),
-        }
-    }
+fn wants_modes(Simulator { reduced, truncation, .. }: &Simulator) -> bool {
+    let settled = |change: Change| change.is_within(MODE_TOLERANCE) || reduced.stiffness.len() > MAX_MODES;
+    !reduced.complete && !truncation.is_some_and(settled)
+}
 
-    fn wants_modes(&self) -> bool {
-        let settled = |change: Change| change.is_within(MODE_TOLERANCE) || self.reduced.stiffness.len() > MAX_MODES;
-        !self.truncation.is_some_and(settled)
-    }
-
-    /// The step given, or else a record's step halved until it suits the structure.
-    fn first_step(&self, motion: &Motion) -> f64 {
-        let (settings, modes) = (self.problem.settings, &self.reduced.stiffness);
-        let stable = modes.last().map_or(f64::INFINITY, |&stiffest| settings.newmark.stable_step(stiffest) / 2.0);
-        // A structure far stiffer than the sampling follows the ground, and has no cycles to resolve.
-        let period = modes.first().map_or(f64::INFINITY, |first| TAU / first.sqrt()).max(motion.sampling());
-        let halvings = (motion.sampling() / stable.min(period / STEPS_PER_PERIOD)).log2().ceil().max(0.0);
-        settings.step.unwrap_or(motion.sampling() / halvings.exp2())
-    }
-
-    /// Runs each motion, and shortens the steps that are ours to choose.
-    fn settle_steps(&mut self, layout: &[Brace], keep: Keep, settle: Settle) -> Result<Vec<Response>> {
-        let iterates = self.problem.iterates(layout);
-        let responses = self.each_motion(|index| match self.problem.settings.step {
-            Some(step) if iterates => self.respond(layout, index, step, keep),
-            _ => self.halve_until_settled(layout, index, keep, settle, iterates),
-        })?;
-        self.steps = responses.iter().map(|response| response.step_s).collect();
-        Ok(responses)
-    }
-
-    fn halve_until_settled(
-        &self,
-        layout: &[Brace],
-        index: usize,
-        keep: Keep,
-        settle: Settle,
-        iterates: bool,
-    ) -> Result<Response> {
-        let mut step = self.steps[index];
-        let mut rough = self.respond(layout, index, step, keep);
-        for halvings_left in (0..MAX_HALVINGS).rev() {
-            step /= 2.0;
-            let finer = self.respond(layout, index, step, keep);
-            let is_last = halvings_left == 0 || self.problem.motions[index].steps(step / 2.0) > MAX_STEPS;
-            // Stiff braces, and wires that lag, can fail at one step and be right at a shorter.
-            rough = match (rough, finer) {
-                (Ok(rough), Ok(finer)) => {
-                    let change = settle.change(&rough, &finer);
-                    if change.is_within(STEP_TOLERANCE) && (iterates || rough.figures.energy_error <= ENERGY_TOLERANCE)
-                    {
-                        return Ok(Response { step_change: Some(change), ..rough });
-                    }
-                    Ok(Response { step_change: Some(change), ..finer })
-                }
-                (Err(_), Err(error)) if iterates && !may_converge_sooner(&error) => return Err(error),
-                (_, finer) => finer,
-            };
-            if is_last {
-                break;
-            }
-        }
-        rough
-    }
+/// The step given, or else a record's step halved until it suits the structure.
+fn first_step(simulator: &Simulator, motion: &Motion) -> f64 {
+    let (settings, modes) = (simulator.problem.settings, &simulator.reduced.stiffness);
+    let stable = modes.last().map_or(f64::INFINITY, |&stiffest| settings.newmark.stable_step(stiffest) / 2.0);
+    // A structure far stiffer than the sampling follows the ground, and has no cycles to resolve.
+    let period = modes.first().map_or(f64::INFINITY, |first| TAU / first.sqrt()).max(motion.sampling());
+    let halvings = (motion.sampling() / stable.min(period / STEPS_PER_PERIOD)).log2().ceil().max(0.0);
+    settings.step.unwrap_or(motion.sampling() / halvings.exp2())
 }
 
 /// Whether a run failed in a way that a shorter step may mend.

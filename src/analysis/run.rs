@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::members::MemberWatch;
-use super::{AnalysisError, Brace, MAX_STEPS, Motion, Record, Simulator, Status};
+use super::member_watch::{MemberPeaks, MemberWatch};
+use super::{AnalysisError, Brace, Ground, MAX_STEPS, Motion, Simulator, Status};
 use crate::Result;
 use crate::solver::{Readings, Stepper, WireState};
 
@@ -19,6 +19,9 @@ const STILL: f64 = 2e-4;
 
 /// Free vibration is followed for no more periods than this.
 const MAX_FREE_PERIODS: f64 = 200.0;
+
+/// Progress is told every so many steps.
+const STEPS_PER_REPORT: usize = 256;
 
 /// What a [`Run`] measures, beside the drifts, the wires and how it ends.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -62,17 +65,19 @@ pub struct Outcome {
     pub wires: Vec<WireState>,
     /// By storey: the signed drift at rest, if that was measured.
     pub residual_drifts: Vec<f64>,
-    /// Each member's lowest and highest tension, as far as that was measured.
-    pub axial_forces: Vec<[f64; 2]>,
+    /// What it did to the members.
+    pub members: MemberPeaks,
 }
 
-/// One layout under one motion. [`Simulator::start`] makes one.
+/// One layout under one motion.
 ///
 /// Call [`advance`](Self::advance) until it returns false, and then [`finish`](Self::finish).
 pub struct Run<'a> {
     simulator: &'a Simulator<'a>,
     motion: &'a Motion,
     ground: Ground<'a>,
+    /// The motion's index.
+    index: usize,
     measure: Measure,
     stepper: Stepper,
     steps: usize,
@@ -83,70 +88,47 @@ pub struct Run<'a> {
     members: MemberWatch<'a>,
 }
 
-/// A motion, as it is at the end of each step.
-struct Ground<'a> {
-    /// The record along each of the plant's axes, with the samples in a step.
-    records: [Option<(&'a Record, f64)>; 2],
-    scale: f64,
-}
-
-impl Ground<'_> {
-    /// The acceleration along each axis.
-    #[inline]
-    fn after(&self, steps: usize) -> [f64; 2] {
-        let sample = |(record, pace): (&Record, f64)| self.scale * record.at_sample(steps as f64 * pace);
-        self.records.map(|record| record.map_or(0.0, sample))
-    }
-}
-
-impl Simulator<'_> {
-    /// The ground's acceleration at time zero and after each step, for a batch.
-    pub(crate) fn ground_table(&self, index: usize, step: f64) -> Vec<[f32; 2]> {
-        let (ground, last) = (self.ground(index, step), self.problem.motions[index].steps(step));
-        (0..=last).map(|taken| ground.after(taken).map(|along| along as f32)).collect()
-    }
-
-    fn ground(&self, index: usize, step: f64) -> Ground<'_> {
-        let motion = &self.problem.motions[index];
-        let record = |place: usize| motion.along(*self.axes.get(place)?).map(|record| (record, step / record.step));
-        Ground { records: [0, 1].map(record), scale: motion.scale }
-    }
-
+impl<'a> Run<'a> {
     /// Starts to shake `layout` with the motion of this index.
-    pub fn start(&self, layout: &[Brace], index: usize, step: f64, measure: Measure) -> Result<Run<'_>> {
-        let (plant, motion) = (&self.plant, &self.problem.motions[index]);
+    pub fn start(
+        simulator: &'a Simulator,
+        layout: &[Brace],
+        index: usize,
+        step: f64,
+        measure: Measure,
+    ) -> Result<Self> {
+        let (plant, motion) = (&simulator.plant, &simulator.problem.motions[index]);
         let steps = motion.steps(step);
         if steps > MAX_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
         }
         let zeros = vec![0.0; plant.floors.count()];
         let heights = plant.heights.iter().cycle().take(zeros.len());
-        let stepper = self.stepper(layout, step)?;
+        let stepper = simulator.stepper(layout, step)?;
         let mut run = Run {
-            simulator: self,
+            simulator,
             motion,
-            ground: self.ground(index, step),
+            ground: Ground::new(simulator, index, step),
+            index,
             measure,
             steps,
             steps_taken: 0,
             readings: Readings::new(plant),
-            collapse_drifts: heights.map(|height| self.problem.collapse_drift_ratio() * height).collect(),
+            collapse_drifts: heights.map(|height| simulator.problem.collapse_drift_ratio() * height).collect(),
             peaks: Peaks {
                 drifts: zeros.clone(),
                 floor_accelerations: zeros.clone(),
                 interstorey_accelerations: zeros,
                 ..Peaks::default()
             },
-            members: MemberWatch::new(self, &stepper, measure.axial_forces),
+            members: MemberWatch::new(simulator, &stepper, measure.axial_forces),
             stepper,
         };
         run.stepper.release(run.ground.after(0));
         run.measure_peaks();
         Ok(run)
     }
-}
 
-impl Run<'_> {
     /// Takes a step and returns true, unless the motion has ended or the structure has collapsed.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
@@ -155,6 +137,11 @@ impl Run<'_> {
         }
         self.step(self.ground.after(self.steps_taken + 1))?;
         self.measure_peaks();
+        if self.steps_taken.is_multiple_of(STEPS_PER_REPORT)
+            && let Some(progress) = &self.simulator.problem.progress
+        {
+            progress(self.index, self.steps_taken as f64 / self.steps as f64);
+        }
         Ok(true)
     }
 
@@ -192,23 +179,23 @@ impl Run<'_> {
         let wires = self.simulator.problem.wires.as_ref().filter(|_| self.stepper.braces().len() > 0);
         let go_slack = wires.is_none_or(|wires| wires.prestrain == 0.0 && wires.model.model().is_some());
         let recentres = plant.hinges.is_empty() && go_slack;
-        let mut wires: Vec<_> = self.stepper.wires().copied().collect();
+        let peaks_of =
+            |stepper: &Stepper| (stepper.wires().copied().collect::<Vec<_>>(), stepper.plastic_peaks().to_vec());
+        let at_end = peaks_of(&self.stepper);
         if whole || !recentres {
             self.swing_freely(self.measure.residuals && !recentres, whole)?;
         }
-        if whole {
-            wires = self.stepper.wires().copied().collect();
-        }
+        let (wires, plastic_peaks) = if whole { peaks_of(&self.stepper) } else { at_end };
         let at_rest = self.stepper.drifts().iter().map(|&drift| if recentres { 0.0 } else { drift });
         let residual_drifts = if self.measure.residuals { at_rest.collect() } else { Vec::new() };
-        let (axial_forces, overloaded) = self.members.finish();
+        let (members, problem) = (self.members.finish(&plastic_peaks), self.simulator.problem);
         let strain = wires.iter().fold(0.0, |strain, wire| wire.peak_strain.max(strain));
         let status = match self.peaks.collapse_time {
             Some(_) => Status::Collapsed,
-            None if overloaded => Status::Overloaded,
+            None if members.is_overloaded(&problem.structure, problem.rotation_limit()) => Status::Overloaded,
             None => self.simulator.wire_status(strain),
         };
-        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, axial_forces })
+        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, members })
     }
 
     /// Goes on until the structure has stopped yielding, or further `to_rest`.

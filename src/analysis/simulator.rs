@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use faer::Mat;
 use itertools::Itertools;
+use rayon::prelude::*;
 
+use super::plant::plant;
 use super::wires::SourceFactory;
 use super::{AnalysisError, Brace, Change, Problem, Status, Wires};
 use crate::Result;
-use crate::solver::{BilinearSpring, Installed, Plant, Rows, Stepper};
-use crate::structure::{Axis, Factor, Hinge, MemberStress, Pattern, Reduced};
+use crate::solver::{Installed, Plant, Stepper};
+use crate::structure::{Axis, Factor, Reduced};
 
-/// A [`Problem`] made ready to shake. [`Problem::simulator`] makes one.
+/// A [`Problem`] made ready to shake. [`prepare`](super::prepare) makes one.
 pub struct Simulator<'a> {
     /// The problem.
     pub problem: &'a Problem,
@@ -31,43 +33,12 @@ pub struct Simulator<'a> {
     sources: Option<SourceFactory<'a>>,
 }
 
-impl Problem {
-    /// The ports of a structure with wires in `positions`, in a plant's order.
-    pub(super) fn ports(&self, positions: &[usize]) -> Vec<Pattern> {
-        let braces = positions.iter().map(|position| &self.structure.positions[position - 1]);
-        let across = braces.clone().filter(|_| self.exact_chord()).flat_map(|brace| &brace.sideways);
-        let hinges = self.structure.hinges.iter().map(|hinge| &hinge.elastic_force);
-        braces.map(|brace| &brace.elongation).chain(hinges).chain(across).cloned().collect()
-    }
-
-    fn plant_of(&self, reduced: &Reduced, positions: usize) -> Plant {
-        let rows = |matrix: &Mat<f64>| Rows::from_fn(matrix.nrows(), matrix.ncols(), |row, mode| matrix[(row, mode)]);
-        let symmetric = |matrix: &Mat<f64>| Rows::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(j, i)]);
-        Plant {
-            axes: self.axes().iter().map(Axis::to_string).collect(),
-            masses: reduced.masses.clone(),
-            heights: self.structure.heights.clone(),
-            stiffness: reduced.stiffness.clone(),
-            damping: reduced.damping.clone().into(),
-            lag: reduced.lag,
-            exact_chord: self.exact_chord(),
-            first_hinge: positions,
-            newmark: self.settings.newmark,
-            participation: rows(&reduced.participation),
-            floors: rows(&reduced.floors),
-            ports: rows(&reduced.ports),
-            residual: reduced.residual.as_ref().map(symmetric),
-            hinges: self.structure.hinges.iter().enumerate().map(bilinear_spring).collect(),
-        }
-    }
-}
-
 impl<'a> Simulator<'a> {
     /// With no steps chosen yet.
     pub(super) fn new(problem: &'a Problem, factor: Arc<Factor>, reduced: Reduced, positions: &[usize]) -> Self {
         Self {
             problem,
-            plant: Arc::new(problem.plant_of(&reduced, positions.len())),
+            plant: Arc::new(plant(problem, &reduced, positions.len())),
             reduced,
             positions: positions.into(),
             steps: Vec::new(),
@@ -76,11 +47,6 @@ impl<'a> Simulator<'a> {
             factor,
             sources: problem.wires.as_ref().map(Wires::source_factory),
         }
-    }
-
-    /// The same with another set of modes.
-    pub(super) fn with_modes(self, reduced: Reduced) -> Self {
-        Self { steps: self.steps, ..Self::new(self.problem, self.factor, reduced, &self.positions) }
     }
 
     /// `layout` as the solver takes it. A brace that comes several times in a row becomes one, that much larger.
@@ -103,6 +69,14 @@ impl<'a> Simulator<'a> {
         }
     }
 
+    /// Runs `job` for the index of each motion. A single motion is not worth starting threads for.
+    pub(super) fn each_motion<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
+        match self.problem.motions.len() {
+            1 => Ok(vec![job(0)?]),
+            count => (0..count).into_par_iter().with_max_len(1).map(job).collect::<Vec<_>>().into_iter().collect(),
+        }
+    }
+
     /// The bare structure's longest period that the shaking excites.
     pub(crate) fn first_period(&self) -> f64 {
         TAU / self.reduced.stiffness[self.reduced.excited.first().copied().unwrap_or(0)].sqrt()
@@ -114,22 +88,16 @@ impl<'a> Simulator<'a> {
         Stepper::new(self.plant.clone(), &self.install(layout)?, step, source)
     }
 
-    /// The largest stress in an elastic member, over columns that each hold the modes' amplitudes and then the forces
-    /// on `ports`.
-    pub(super) fn member_stress(&self, ports: &[usize], states: &Mat<f64>) -> Option<MemberStress> {
-        self.problem.structure.members.iter().find(|member| member.elastic_moments.is_some())?;
+    /// The displacements, gravity included, for columns that each hold the modes' amplitudes and then the forces on
+    /// `ports`.
+    pub(super) fn displacements(&self, ports: &[usize], states: &Mat<f64>) -> Mat<f64> {
         let (amplitudes, forces) = states.as_ref().split_at_row(self.reduced.stiffness.len());
         let mut on_all = Mat::zeros(self.reduced.ports.nrows(), forces.ncols());
         for (&port, forces) in ports.iter().zip(forces.row_iter()) {
             on_all.row_mut(port).copy_from(forces);
         }
-        let shapes = self.reduced.displacements(&self.factor, amplitudes.to_owned(), on_all.as_ref());
-        self.problem.structure.peak_stress(shapes.col_iter())
+        let mut shapes = self.reduced.displacements(&self.factor, amplitudes.to_owned(), on_all.as_ref());
+        shapes.col_iter_mut().for_each(|mut shape| shape += self.reduced.gravity.col(0));
+        shapes
     }
-}
-
-fn bilinear_spring((index, hinge): (usize, &Hinge)) -> BilinearSpring {
-    let Hinge { stiffness, strength, hardening, carry_over, .. } = *hinge;
-    let (partner, carry_over) = carry_over.unwrap_or((index, 0.0));
-    BilinearSpring { stiffness, strength, hardening, partner, carry_over }
 }

@@ -5,13 +5,16 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{AnalysisError, Motion, Record};
+use super::{AnalysisError, Motion, Record, TargetFit};
 
 /// With this many points in a cycle, a peak between two of them is missed by at most 0.12 %.
 const POINTS_PER_CYCLE: f64 = 64.0;
 
 /// An oscillator far stiffer than the record's sampling only follows the ground, and needs no more points than this.
 const MAX_POINTS_PER_SAMPLE: f64 = 64.0;
+
+/// Each step of an oscillator waits for the last, so this many are run together to keep the processor busy.
+const SIDE_BY_SIDE: usize = 4;
 
 /// The peak response of one oscillator.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -37,6 +40,12 @@ pub struct Spectrum {
     pub damping: f64,
     /// One for each period.
     pub ordinates: Vec<Ordinate>,
+    /// The spectrum that it was scaled to at the same periods, if that has this damping.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_m_s2: Option<Vec<f64>>,
+    /// How its suite meets that spectrum.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<TargetFit>,
 }
 
 /// `count` periods, evenly spaced in their logarithm.
@@ -60,32 +69,71 @@ impl Motion {
         let record = &self.main.1;
         let scaled =
             Record { step: record.step, acceleration: record.acceleration.iter().map(|a| a * self.scale).collect() };
-        let ordinates = periods.par_iter().map(|&period| scaled.ordinate(period, damping)).collect();
-        Spectrum { name: self.name.clone(), scale: self.scale, peak_m_s2: scaled.peak(), damping, ordinates }
+        let ordinates =
+            periods.par_chunks(2 * SIDE_BY_SIDE).flat_map_iter(|periods| scaled.ordinates(periods, damping)).collect();
+        let target = self.target.as_ref().filter(|(target, _)| target.damping == damping);
+        let target_m_s2 = target.map(|(target, _)| periods.iter().map(|&period| target.spectrum.at(period)).collect());
+        let fit = self.target.as_ref().map(|&(_, fit)| fit);
+        Spectrum {
+            name: self.name.clone(),
+            scale: self.scale,
+            peak_m_s2: scaled.peak(),
+            damping,
+            ordinates,
+            target_m_s2,
+            fit,
+        }
     }
 }
 
 impl Record {
     /// The peak response of an oscillator, solved exactly for an acceleration that is linear between samples.
     pub fn ordinate(&self, period: f64, damping: f64) -> Ordinate {
-        let omega = TAU / period;
-        let points = (POINTS_PER_CYCLE * self.step / period).ceil().clamp(1.0, MAX_POINTS_PER_SAMPLE);
-        let dt = self.step / points;
-        let swing = free_swing(omega, damping, dt);
-        let (mut x, mut v, mut peak) = (0.0, 0.0, 0.0_f64);
+        self.peak_responses([period], damping)[0]
+    }
+
+    /// The same for each of `periods`.
+    pub fn ordinates(&self, periods: &[f64], damping: f64) -> Vec<Ordinate> {
+        let alike = periods.chunk_by(|&a, &b| self.points_per_sample(a) == self.points_per_sample(b));
+        let group = |periods: &[f64]| {
+            let padded: [f64; SIDE_BY_SIDE] = std::array::from_fn(|lane| periods[lane.min(periods.len() - 1)]);
+            self.peak_responses(padded, damping).into_iter().take(periods.len())
+        };
+        alike.flat_map(|periods| periods.chunks(SIDE_BY_SIDE)).flat_map(group).collect()
+    }
+
+    fn points_per_sample(&self, period: f64) -> f64 {
+        (POINTS_PER_CYCLE * self.step / period).ceil().clamp(1.0, MAX_POINTS_PER_SAMPLE)
+    }
+
+    /// The `periods` must all need the same points per sample.
+    fn peak_responses<const N: usize>(&self, periods: [f64; N], damping: f64) -> [Ordinate; N] {
+        use std::array::from_fn;
+        let points = self.points_per_sample(periods[0]);
+        let (dt, omega) = (self.step / points, periods.map(|period| TAU / period));
+        let swings = omega.map(|omega| free_swing(omega, damping, dt));
+        let [xx, xv, vx, vv]: [[f64; N]; 4] = from_fn(|entry| swings.map(|swing| swing[entry / 2][entry % 2]));
+        let (flexibility, delay) = (omega.map(|omega| omega.powi(-2)), omega.map(|omega| 2.0 * damping / omega));
+        let [mut x, mut v, mut peak] = [[0.0; N]; 3];
         for pair in self.acceleration.windows(2) {
             // The motion is a free swing about a centre that moves steadily.
-            let drift = (pair[0] - pair[1]) / (self.step * omega * omega);
-            let mut centre = -pair[0] / (omega * omega) - 2.0 * damping * drift / omega;
-            (x, v) = (x - centre, v - drift);
+            let fall = (pair[0] - pair[1]) / self.step;
+            let speed: [f64; N] = from_fn(|i| fall * flexibility[i]);
+            let mut centre: [f64; N] = from_fn(|i| -pair[0] * flexibility[i] - delay[i] * speed[i]);
+            (x, v) = (from_fn(|i| x[i] - centre[i]), from_fn(|i| v[i] - speed[i]));
             for _ in 0..points as usize {
-                [x, v] = swing.map(|[by_x, by_v]| by_x * x + by_v * v);
-                centre += drift * dt;
-                peak = peak.max((x + centre).abs());
+                (x, v) = (from_fn(|i| xx[i] * x[i] + xv[i] * v[i]), from_fn(|i| vx[i] * x[i] + vv[i] * v[i]));
+                centre = from_fn(|i| centre[i] + speed[i] * dt);
+                let reach: [f64; N] = from_fn(|i| (x[i] + centre[i]).abs());
+                peak = from_fn(|i| if reach[i] > peak[i] { reach[i] } else { peak[i] });
             }
-            (x, v) = (x + centre, v + drift);
+            (x, v) = (from_fn(|i| x[i] + centre[i]), from_fn(|i| v[i] + speed[i]));
         }
-        Ordinate { period_s: period, displacement_m: peak, acceleration_m_s2: omega * omega * peak }
+        from_fn(|i| Ordinate {
+            period_s: periods[i],
+            displacement_m: peak[i],
+            acceleration_m_s2: peak[i] / flexibility[i],
+        })
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use itertools::{Itertools, chain};
+use itertools::{Itertools, chain, izip};
 use serde::{Serialize, Serializer};
 
-use super::refine::{ENERGY_TOLERANCE, MODE_TOLERANCE};
-use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Status};
+use super::members::LOWEST_YIELD_STRESS;
+use super::refine::{DOUBLING_TOLERANCE, ENERGY_TOLERANCE, MODE_TOLERANCE};
+use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Status, TargetFit};
 use crate::structure::MemberStress;
 
 /// The change on halving the step that is worth a warning.
@@ -19,9 +20,6 @@ const MIN_STEPS_PER_CYCLE: f64 = 55.0;
 /// A step this much longer than the record's is the same but for rounding.
 const SAME_STEP: f64 = 1.001;
 
-/// The yield stress of the weakest common structural steel, S235.
-const LOWEST_YIELD_STRESS: f64 = 235e6;
-
 /// What a user should know before trusting an analysis. In JSON it is its sentence.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says what the case and its fields are")]
@@ -31,13 +29,20 @@ pub enum Warning {
     Record { record: String, warning: RecordWarning },
     #[error("the wires' pre-strain yields the structure before the ground moves")]
     PrestrainYields,
+    #[error("gravity yields the structure before the ground moves")]
+    GravityYields,
+    #[error(
+        "the records' mean spectrum is only {:.0} % of its target at {:.2} s, where building codes ask for 90 %",
+        100.0 * fit.lowest_ratio, fit.period_s
+    )]
+    UnderTarget { fit: TargetFit },
     #[error(
         "member {} reaches {:.0} MPa, past the {:.0} MPa yield stress{}: it would yield, and this analysis keeps it \
          elastic; see `hinges` and `steel.yield_stress`",
-        peak.member, peak.stress_pa / 1e6, yield_stress.unwrap_or(LOWEST_YIELD_STRESS) / 1e6,
-        if yield_stress.is_some() { "" } else { " of mild steel (none is given)" }
+        peak.member, peak.stress_pa / 1e6, peak.yield_stress_pa.unwrap_or(LOWEST_YIELD_STRESS) / 1e6,
+        if peak.yield_stress_pa.is_some() { "" } else { " of mild steel (none is given)" }
     )]
-    MemberYields { peak: MemberStress, yield_stress: Option<f64> },
+    MemberYields { peak: MemberStress },
     #[error("the peaks have not settled with {modes} modes: the last ones changed {change}")]
     ModesUnsettled { modes: usize, change: Change },
     #[error(transparent)]
@@ -53,6 +58,8 @@ pub enum RecordWarning {
     Collapse { time: f64, drift_ratio: f64 },
     #[error("{}{}", worst.failure(), if *failed > 1 { format!("; {failed} members fail in all") } else { String::new() })]
     Overload { worst: MemberCheck, failed: usize },
+    #[error("a hinge of member {} turns by {:.4} rad, past the limit of {limit} rad", worst.member, worst.largest_rotation())]
+    Rotation { worst: MemberCheck, limit: f64 },
     #[error("the wire ruptures, past a strain of {:.2} % in position {}", 100.0 * limit, list(strains))]
     Rupture { limit: f64, strains: Vec<(usize, f64)> },
     #[error("the wire passes its strain limit of {:.2} % in position {}", 100.0 * limit, list(strains))]
@@ -93,57 +100,58 @@ impl From<&Warning> for String {
     }
 }
 
-impl Analysis {
-    pub(super) fn find_warnings(&self, problem: &Problem) -> Vec<Warning> {
-        let prestrain =
-            self.records.iter().any(|response| response.yields_at_start).then_some(Warning::PrestrainYields);
-        let each_record = self.records.iter().zip(&problem.motions).flat_map(|(response, motion)| {
-            let error = response.figures.energy_error;
-            let warnings = chain!(
-                overload(problem, response),
-                failure(problem, response, &self.positions),
-                coarse_step(problem, response, motion),
-                (error > ENERGY_TOLERANCE).then_some(RecordWarning::Unbalanced { error }),
-            );
-            warnings.map(|warning| Warning::Record { record: response.name.clone(), warning })
-        });
-        let yield_stress = problem.settings.yield_stress;
-        let yielded =
-            self.member_stress.clone().filter(|peak| peak.stress_pa > yield_stress.unwrap_or(LOWEST_YIELD_STRESS));
-        let unsettled = self.truncation.filter(|change| !change.is_within(MODE_TOLERANCE));
-        chain!(
-            prestrain,
-            each_record,
-            yielded.map(|peak| Warning::MemberYields { peak, yield_stress }),
-            unsettled.map(|change| Warning::ModesUnsettled { modes: self.modes, change }),
-            self.excursions(problem),
-        )
-        .collect()
-    }
-
-    fn excursions(&self, problem: &Problem) -> Vec<Warning> {
-        let strains = self.records.iter().map(|response| response.figures.largest_strain());
-        let strain = strains.filter(|strain| strain.is_finite()).fold(0.0, f64::max);
-        let wires = problem.wires.as_ref().filter(|_| !self.positions.is_empty());
-        let Some((wires, model)) = wires.and_then(|wires| Some((wires, wires.model.model()?))) else {
-            return Vec::new();
-        };
-        model
-            .excursions(strain, model.conditions(wires.rate, wires.temperature))
-            .into_iter()
-            .map(Warning::Law)
-            .collect()
-    }
+pub(super) fn find_warnings(analysis: &Analysis, problem: &Problem) -> Vec<Warning> {
+    let is_prestrained =
+        !analysis.positions.is_empty() && problem.wires.as_ref().is_some_and(|wires| wires.prestrain > 0.0);
+    let at_start = if is_prestrained { Warning::PrestrainYields } else { Warning::GravityYields };
+    let at_start = analysis.records.iter().any(|response| response.yields_at_start).then_some(at_start);
+    let each_record = analysis.records.iter().zip(&problem.motions).flat_map(|(response, motion)| {
+        let error = response.figures.energy_error;
+        let warnings = chain!(
+            overloads(problem, response),
+            failure(problem, response, &analysis.positions),
+            coarse_step(problem, response, motion),
+            (error > ENERGY_TOLERANCE).then_some(RecordWarning::Unbalanced { error }),
+        );
+        warnings.map(|warning| Warning::Record { record: response.name.clone(), warning })
+    });
+    let yielded = analysis.member_stress.clone().filter(|peak| peak.usage() > 1.0);
+    let unsettled = analysis.truncation.filter(|change| !change.is_within(MODE_TOLERANCE));
+    chain!(
+        at_start,
+        analysis.targets.iter().filter(|fit| fit.falls_short()).map(|&fit| Warning::UnderTarget { fit }),
+        each_record,
+        yielded.map(|peak| Warning::MemberYields { peak }),
+        unsettled.map(|change| Warning::ModesUnsettled { modes: analysis.modes, change }),
+        excursions(analysis, problem),
+    )
+    .collect()
 }
 
-fn overload(problem: &Problem, response: &Response) -> Option<RecordWarning> {
-    let members =
-        problem.structure.members.iter().zip(&response.axial_forces).filter(|_| response.status >= Status::Overloaded);
-    let checks = members.map(|(member, &forces)| MemberCheck::new(member, forces));
-    let checks = checks.filter(|check| check.axial_use > 1.0).collect_vec();
-    let failed = checks.len();
-    let worst = checks.into_iter().max_by(|a, b| a.axial_use.total_cmp(&b.axial_use))?;
-    Some(RecordWarning::Overload { worst, failed })
+fn excursions(analysis: &Analysis, problem: &Problem) -> Vec<Warning> {
+    let strains = analysis.records.iter().map(|response| response.figures.largest_strain());
+    let strain = strains.filter(|strain| strain.is_finite()).fold(0.0, f64::max);
+    let wires = problem.wires.as_ref().filter(|_| !analysis.positions.is_empty());
+    let Some((wires, model)) = wires.and_then(|wires| Some((wires, wires.model.model()?))) else {
+        return Vec::new();
+    };
+    model.excursions(strain, model.conditions(wires.rate, wires.temperature)).into_iter().map(Warning::Law).collect()
+}
+
+fn overloads(problem: &Problem, response: &Response) -> impl Iterator<Item = RecordWarning> {
+    let peaks = izip!(&problem.structure.members, &response.members.axial_forces, &response.members.plastic_rotations);
+    let peaks = peaks.filter(|_| response.status >= Status::Overloaded);
+    let checks = peaks.map(|(member, &forces, &rotations)| MemberCheck::new(member, forces, rotations)).collect_vec();
+    let worst_past = |limit: f64, figure: fn(&MemberCheck) -> f64| {
+        let failed = checks.iter().filter(|check| figure(check) > limit);
+        Some((failed.clone().max_by(|a, b| figure(a).total_cmp(&figure(b)))?.clone(), failed.count()))
+    };
+    let limit = problem.rotation_limit();
+    let rotation = worst_past(limit, MemberCheck::largest_rotation).filter(|_| response.status == Status::Overloaded);
+    chain(
+        worst_past(1.0, |check| check.axial_use).map(|(worst, failed)| RecordWarning::Overload { worst, failed }),
+        rotation.map(|(worst, _)| RecordWarning::Rotation { worst, limit }),
+    )
 }
 
 fn failure(problem: &Problem, response: &Response, positions: &[usize]) -> Option<RecordWarning> {
@@ -161,14 +169,15 @@ fn failure(problem: &Problem, response: &Response, positions: &[usize]) -> Optio
 
 fn coarse_step(problem: &Problem, response: &Response, motion: &Motion) -> Option<RecordWarning> {
     let step = response.step_s;
+    let is_given = problem.settings.step == Some(step);
     let doubt = match response.step_change {
-        Some(change) if change.is_within(COARSE) => return None,
+        Some(change) if change.is_within(if is_given { COARSE } else { DOUBLING_TOLERANCE }) => return None,
         Some(change) => StepDoubt::Halving(change),
         None if step > SAME_STEP * motion.sampling() => StepDoubt::SkipsSamples(motion.sampling()),
         None if response.steps_per_cycle < MIN_STEPS_PER_CYCLE => StepDoubt::FewStepsPerCycle(response.steps_per_cycle),
         None => return None,
     };
-    Some(match problem.settings.step == Some(step) {
+    Some(match is_given {
         true => RecordWarning::CoarseStep { step, doubt },
         false => RecordWarning::UnsettledStep { step, doubt },
     })

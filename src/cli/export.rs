@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::console::{Console, warn};
 use super::study_options::{LayoutArguments, StudyArguments};
+use crate::analysis::export_structure;
 use crate::fmu::{self, Drive, ExportOptions, Library};
 use crate::input::{self, Kind};
 use crate::output::Output;
@@ -99,7 +100,7 @@ impl Arguments {
         let (options, platforms) = self.options()?;
         let study = StudyArguments { study: self.source.clone(), model: self.model.clone() }.open()?;
         let (output, layout) = (self.claim(&study.sources.files)?, &self.layout.of(&study)?);
-        let bytes = study.problem.export(layout, &options).map_err(|error| study.locate(error))?;
+        let bytes = export_structure(&study.problem, layout, &options).map_err(|error| study.locate(error))?;
         Ok((output, bytes, format!("an FMU of the structure with {} wire positions, for {platforms}", layout.len())))
     }
 

@@ -1,10 +1,11 @@
 //! `sma ida`.
 
 use super::console::{Console, warn};
+use super::progress::while_shaking;
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 use crate::Result;
-use crate::analysis::Intensity;
+use crate::analysis::{Incremental, Intensity};
 use crate::report::{Report, response};
 use crate::units::{Acceleration, Time};
 
@@ -30,12 +31,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let study = self.study.open()?;
+        let mut study = self.study.open()?;
         let page = self.report.claim(&study.sources.files)?;
         let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
         let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();
+        let layout = self.layout.of(&study)?;
         let result =
-            study.problem.incremental(&self.layout.of(&study)?, intensity, &levels).map_err(|e| study.locate(e))?;
+            while_shaking(&mut study.problem, |problem| Incremental::run(problem, &layout, intensity, &levels));
+        let result = result.map_err(|error| study.locate(error))?;
         if let Some(page) = page {
             page.write(Report::new(title("Incremental analysis", &study)).incremental(&result), Some(&study))?;
         }

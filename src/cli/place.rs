@@ -11,6 +11,7 @@ use super::progress::Bar;
 use super::report_options::{ReportArguments, title};
 use super::study_options::StudyArguments;
 use crate::Study;
+use crate::analysis::Comparison;
 use crate::output::Output;
 use crate::report::{Report, search as report};
 use crate::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
@@ -161,7 +162,7 @@ impl Arguments {
         let reported = page.map(|page| {
             let (problem, mut report) = (&study.problem, Report::new(title("Placement", &study)));
             if let Some(choice) = placement.chosen() {
-                report = report.comparison(problem, &problem.compare(&problem.braces(&choice.positions)?)?);
+                report = report.comparison(problem, &Comparison::run(problem, &problem.braces(&choice.positions)?)?);
             }
             page.write(report.search(&placement), Some(&study))
         });

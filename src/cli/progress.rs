@@ -1,18 +1,22 @@
 //! Progress with the time left: a bar on a terminal, and elsewhere a plain line now and then.
 
 use std::io::{IsTerminal, stderr};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::console::tell;
+use crate::analysis::Problem;
 
 const LENGTH: u64 = 1000;
 
 /// The wait for the first plain line. It doubles up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+/// A run that is over sooner than this shows no progress.
+const QUIET_START: Duration = Duration::from_millis(300);
 
 /// It clears itself when dropped.
 pub struct Bar {
@@ -55,4 +59,21 @@ impl Bar {
             (state.told_at, state.pause) = (Instant::now(), (2 * state.pause).min(LONGEST_PAUSE));
         }
     }
+}
+
+/// Runs `job` on `problem`, with a bar if that takes long.
+pub fn while_shaking<T>(problem: &mut Problem, job: impl FnOnce(&Problem) -> T) -> T {
+    let (start, bar, shares) = (Instant::now(), OnceLock::new(), Mutex::new(vec![0.0; problem.motions.len()]));
+    problem.progress = Some(Arc::new(move |motion, share| {
+        let mut shares = shares.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = shares.len().max(motion + 1);
+        shares.resize(count, 0.0);
+        shares[motion] = share;
+        if start.elapsed() > QUIET_START {
+            bar.get_or_init(Bar::new).show("shaking", shares.iter().sum::<f64>() / count as f64, "");
+        }
+    }));
+    let result = job(problem);
+    problem.progress = None;
+    result
 }

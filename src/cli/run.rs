@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use itertools::{Itertools, chain};
+
 use super::console::{Console, warn};
+use super::progress::while_shaking;
 use super::report_options::{ReportArguments, title};
 use super::study_options::{LayoutArguments, StudyArguments};
 use crate::Result;
-use crate::analysis::Keep;
+use crate::analysis::{Comparison, Keep};
 use crate::output::Output;
 use crate::report::{Report, histories_csv, response};
 
@@ -26,15 +29,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let study = self.study.open()?;
+        let mut study = self.study.open()?;
         let csv = self.histories.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
         let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
-        let (problem, layout) = (&study.problem, &self.layout.of(&study)?);
+        let layout = self.layout.of(&study)?;
         let analysis = match self.report.claim(&study.sources.files)? {
-            None => problem.analyse_braces(layout, keep).map_err(|error| study.locate(error))?,
+            None => while_shaking(&mut study.problem, |problem| problem.analyse_braces(&layout, keep))
+                .map_err(|error| study.locate(error))?,
             Some(page) => {
-                let comparison = problem.compare(layout).map_err(|error| study.locate(error))?;
-                page.write(Report::new(title("Response", &study)).comparison(problem, &comparison), Some(&study))?;
+                let comparison = while_shaking(&mut study.problem, |problem| Comparison::run(problem, &layout));
+                let comparison = comparison.map_err(|error| study.locate(error))?;
+                page.write(
+                    Report::new(title("Response", &study)).comparison(&study.problem, &comparison),
+                    Some(&study),
+                )?;
                 comparison.braced
             }
         };
@@ -44,7 +52,9 @@ impl Arguments {
         warn(&analysis.warnings);
         console.print(&analysis, || {
             let (storeys, records) = (response::storeys(&analysis), response::records(&analysis));
-            format!("{storeys}\n{records}\n{}", response::method(&analysis))
+            let tables = chain!([storeys, records], response::members(&analysis), response::feet(&analysis));
+            let sentences = chain!(analysis.targets.iter().map(response::target_fit), [response::method(&analysis)]);
+            chain!(tables.map(|table| table.to_string()), sentences).join("\n")
         })?;
         analysis.status.success()
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::console::{Console, note};
@@ -41,6 +42,9 @@ impl Arguments {
         if let Some(page) = page {
             page.write(Report::new("Response spectra").spectra(&spectra).warnings(&sources.notes), None)?;
         }
-        console.print(&json!({ "spectra": spectra }), || response::spectra(&spectra).to_string())
+        console.print(&json!({ "spectra": spectra }), || {
+            let fits = spectra.iter().filter_map(|spectrum| spectrum.fit.as_ref()).dedup().map(response::target_fit);
+            format!("{}\n{}", response::spectra(&spectra), fits.format("\n"))
+        })
     }
 }

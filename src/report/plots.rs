@@ -20,7 +20,7 @@ pub fn profiles(Comparison { bare, braced }: &Comparison) -> Vec<Chart> {
     type Profile = (&'static str, &'static str, f64, fn(&Figures) -> &Vec<f64>);
     let profiles: [Profile; 3] = [
         ("Peak drift", "drift ratio (%)", 100.0, |figures| &figures.peak_drift_ratio),
-        ("Residual drift", "drift ratio at the end (%)", 100.0, |figures| &figures.residual_drift_ratio),
+        ("Residual drift", "drift ratio at rest (%)", 100.0, |figures| &figures.residual_drift_ratio),
         ("Peak floor acceleration", "acceleration (m/s²)", 1.0, |figures| &figures.peak_floor_acceleration_m_s2),
     ];
     let storeys = braced.storeys.len() / braced.axes.len();
@@ -123,7 +123,11 @@ pub fn spectra(spectra: &[Spectrum]) -> Chart {
             spectrum.ordinates.iter().map(|point| (point.period_s, point.acceleration_m_s2 / GRAVITY)),
         )
     });
-    let chart = with_suite(chart.showing((0.0, 0.0)), lines);
+    let mut chart = with_suite(chart.showing((0.0, 0.0)), lines);
+    if let Some(Spectrum { ordinates, target_m_s2: Some(target), .. }) = spectra.first() {
+        let points = ordinates.iter().zip(target).map(|(point, target)| (point.period_s, target / GRAVITY));
+        chart = chart.with("target", Pen::Dots(MAX_NAMED + 1), points);
+    }
     let [first, _, ..] = spectra else { return chart };
     let mean =
         |index: usize| spectra.iter().map(|s| s.ordinates[index].acceleration_m_s2).sum::<f64>() / spectra.len() as f64;

@@ -1,16 +1,15 @@
 //! Tables of a structure's response, in engineering units.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::Table;
-use crate::analysis::{Analysis, Comparison, Figures, Incremental, Level, Spectrum, Status};
+use super::number::fixed;
+use crate::analysis::{Analysis, Comparison, Figures, Incremental, Level, MemberCheck, Spectrum, Status, TargetFit};
 use crate::structure::{ModalSway, Mode, Structure};
-use crate::units::GRAVITY;
 
-/// A figure with so many decimals. After a collapse there is none.
-pub fn figure(value: f64, decimals: usize) -> String {
-    if value.is_finite() { format!("{value:.decimals$}") } else { "-".into() }
-}
+/// A table of members or feet shows only so many, from the worst.
+const MAX_ROWS: usize = 12;
+use crate::units::GRAVITY;
 
 /// A status in a word.
 pub fn outcome(status: Status) -> String {
@@ -24,30 +23,85 @@ pub fn storeys(analysis: &Analysis) -> Table {
     for (index, name) in analysis.storeys.iter().enumerate() {
         table.row([
             name.clone(),
-            figure(1e3 * mean.peak_drift_m[index], 3),
-            figure(100.0 * mean.peak_drift_ratio[index], 3),
-            figure(1e3 * mean.residual_drift_m[index], 3),
-            figure(mean.peak_floor_acceleration_m_s2[index], 3),
-            figure(mean.peak_interstorey_acceleration_m_s2[index], 3),
+            fixed(1e3 * mean.peak_drift_m[index], 3),
+            fixed(100.0 * mean.peak_drift_ratio[index], 3),
+            fixed(1e3 * mean.residual_drift_m[index], 3),
+            fixed(mean.peak_floor_acceleration_m_s2[index], 3),
+            fixed(mean.peak_interstorey_acceleration_m_s2[index], 3),
         ]);
     }
     table
 }
 
-/// Each wire's peaks under the worst record for it.
+/// Each brace's peaks under the worst record for it.
 pub fn wires(analysis: &Analysis, structure: &Structure) -> Table {
-    let (mut table, worst) =
-        (Table::new(["position", "brace", "strain (%)", "force (kN)", "energy (J)"]), &analysis.worst);
-    for (index, position) in analysis.positions.iter().enumerate() {
+    let mut table = Table::new([
+        "position",
+        "brace",
+        "wires",
+        "length (m)",
+        "strain (%)",
+        "force (kN)",
+        "link (MPa)",
+        "energy (J)",
+    ]);
+    for (brace, energy) in analysis.braces.iter().zip(&analysis.worst.wire_energy_j) {
         table.row([
-            position.to_string(),
-            structure.positions[position - 1].to_string(),
-            figure(100.0 * worst.wire_peak_strain[index], 3),
-            figure(1e-3 * worst.wire_peak_force_n[index], 3),
-            figure(worst.wire_energy_j[index], 2),
+            brace.position.to_string(),
+            structure.positions[brace.position - 1].to_string(),
+            brace.count.to_string(),
+            fixed(brace.length_m, 3),
+            fixed(100.0 * brace.peak_strain, 3),
+            fixed(1e-3 * brace.peak_force_n, 3),
+            fixed(1e-6 * brace.link_peak_stress_pa.unwrap_or(f64::NAN), 0),
+            fixed(*energy, 2),
         ]);
     }
     table
+}
+
+/// The members that use the most of their capacity, under the worst record for each.
+pub fn members(analysis: &Analysis) -> Option<Table> {
+    let usage = |check: &MemberCheck| check.combined_use.unwrap_or(check.axial_use);
+    let header = ["member", "compression (kN)", "tension (kN)", "axial (%)", "combined (%)", "plastic rotation (rad)"];
+    let mut table = Table::new(header);
+    let by = |figure: fn(&MemberCheck) -> f64| {
+        let worst = analysis.members.iter().k_largest_by(MAX_ROWS / 3, move |a, b| figure(a).total_cmp(&figure(b)));
+        worst.filter(move |check| figure(check) > 0.0)
+    };
+    for check in chain!(by(|check| check.axial_use), by(usage), by(MemberCheck::largest_rotation))
+        .unique_by(|check| &check.member)
+    {
+        table.row([
+            check.member.clone(),
+            fixed(1e-3 * check.peak_compression_n, 1),
+            fixed(1e-3 * check.peak_tension_n, 1),
+            fixed(100.0 * check.axial_use, 0),
+            fixed(100.0 * check.combined_use.unwrap_or(f64::NAN), 0),
+            fixed(check.largest_rotation(), 4),
+        ]);
+    }
+    (!analysis.members.is_empty()).then_some(table)
+}
+
+/// The feet that are pulled up, from the worst.
+pub fn feet(analysis: &Analysis) -> Option<Table> {
+    let pulled = analysis.feet.iter().filter(|foot| foot.peak_uplift_n > 0.0);
+    let pulled = pulled.k_largest_by(MAX_ROWS, |a, b| a.peak_uplift_n.total_cmp(&b.peak_uplift_n)).collect_vec();
+    let mut table = Table::new(["foot", "uplift (kN)"]);
+    pulled.iter().for_each(|foot| table.row([foot.node.clone(), fixed(1e-3 * foot.peak_uplift_n, 2)]));
+    (!pulled.is_empty()).then_some(table)
+}
+
+/// How a suite's mean spectrum meets its target.
+pub fn target_fit(fit: &TargetFit) -> String {
+    let TargetFit { records, range_s: [from, to], lowest_ratio, period_s } = fit;
+    format!(
+        "From {from:.2} to {to:.2} s, the mean spectrum of {records} scaled record{} is at least {:.0} % of the target. It is \
+         lowest at {period_s:.2} s.",
+        if *records == 1 { "" } else { "s" },
+        100.0 * lowest_ratio
+    )
 }
 
 /// Each record's largest figures, and their statistics under a suite.
@@ -58,12 +112,12 @@ pub fn records(analysis: &Analysis) -> Table {
     let mut row = |name: &str, figures: &Figures, status: String| {
         table.row([
             name.into(),
-            figure(1e3 * figures.objective_m, 3),
-            figure(100.0 * figures.largest_drift_ratio(), 3),
-            figure(100.0 * figures.largest_residual_ratio(), 3),
-            figure(figures.largest_acceleration(), 3),
-            figure(1e-3 * figures.peak_base_shear_n, 3),
-            figure(100.0 * figures.largest_strain(), 3),
+            fixed(1e3 * figures.objective_m, 3),
+            fixed(100.0 * figures.largest_drift_ratio(), 3),
+            fixed(100.0 * figures.largest_residual_ratio(), 3),
+            fixed(figures.largest_acceleration(), 3),
+            fixed(1e-3 * figures.peak_base_shear_n, 3),
+            fixed(100.0 * figures.largest_strain(), 3),
             status,
         ]);
     };
@@ -82,7 +136,7 @@ pub fn records(analysis: &Analysis) -> Table {
 pub fn method(analysis: &Analysis) -> String {
     let modes = match analysis.truncation {
         Some(change) => format!("{} modes, of which the last third changed {change}", analysis.modes),
-        None => format!("all {} modes", analysis.modes),
+        None => format!("{} modes", analysis.modes),
     };
     let stress = analysis
         .member_stress
@@ -108,11 +162,11 @@ pub fn comparison(bare: &Analysis, braced: &Analysis) -> Table {
     let mut table = Table::new(header);
     let drifts = |bare: f64, braced: f64| {
         let reduction = if bare.is_finite() { 100.0 * (1.0 - braced / bare) } else { f64::NAN };
-        [figure(1e3 * bare, 3), figure(1e3 * braced, 3), figure(reduction, 1)]
+        [fixed(1e3 * bare, 3), fixed(1e3 * braced, 3), fixed(reduction, 1)]
     };
     let (bare, storeys, braced) = (&bare.mean, &braced.storeys, &braced.mean);
     for (index, name) in storeys.iter().enumerate() {
-        let accelerations = [bare, braced].map(|figures| figure(figures.peak_floor_acceleration_m_s2[index], 3));
+        let accelerations = [bare, braced].map(|figures| fixed(figures.peak_floor_acceleration_m_s2[index], 3));
         table.row(
             [name.clone()]
                 .into_iter()
@@ -135,7 +189,7 @@ pub fn verdict(comparison: &Comparison) -> String {
     if braced.status != Status::Ok {
         return format!("Not acceptable. {wires}, {}.", braced.status);
     }
-    let [from, to] = [bare, braced].map(|analysis| figure(1e3 * analysis.mean.objective_m, 2));
+    let [from, to] = [bare, braced].map(|analysis| fixed(1e3 * analysis.mean.objective_m, 2));
     let effect = match comparison.reduction() {
         Some(cut) if cut >= 0.0 => format!("falls by {:.1} %, from {from} to {to} mm", 100.0 * cut),
         Some(cut) => format!("rises by {:.1} %, from {from} to {to} mm", -100.0 * cut),
@@ -160,11 +214,10 @@ pub fn modes(modes: &[Mode]) -> Table {
     for (number, mode) in (1..).zip(modes) {
         let shares = mode.sways.iter().zip(&mut sums).flat_map(|(sway, sum)| {
             *sum += sway.mass_participation;
-            [sway.mass_participation, *sum].map(|share| figure(100.0 * share, 2))
+            [sway.mass_participation, *sum].map(|share| fixed(100.0 * share, 2))
         });
         let numbers = [format!("{number}"), mode.excited.map_or("-".into(), |number| number.to_string())];
-        let figures =
-            [figure(mode.period_s, 4), figure(mode.period_s.recip(), 3), figure(100.0 * mode.damping_ratio, 2)];
+        let figures = [fixed(mode.period_s, 4), fixed(mode.period_s.recip(), 3), fixed(100.0 * mode.damping_ratio, 2)];
         table.row(numbers.into_iter().chain(figures).chain(shares));
     }
     table
@@ -185,7 +238,7 @@ pub fn mode_shapes(modes: &[Mode]) -> Table {
     let shapes = shapes(modes);
     let mut table = Table::new(["floor"].into_iter().chain(shapes.iter().map(|(name, _)| name.as_str())));
     for floor in 0..shapes.first().map_or(0, |(_, shape)| shape.len()) {
-        table.row([(floor + 1).to_string()].into_iter().chain(shapes.iter().map(|(_, shape)| figure(shape[floor], 3))));
+        table.row([(floor + 1).to_string()].into_iter().chain(shapes.iter().map(|(_, shape)| fixed(shape[floor], 3))));
     }
     table
 }
@@ -196,12 +249,14 @@ pub fn spectra(spectra: &[Spectrum]) -> Table {
         [_] => &["period (s)", "Sa (g)"],
         _ => &["period (s)", "mean Sa (g)", "least (g)", "most (g)"],
     };
-    let mut table = Table::new(header);
+    let target = spectra.first().and_then(|spectrum| spectrum.target_m_s2.as_ref());
+    let mut table = Table::new(header.iter().copied().chain(target.map(|_| "target (g)")));
     for (index, ordinate) in spectra.iter().take(1).flat_map(|spectrum| &spectrum.ordinates).enumerate() {
         let values = || spectra.iter().map(|spectrum| spectrum.ordinates[index].acceleration_m_s2 / GRAVITY);
         let mean = values().sum::<f64>() / spectra.len() as f64;
         let cells = [ordinate.period_s, mean, values().fold(f64::INFINITY, f64::min), values().fold(0.0, f64::max)];
-        table.row(cells.iter().take(header.len()).map(|&cell| figure(cell, 4)));
+        let cells = cells.into_iter().take(header.len()).chain(target.map(|target| target[index] / GRAVITY));
+        table.row(cells.map(|cell| fixed(cell, 4)));
     }
     table
 }
@@ -229,11 +284,11 @@ pub fn incremental(incremental: &Incremental) -> Table {
             )
         };
         table.row([
-            figure(median.intensity_m_s2 / GRAVITY, 3),
-            figure(100.0 * median.peak_drift_ratio, 3),
-            figure(100.0 * median.residual_drift_ratio, 3),
-            figure(median.peak_floor_acceleration_m_s2, 3),
-            figure(100.0 * median.wire_peak_strain, 3),
+            fixed(median.intensity_m_s2 / GRAVITY, 3),
+            fixed(100.0 * median.peak_drift_ratio, 3),
+            fixed(100.0 * median.residual_drift_ratio, 3),
+            fixed(median.peak_floor_acceleration_m_s2, 3),
+            fixed(100.0 * median.wire_peak_strain, 3),
             count(&[Status::Overstrained, Status::Ruptured]),
             count(&[Status::Overloaded]),
             count(&[Status::Collapsed]),

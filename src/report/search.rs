@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::Table;
-use super::response::figure;
+use super::number::fixed;
 use crate::chart::{Chart, Pen};
 use crate::search::{Assurance, Choice, Demand, Generation, Objective, Placement, Suite, Validation, Warning};
 
@@ -29,12 +29,12 @@ pub fn quantity(objective: Objective, value: f64) -> String {
 fn cells(demand: Option<Demand>, bare: Option<Demand>) -> [String; 6] {
     let Some(demand) = demand else { return FIGURES.map(|_| "-".into()) };
     [
-        figure(1e3 * demand.drift_sum_m, 3),
-        figure(bare.map_or(f64::NAN, |bare| 100.0 * (1.0 - demand.drift_sum_m / bare.drift_sum_m)), 1),
-        figure(100.0 * demand.drift_ratio, 3),
-        figure(100.0 * demand.residual_drift_ratio, 3),
-        figure(demand.acceleration_m_s2, 3),
-        figure(100.0 * demand.wire_strain, 2),
+        fixed(1e3 * demand.drift_sum_m, 3),
+        fixed(bare.map_or(f64::NAN, |bare| 100.0 * (1.0 - demand.drift_sum_m / bare.drift_sum_m)), 1),
+        fixed(100.0 * demand.drift_ratio, 3),
+        fixed(100.0 * demand.residual_drift_ratio, 3),
+        fixed(demand.acceleration_m_s2, 3),
+        fixed(100.0 * demand.wire_strain, 2),
     ]
 }
 
@@ -126,7 +126,7 @@ fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
     let mut table = Table::new([title, format!("best ({unit})"), format!("mean ({unit})")]);
     for index in (0..last).step_by(last.div_ceil(10).max(1)).chain([last]) {
         let Generation { best, mean } = choice.generations[index];
-        table.row(chain([index.to_string()], [best, mean].map(|cost| figure(factor * cost.unwrap_or(f64::NAN), 3))));
+        table.row(chain([index.to_string()], [best, mean].map(|cost| fixed(factor * cost.unwrap_or(f64::NAN), 3))));
     }
     Some(table)
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::elevation::elevations;
 use super::page::{Block, Plot};
 use super::{Report, Table, fit, plots, response, search};
-use crate::analysis::{Comparison, Incremental, Problem, Spectrum, Status, log_periods};
+use crate::analysis::{Analysis, Comparison, Incremental, Problem, Spectrum, Status, log_periods};
 use crate::calibrate::Calibration;
 use crate::search::{Placement, digest};
 use crate::structure::Mode;
@@ -44,7 +44,7 @@ impl Report {
     /// The bare structure beside the braced one, with the wires, the energy and the records.
     pub fn comparison(self, problem: &Problem, comparison: &Comparison) -> Self {
         let Comparison { bare, braced } = comparison;
-        let drawings = elevations(&problem.structure, &braced.positions);
+        let drawings = elevations(&problem.structure, braced);
         let suite = if braced.records.len() > 1 { "Storeys show the mean over the records. " } else { "" };
         let periods = log_periods(SPECTRUM.0, SPECTRUM.1);
         self.says(response::verdict(comparison), braced.status == Status::Ok)
@@ -57,7 +57,7 @@ impl Report {
                 ),
                 Block::Table(response::wires(braced, &problem.structure)),
                 Block::Heading("Response"),
-                Block::Text(format!("{suite}J is the sum of the storeys' peak drifts. {}.", response::method(braced))),
+                Block::Text(format!("{suite}J is the sum of the storeys' peak drifts. {}", response::method(braced))),
                 Block::Table(response::comparison(bare, braced)),
                 Block::charts("profile", plots::profiles(comparison)),
                 Block::Text("Braced, by storey and by record:".into()),
@@ -66,6 +66,7 @@ impl Report {
                 Block::Text("Bare, by record:".into()),
                 Block::Table(response::records(bare)),
             ])
+            .with(members(braced))
             .with(histories(comparison).into_iter().flatten())
             .with(spectra(&problem.motions.iter().map(|motion| motion.spectrum(&periods, SPECTRUM.2)).collect_vec()))
     }
@@ -142,6 +143,17 @@ impl Report {
     }
 }
 
+fn members(braced: &Analysis) -> Vec<Block> {
+    let Some(table) = response::members(braced) else { return Vec::new() };
+    let text = format!(
+        "These members use the most of their capacity, each under its worst record. Combined use is by AISC 360, H1-1, and \
+         passes 100 % where a hinge forms. A hinge fails the run past {} rad.",
+        braced.rotation_limit_rad
+    );
+    let feet = response::feet(braced).map_or(Block::Text("No foot is pulled up.".into()), Block::Table);
+    vec![Block::Heading("Members"), Block::Text(text), Block::Table(table), feet]
+}
+
 /// Under the record that governs.
 fn histories(Comparison { bare, braced }: &Comparison) -> Option<[Block; 4]> {
     let pairs = bare.records.iter().zip(&braced.records);
@@ -158,10 +170,15 @@ fn histories(Comparison { bare, braced }: &Comparison) -> Option<[Block; 4]> {
     ])
 }
 
-fn spectra(spectra: &[Spectrum]) -> [Block; 3] {
+fn spectra(spectra: &[Spectrum]) -> Vec<Block> {
     let mut table = Table::new(["record", "scale factor", "peak (m/s^2)"]);
     for Spectrum { name, scale, peak_m_s2, .. } in spectra {
         table.row([name.clone(), format!("{scale:.4}"), format!("{peak_m_s2:.3}")]);
     }
-    [Block::Heading("Records"), Block::Table(table), Block::charts("spectra", [plots::spectra(spectra)])]
+    let fits = spectra.iter().filter_map(|spectrum| spectrum.fit.as_ref()).dedup();
+    let start = [Block::Heading("Records"), Block::Table(table)].into_iter();
+    start
+        .chain(fits.map(response::target_fit).map(Block::Text))
+        .chain([Block::charts("spectra", [plots::spectra(spectra)])])
+        .collect()
 }

@@ -38,7 +38,7 @@ fn json(value: &impl Serialize) -> String {
 /// A digest of all that decides a search's answer, which ties checkpoints and shards to their study.
 /// Names, paths, comments and the shard are left out.
 pub(super) fn fingerprint(problem: &Problem, validation: &[Motion], options: &impl Serialize) -> Result<String> {
-    let Problem { structure, damping, wires, motions, settings } = problem;
+    let Problem { structure, damping, wires, motions, settings, progress: _ } = problem;
     let shaking = |each: &Motion| json(&(each.along(Axis::X), each.along(Axis::Z), each.scale, each.duration));
     let records = [motions, validation].map(|motions| motions.iter().map(shaking).map(digest).collect_vec());
     let law = match wires.as_ref().map(|wires| (wires, &wires.model)) {

@@ -40,7 +40,7 @@ pub use shard::{Shard, merge};
 use itertools::Itertools;
 use rand::SeedableRng;
 
-use crate::analysis::{AnalysisError, Motion, Problem, Settle, Simulator};
+use crate::analysis::{AnalysisError, Motion, Problem, Settle, Simulator, prepare};
 use crate::genetic::Random;
 use crate::{Error, Result};
 use checkpoint::Checkpoint;
@@ -108,7 +108,7 @@ fn shared_simulator<'a>(problem: &'a Problem, space: &Space, braces: usize, goal
     let settle = if goal.needs_accelerations() { Settle::All } else { Settle::Deformations };
     let (positions, mut random) = (space.all_positions(), Random::seed_from_u64(0));
     let trials = std::iter::repeat_with(|| space.braces(&space.random(braces, &mut random))).take(TRIALS);
-    let mut attempts = trials.map(|trial| problem.simulator(&positions, &trial, settle));
+    let mut attempts = trials.map(|trial| prepare(problem, &positions, &trial, settle));
     let ended = attempts.find(|attempt| attempt.as_ref().err().is_none_or(Error::is_bad_input));
-    ended.unwrap_or_else(|| problem.simulator(&positions, &[], settle))
+    ended.unwrap_or_else(|| prepare(problem, &positions, &[], settle))
 }

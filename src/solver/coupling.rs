@@ -4,13 +4,16 @@
 //! needs `(I + K G)⁻¹`, with `K` the laws' tangents. Few tangents change in a step, so that inverse is kept from one
 //! step to the next and updated by the Sherman-Morrison formula. A piecewise-linear law is then evaluated once in most
 //! steps.
+//!
+//! Updating the inverse costs the cube of the slots in each step. So with many braces the diagonal of `G` stands in
+//! for it, for as long as that converges, which it does unless the braces are very stiff.
 
 mod descent;
 
 use pulp::Simd;
 
 use super::elements::Elements;
-use super::rows::{add, dot};
+use super::rows::{add, dot, magnitude};
 use super::{Rows, Vector};
 use crate::Result;
 
@@ -26,9 +29,17 @@ const MIN_PIVOT: f64 = 1e-9;
 /// Newton's method can cycle between the branches of a law. After this many iterations a safer method takes over.
 const MAX_NEWTON_ITERATIONS: usize = 8;
 
+/// With more braces than this, the diagonal is tried first.
+const MANY_BRACES: usize = 128;
+
+/// The tolerance then. Each digit costs a pass over `G`, and what is left is made good in the next step.
+const DIAGONAL_TOLERANCE: f64 = 1e-5;
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Coupling {
     slots: usize,
+    /// Whether the diagonal stands in for the inverse.
+    by_diagonal: bool,
     /// `G`.
     pub flexibility: Rows,
     /// `(I + K G)⁻¹ - I`. The row of a slot with no tangent is zero.
@@ -54,6 +65,11 @@ pub(super) struct Coupling {
 }
 
 impl Coupling {
+    /// With no slots yet. Saved states need the inverse.
+    pub fn new(elements: &Elements, restorable: bool) -> Self {
+        Self { by_diagonal: elements.braces.len() > MANY_BRACES && !restorable, ..Self::default() }
+    }
+
     /// Makes room for this many slots. New ones have no force and no tangent.
     pub fn resize(&mut self, slots: usize) {
         self.slots = slots;
@@ -109,6 +125,7 @@ impl Coupling {
                 return Ok(true);
             }
         }
+        self.by_diagonal = false;
         if elements.iterates { descent::solve(self, elements, dt) } else { Ok(false) }
     }
 
@@ -118,7 +135,7 @@ impl Coupling {
         for (lane, &free) in self.free.lanes::<S>().iter().enumerate() {
             let moved = simd.sub_f64s(free, self.deformation.lanes::<S>()[lane]);
             let (applied, scale) = (self.applied.lanes::<S>()[lane], &mut self.scale.lanes_mut::<S>()[lane]);
-            *scale = simd.max_f64s(*scale, simd.abs_f64s(applied));
+            *scale = simd.max_f64s(*scale, magnitude(simd, applied));
             let left = simd.sub_f64s(self.resisting.lanes::<S>()[lane], applied);
             self.unbalanced.lanes_mut::<S>()[lane] = simd.mul_add_e_f64s(self.tangent.lanes::<S>()[lane], moved, left);
             self.deformation.lanes_mut::<S>()[lane] = free;
@@ -130,6 +147,14 @@ impl Coupling {
     #[inline(always)]
     fn find_correction<S: Simd>(&mut self, simd: S) {
         let (unbalanced, lanes) = (&self.unbalanced[..self.slots], self.unbalanced.lanes::<S>());
+        if self.by_diagonal {
+            for (slot, (correction, &own)) in self.correction.iter_mut().zip(unbalanced).enumerate() {
+                let is_balanced = own.abs() < 0.5 * DIAGONAL_TOLERANCE * self.scale[slot];
+                *correction =
+                    if is_balanced { 0.0 } else { own / (1.0 + self.tangent[slot] * self.flexibility.row(slot)[slot]) };
+            }
+            return;
+        }
         for (((correction, &tangent), &own), row) in
             self.correction.iter_mut().zip(self.tangent.iter()).zip(unbalanced).zip(self.inverse.iter::<S>())
         {
@@ -154,7 +179,9 @@ impl Coupling {
             self.stiffness[..slots].iter().zip(&self.tangent[..slots]).fold(false, |any, (a, b)| any | (a != b));
         for slot in 0..if changed { slots } else { 0 } {
             let rise = self.stiffness[slot] - self.tangent[slot];
-            if rise.abs() > STALE * self.tangent[slot].abs() {
+            if self.by_diagonal {
+                self.tangent[slot] = self.stiffness[slot];
+            } else if rise.abs() > STALE * self.tangent[slot].abs() {
                 self.update_inverse(simd, slot, rise);
             }
         }
@@ -166,10 +193,11 @@ impl Coupling {
     fn measure_imbalance(&mut self) -> bool {
         let slots = self.slots;
         let [resisting, applied, scale] = [&self.resisting[..slots], &self.applied[..slots], &self.scale[..slots]];
+        let tolerance = if self.by_diagonal { DIAGONAL_TOLERANCE } else { TOLERANCE };
         let (unbalanced, mut balanced) = (&mut self.unbalanced[..slots], true);
         for slot in 0..slots {
             unbalanced[slot] = resisting[slot] - applied[slot];
-            balanced &= unbalanced[slot].abs() <= TOLERANCE * (scale[slot] + applied[slot].abs());
+            balanced &= unbalanced[slot].abs() <= tolerance * (scale[slot] + applied[slot].abs());
         }
         balanced
     }

@@ -22,6 +22,10 @@ pub(super) struct Elements {
     pub first_hinge: usize,
     /// Each hinge's committed port force, whether it is active or not.
     pub hinge_forces: Vec<f64>,
+    /// Each hinge's largest plastic deformation so far.
+    pub plastic_peaks: Vec<f64>,
+    /// The plant's hinges. An active one has the strength that its axial force left it at the last trial's end.
+    pub hinges: Vec<BilinearSpring>,
     /// The energy that yielding has taken.
     pub yielded: f64,
     /// Whether a step may make more than one trial.
@@ -39,6 +43,8 @@ impl Elements {
             first_hinge: ports.len(),
             ports,
             hinge_forces: vec![0.0; plant.hinges.len()],
+            plastic_peaks: vec![0.0; plant.hinges.len()],
+            hinges: plant.hinges.clone(),
             yielded: 0.0,
             plant,
         }
@@ -48,7 +54,7 @@ impl Elements {
     #[inline(always)]
     pub fn active_hinges(&self) -> impl Iterator<Item = (usize, usize, &BilinearSpring)> {
         let indices = self.ports[self.first_hinge..].iter().map(|port| port - self.plant.first_hinge);
-        (self.first_hinge..).zip(indices).map(|(slot, index)| (slot, index, &self.plant.hinges[index]))
+        (self.first_hinge..).zip(indices).map(|(slot, index)| (slot, index, &self.hinges[index]))
     }
 
     /// A slot's smallest force of note.
@@ -96,7 +102,8 @@ impl Elements {
         for (port, &force) in self.ports.iter().zip(force).skip(self.first_hinge) {
             let index = port - self.plant.first_hinge;
             let before = std::mem::replace(&mut self.hinge_forces[index], force);
-            self.yielded += self.plant.hinges[index].strength * (force - before).abs();
+            self.yielded += self.hinges[index].strength * (force - before).abs();
+            self.plastic_peaks[index] = self.plastic_peaks[index].max(force.abs());
         }
         for brace in &mut self.braces {
             brace.commit()?;
@@ -106,6 +113,8 @@ impl Elements {
 
     pub fn visit_state(&mut self, visit: &mut impl FnMut(&mut [f64])) {
         visit(&mut self.hinge_forces);
+        visit(&mut self.plastic_peaks);
+        self.hinges.iter_mut().for_each(|hinge| visit(std::slice::from_mut(&mut hinge.strength)));
         visit(std::slice::from_mut(&mut self.yielded));
         self.braces.iter_mut().for_each(|brace| brace.visit_state(visit));
     }

@@ -7,7 +7,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::rows::{absolute_dot, concatenate, dot};
+use super::rows::{absolute_dot, concatenate, dot, magnitude};
 use super::{Rows, Vector};
 
 /// The steps in a block. A longer one has fewer evaluations at its end, and a looser bound.
@@ -16,7 +16,7 @@ const BLOCK: usize = 24;
 /// What is known of one function so far.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Extremes {
-    /// Its lowest value. Starting below zero spares the work of following it until it gets there.
+    /// Its lowest value. Starting lower than the function does spares the work of following it until it gets there.
     pub low: f64,
     /// Its highest value, likewise.
     pub high: f64,
@@ -27,11 +27,12 @@ pub struct Extremes {
 impl Extremes {
     #[inline(always)]
     fn include(&mut self, value: f64) {
-        (self.low, self.high) = (self.low.min(value), self.high.max(value));
+        self.low = if value < self.low { value } else { self.low };
+        self.high = if value > self.high { value } else { self.high };
     }
 }
 
-/// Follows the extremes of `weights · state`, for each row of weights.
+/// Follows the extremes of `offset + weights · state`, for each row of weights.
 pub struct Envelope {
     weights: Rows,
     extremes: Vec<Extremes>,
@@ -40,15 +41,26 @@ pub struct Envelope {
     filled: usize,
     /// Each function at the first of `states`.
     starts: Vec<f64>,
+    /// A constant that is added to each function.
+    offsets: Vector,
     deviation: Vector,
     arch: Arch,
 }
 
 impl Envelope {
-    /// Starts from a state of zeros. There is one of `extremes` for each row of `weights`.
-    pub fn new(weights: Rows, extremes: Vec<Extremes>) -> Self {
+    /// Starts from a state of zeros. There is one of `offsets` and of `extremes` for each row of `weights`.
+    pub fn new(weights: Rows, offsets: Vec<f64>, extremes: Vec<Extremes>) -> Self {
         let (states, deviation) = (Rows::zeros(BLOCK + 1, weights.width()), Vector::zeros(weights.width()));
-        Self { starts: vec![0.0; extremes.len()], weights, extremes, states, filled: 0, deviation, arch: Arch::new() }
+        Self {
+            starts: offsets.clone(),
+            offsets: offsets.into(),
+            weights,
+            extremes,
+            states,
+            filled: 0,
+            deviation,
+            arch: Arch::new(),
+        }
     }
 
     /// Takes in the next state, which is `parts` end to end.
@@ -61,6 +73,15 @@ impl Envelope {
         concatenate(parts, self.states.row_mut(self.filled));
         if self.filled == BLOCK {
             self.arch.dispatch(self);
+        }
+    }
+
+    /// Adds `factor` times `changes` to the offsets, for the states to come.
+    pub fn shift(&mut self, factor: f64, changes: impl Iterator<Item = f64>) {
+        self.extremes();
+        for ((offset, start), change) in self.offsets.iter_mut().zip(&mut self.starts).zip(changes) {
+            *offset += factor * change;
+            *start += factor * change;
         }
     }
 
@@ -82,7 +103,7 @@ impl Envelope {
             let values = self.states.lanes::<S>(step).iter().zip(first.iter().zip(last));
             for (deviation, (&value, (&first, &last))) in self.deviation.lanes_mut::<S>().iter_mut().zip(values) {
                 let straight = simd.mul_add_e_f64s(share, simd.sub_f64s(last, first), first);
-                *deviation = simd.max_f64s(*deviation, simd.abs_f64s(simd.sub_f64s(value, straight)));
+                *deviation = simd.max_f64s(*deviation, magnitude(simd, simd.sub_f64s(value, straight)));
             }
         }
     }
@@ -96,16 +117,20 @@ impl WithSimd for &mut Envelope {
     fn with_simd<S: Simd>(self, simd: S) {
         self.measure_deviation(simd);
         let last = self.states.lanes::<S>(self.filled);
-        for ((weights, extremes), start) in self.weights.iter::<S>().zip(&mut self.extremes).zip(&mut self.starts) {
-            let end = dot(simd, weights, last);
-            let reach = absolute_dot(simd, weights, self.deviation.lanes::<S>()) - extremes.resolution;
+        let functions = self.weights.iter::<S>().zip(self.offsets.iter());
+        for ((weights, offset), (extremes, start)) in functions.zip(self.extremes.iter_mut().zip(&mut self.starts)) {
+            let end = offset + dot(simd, weights, last);
+            let start = std::mem::replace(start, end);
             extremes.include(end);
+            if self.filled == 1 {
+                continue;
+            }
+            let reach = absolute_dot(simd, weights, self.deviation.lanes::<S>()) - extremes.resolution;
             if start.max(end) + reach > extremes.high || start.min(end) - reach < extremes.low {
                 for state in self.states.iter::<S>().take(self.filled).skip(1) {
-                    extremes.include(dot(simd, weights, state));
+                    extremes.include(offset + dot(simd, weights, state));
                 }
             }
-            *start = end;
         }
         self.states.copy_row(std::mem::take(&mut self.filled), 0);
     }
@@ -119,13 +144,20 @@ mod tests {
     fn no_extreme_is_missed() {
         let weight = |row: usize, column: usize| ((7 * row + 3 * column * column) as f64).sin();
         let state = |step: usize, part: usize| (0.004 * step as f64).sin() * (0.02 * (step * (1 + part)) as f64).sin();
-        let mut envelope = Envelope::new(Rows::from_fn(20, 16, weight), vec![Extremes::default(); 20]);
+        let mut envelope = Envelope::new(Rows::from_fn(20, 16, weight), vec![0.0; 20], vec![Extremes::default(); 20]);
         let mut exact = [Extremes::default(); 20];
+        let mut offset = 0.0;
         for step in 0..1000 {
             let state: Vec<_> = (0..16).map(|part| state(step, part)).collect();
+            if step % 100 > 96 {
+                envelope.shift(0.01, std::iter::repeat(1.0));
+                offset += 0.01;
+            }
             envelope.push(&[&state[..8], &state[8..]]);
             for (row, exact) in exact.iter_mut().enumerate() {
-                exact.include(state.iter().enumerate().map(|(column, value)| weight(row, column) * value).sum());
+                exact.include(
+                    state.iter().enumerate().fold(offset, |sum, (column, value)| sum + weight(row, column) * value),
+                );
             }
         }
         for (found, exact) in envelope.extremes().iter().zip(exact) {

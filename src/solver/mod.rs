@@ -12,6 +12,7 @@ mod envelope;
 mod error;
 mod gauges;
 mod hinge;
+mod interaction;
 mod modal;
 mod newmark;
 mod plant;
@@ -25,6 +26,7 @@ pub use envelope::{Envelope, Extremes};
 pub use error::StepError;
 pub use gauges::Readings;
 pub use hinge::BilinearSpring;
+pub use interaction::{ColumnHinges, Interaction, InteractionCurve};
 pub use newmark::Newmark;
 pub use plant::Plant;
 #[cfg(feature = "tool")]

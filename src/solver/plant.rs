@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BilinearSpring, Newmark, Rows, Vector};
+use super::{BilinearSpring, ColumnHinges, Newmark, Rows, Vector};
 
 /// A structure in modes of unit mass, as seen from its *ports*: the places where braces and hinges act on it. One
 /// serves every layout of braces. With `q` the modes and `f` the ports' forces,
@@ -46,6 +46,16 @@ pub struct Plant {
     pub residual: Option<Rows>,
     /// The hinges.
     pub hinges: Vec<BilinearSpring>,
+    /// Those whose strength follows an axial force.
+    #[serde(default)]
+    pub columns: Vec<ColumnHinges>,
+    /// What sets the hinges' forces. There is a row for each mode and then, if there is a `residual`, one for the `w`
+    /// of each port. There is a column for each hinge's elastic force, and then one for each gauge of `columns`.
+    #[serde(default)]
+    pub hinge_forces: Rows,
+    /// The same under gravity, for each of those columns.
+    #[serde(default)]
+    pub gravity_forces: Vector,
 }
 
 impl Plant {
@@ -90,5 +100,12 @@ impl Plant {
             && self.ports.has_shape(ports, modes)
             && self.residual.as_ref().is_none_or(|residual| residual.has_shape(ports, ports))
             && self.hinges.iter().all(|hinge| hinge.partner < self.hinges.len())
+            && self
+                .hinge_forces
+                .has_shape(modes + self.residual.as_ref().map_or(0, Rows::count), self.gravity_forces.len())
+            && self.hinges.len() <= self.gravity_forces.len()
+            && self.columns.iter().all(|column| {
+                column.gauge < self.gravity_forces.len() && column.hinges.iter().all(|&hinge| hinge < self.hinges.len())
+            })
     }
 }

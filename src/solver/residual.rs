@@ -22,8 +22,9 @@ pub(super) struct Residual {
     pub gain: f64,
 }
 
-/// A lead that has decayed to this is set to zero, before it becomes a subnormal number and slows the processor.
-const NEGLIGIBLE: f64 = 1e-100;
+/// A lead that has decayed to this share of its slot's scale is set to zero. Its hinge can then leave the iteration,
+/// and its slack wire costs nothing.
+const NEGLIGIBLE: f64 = 1e-6;
 
 impl Residual {
     /// With no slots, and the gain of a static load until a step is set.
@@ -48,13 +49,13 @@ impl Residual {
 
     /// Goes to the step's end under unchanged forces.
     #[inline(always)]
-    pub fn predict(&mut self) {
+    pub fn predict(&mut self, scales: &Vector) {
         let share = 2.0 * self.gain;
-        for ((deformation, target), lead) in
-            self.deformation.iter_mut().zip(self.target.iter()).zip(self.lead.iter_mut())
-        {
+        for (deformation, target) in self.deformation.iter_mut().zip(self.target.iter()) {
             *deformation += share * (target - *deformation);
-            *lead = if lead.abs() < NEGLIGIBLE { 0.0 } else { (1.0 - share) * *lead };
+        }
+        for (lead, scale) in self.lead.iter_mut().zip(scales.iter()) {
+            *lead = if lead.abs() < NEGLIGIBLE * scale { 0.0 } else { (1.0 - share) * *lead };
         }
     }
 

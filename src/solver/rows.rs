@@ -1,13 +1,13 @@
 //! Vectors and matrices laid out for SIMD, and the products that a step is made of.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
 /// The numbers in a cache line, and in the widest register.
-pub(super) const LINE: usize = 8;
+const LINE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -185,12 +185,6 @@ impl Rows {
         }
     }
 
-    /// Some whole cache lines of a row.
-    #[inline(always)]
-    pub(super) fn part<S: Simd>(&self, index: usize, columns: &Range<usize>) -> &[S::f64s] {
-        cast_slice(&self.lines(index)[columns.start / LINE..columns.end / LINE])
-    }
-
     pub(super) fn has_shape(&self, count: usize, columns: usize) -> bool {
         let filled = count.checked_mul(self.lines) == Some(self.values.0.len());
         filled && self.count == count && self.lines == columns.div_ceil(LINE)
@@ -303,12 +297,18 @@ pub(crate) fn concatenate(parts: &[&[f64]], mut whole: &mut [f64]) {
     }
 }
 
+/// `|a|`. The `abs` of `pulp` is not always inlined, and then costs a call for each lane.
+#[inline(always)]
+pub(super) fn magnitude<S: Simd>(simd: S, a: S::f64s) -> S::f64s {
+    simd.max_f64s(a, simd.sub_f64s(simd.splat_f64s(0.0), a))
+}
+
 /// `|a| · b`.
 #[inline(always)]
 pub(super) fn absolute_dot<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s]) -> f64 {
     let mut sum = simd.splat_f64s(0.0);
     for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f64s(simd.abs_f64s(a), b, sum);
+        sum = simd.mul_add_e_f64s(magnitude(simd, a), b, sum);
     }
     simd.reduce_sum_f64s(sum)
 }

@@ -19,9 +19,6 @@ use crate::law::{Reaction, Wire};
 /// How often wires that cannot undo a trial are moved toward their static equilibrium.
 const SETTLING_ROUNDS: usize = 100;
 
-/// A hinge that has stopped yielding leaves the iteration once its delayed effect is under this share of its scale.
-const SETTLED: f64 = 1e-6;
-
 /// A [`Plant`] with its braces, in motion.
 ///
 /// [`new`](Self::new) leaves it at rest, in equilibrium with its wires. Then call [`release`](Self::release) once,
@@ -33,8 +30,10 @@ pub struct Stepper {
     residual: Residual,
     coupling: Coupling,
     elements: Elements,
-    /// There is none if every hinge is always active.
+    /// There is none if it would have nothing to find.
     yield_check: Option<YieldCheck>,
+    /// Whether every hinge is always active.
+    all_active: bool,
     gauges: Gauges,
     ground: [f64; 2],
     step: f64,
@@ -131,6 +130,11 @@ impl Stepper {
         self.elements.yielded
     }
 
+    /// Each hinge's largest plastic deformation so far.
+    pub fn plastic_peaks(&self) -> &[f64] {
+        &self.elements.plastic_peaks
+    }
+
     /// The length of a step.
     pub fn step_length(&self) -> f64 {
         self.step
@@ -161,6 +165,11 @@ impl Stepper {
     pub(crate) fn shape(&self) -> [&[f64]; 3] {
         let (modes, braces) = (self.plant.stiffness.len(), self.elements.first_hinge);
         [&self.modal.displacement[..modes], &self.coupling.applied[..braces], &self.elements.hinge_forces]
+    }
+
+    /// The indices of the hinges that are yielding, or have just stopped.
+    pub(crate) fn active_hinges(&self) -> impl Iterator<Item = usize> {
+        self.elements.active_hinges().map(|(_, index, _)| index)
     }
 
     /// The plant's port for each force in [`shape`](Self::shape).
@@ -202,15 +211,20 @@ impl Stepper {
         let mut elements = Elements::new(plant.clone(), bundles.collect::<Result<_>>()?);
         let gauges = Gauges::new(&plant, &elements.ports);
         // A hinge that joins the iteration needs a second trial of the wires.
-        let checks = elements.iterates && !all_active && !plant.hinges.is_empty();
-        let yield_check = checks.then(|| YieldCheck::new(&plant, &elements.ports));
-        elements.ports.extend(plant.hinge_ports().filter(|_| !checks));
+        let all_active = all_active || !elements.iterates;
+        let checks = if all_active { !plant.columns.is_empty() } else { !plant.hinges.is_empty() };
+        let mut yield_check = checks.then(|| YieldCheck::new(&plant, &elements.ports));
+        for (index, port) in plant.hinge_ports().enumerate().filter(|_| all_active) {
+            elements.ports.push(port);
+            yield_check.iter_mut().for_each(|check| check.set_active(Scalar::new(), &plant, index, 0.0, true));
+        }
         let mut stepper = Self {
             modal: Modal::new(&plant),
             residual: Residual::new(),
-            coupling: Coupling::default(),
+            coupling: Coupling::new(&elements, all_active),
             elements,
             yield_check,
+            all_active,
             gauges,
             ground: [0.0; 2],
             step,
@@ -241,14 +255,16 @@ impl Stepper {
         self.arch.dispatch(FormFlexibility(self));
     }
 
-    /// The wires are stretched to their pre-strain, and the structure then gives way to them.
+    /// The wires are stretched to their pre-strain, and the structure then gives way to them and to gravity.
     fn settle(&mut self) -> Result<()> {
         let Coupling { deformation, resisting, stiffness, .. } = &mut self.coupling;
         self.elements.react(deformation, self.step, resisting, stiffness)?;
         self.elements.commit(resisting)?;
-        if resisting.iter().all(|&force| force == 0.0) {
+        let is_prestrained = resisting.iter().any(|&force| force != 0.0);
+        if !is_prestrained && self.plant.hinges.is_empty() {
             return Ok(());
         }
+        self.elements.active_hinges().for_each(|(slot, index, _)| deformation[slot] = self.plant.gravity_forces[index]);
         for (slot, bundle) in self.elements.braces.iter_mut().enumerate() {
             bundle.pretension = resisting[slot];
             deformation[slot] = bundle.installed.link_flexibility * bundle.pretension;
@@ -268,11 +284,13 @@ impl Stepper {
                 return Ok(());
             }
         }
-        Err(if self.plant.hinges.is_empty() { StepError::NotConverged } else { StepError::Prestrain }.into())
+        let overloaded = if is_prestrained { StepError::Prestrain } else { StepError::Gravity };
+        Err(if self.plant.hinges.is_empty() { StepError::NotConverged } else { overloaded }.into())
     }
 
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, ground: [f64; 2]) -> Result<()> {
+        self.deactivate_settled_hinges(simd);
         self.shake(simd, ground);
         self.predict(simd);
         if !self.balance(simd)? && self.elements.iterates {
@@ -282,7 +300,6 @@ impl Stepper {
         self.modal.correct(simd);
         self.add_hinge_work(simd);
         self.elements.commit(&self.coupling.resisting)?;
-        self.deactivate_settled_hinges(simd);
         self.measure_drifts(simd);
         Ok(())
     }
@@ -299,12 +316,12 @@ impl Stepper {
     #[inline(always)]
     fn predict<S: Simd>(&mut self, simd: S) {
         self.modal.predict(simd);
-        let Coupling { free, applied, .. } = &mut self.coupling;
+        let Coupling { free, applied, scale, .. } = &mut self.coupling;
         self.gauges.braces.multiply(simd, &self.modal.predicted, free);
         for ((free, bundle), force) in free.iter_mut().zip(&self.elements.braces).zip(applied.iter()) {
             *free -= bundle.installed.link_flexibility * (force - bundle.pretension);
         }
-        for (slot, _, hinge) in self.elements.active_hinges() {
+        for (slot, index, hinge) in self.elements.active_hinges() {
             let elastic =
                 dot(simd, self.plant.ports.lanes::<S>(self.elements.ports[slot]), self.modal.predicted.lanes::<S>());
             // Where wires cannot be iterated, a committed force may not yet be applied.
@@ -312,10 +329,10 @@ impl Stepper {
                 true => self.elements.hinge_forces[hinge.partner],
                 false => applied[self.elements.first_hinge + hinge.partner],
             };
-            free[slot] = elastic + hinge.carry_over * partner;
+            free[slot] = self.plant.gravity_forces[index] + elastic + hinge.carry_over * partner;
         }
         if self.plant.residual.is_some() {
-            self.residual.predict();
+            self.residual.predict(scale);
             free.add(simd, -1.0, self.residual.deformation.lanes::<S>());
         }
     }
@@ -331,10 +348,15 @@ impl Stepper {
             if plant.residual.is_some() {
                 residual.correct(simd, &coupling.change);
             }
-            let Some(check) = self.yield_check.as_mut().filter(|_| balanced) else { return Ok(balanced) };
+            let Some(check) = self.yield_check.as_mut() else { return Ok(balanced) };
             modal.predict(simd);
-            if !check.finds_yielding(simd, plant, elements, [&modal.predicted, &coupling.applied, &residual.lead]) {
-                return Ok(true);
+            let yields =
+                check.finds_yielding(simd, plant, elements, [&modal.predicted, &coupling.applied, &residual.lead]);
+            for index in elements.ports[elements.first_hinge..].iter().map(|port| port - plant.first_hinge) {
+                elements.hinges[index].strength = check.strength(plant, index);
+            }
+            if !(balanced && yields) {
+                return Ok(balanced);
             }
             self.arch.dispatch(ActivateHinges(self));
         }
@@ -396,7 +418,8 @@ impl Stepper {
     /// Brings a hinge into the iteration, partway through a step. `force` is its own, less its back force.
     #[inline(always)]
     fn activate_hinge<S: Simd>(&mut self, simd: S, index: usize, force: f64) {
-        let (slot, port, hinge) = (self.elements.ports.len(), self.plant.first_hinge + index, self.plant.hinges[index]);
+        let (slot, port, hinge) =
+            (self.elements.ports.len(), self.plant.first_hinge + index, self.elements.hinges[index]);
         self.elements.ports.push(port);
         self.open_slots(slot);
         self.form_flexibility(simd, slot);
@@ -404,7 +427,7 @@ impl Stepper {
 
         let committed = self.elements.hinge_forces[index];
         let deformation = force - hinge.return_stiffness() * committed;
-        let of_modes = self.at_port(simd, port, &self.modal.predicted);
+        let of_modes = self.plant.gravity_forces[index] + self.at_port(simd, port, &self.modal.predicted);
         let Self { coupling, residual, elements, .. } = self;
         (coupling.deformation[slot], coupling.applied[slot]) = (deformation, committed);
         Reaction { force: coupling.resisting[slot], stiffness: coupling.stiffness[slot] } =
@@ -419,9 +442,11 @@ impl Stepper {
 
     #[inline(always)]
     fn deactivate_settled_hinges<S: Simd>(&mut self, simd: S) {
-        let Self { plant, residual, coupling, elements, yield_check: Some(check), .. } = self else { return };
+        let Self { plant, residual, coupling, elements, yield_check: Some(check), all_active: false, .. } = self else {
+            return;
+        };
         for slot in (elements.first_hinge..elements.ports.len()).rev() {
-            if coupling.is_idle(slot) && residual.lead[slot].abs() <= SETTLED * coupling.scale[slot] {
+            if coupling.is_idle(slot) && residual.lead[slot] == 0.0 {
                 let index = elements.ports.swap_remove(slot) - plant.first_hinge;
                 check.set_active(simd, plant, index, elements.hinge_forces[index], false);
                 residual.swap_remove(slot, elements.ports.len());
@@ -475,9 +500,10 @@ impl WithSimd for ActivateHinges<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self(stepper) = self;
-        for (index, port) in stepper.plant.hinge_ports().enumerate() {
+        for index in 0..stepper.plant.hinges.len() {
             let Some(check) = &mut stepper.yield_check else { return };
-            if let Some(force) = check.excess(port) {
+            if let Some(force) = check.excess(index) {
+                stepper.elements.hinges[index].strength = check.strength(&stepper.plant, index);
                 check.set_active(simd, &stepper.plant, index, stepper.elements.hinge_forces[index], true);
                 stepper.activate_hinge(simd, index, force);
             }

@@ -41,9 +41,11 @@ impl Damping {
         periods.into_iter().try_for_each(|period| InvalidValue::unless_positive(period, "structure.damping.periods"))
     }
 
-    /// `excited` gives the ω² of so many of the modes that the shaking excites.
+    /// `excited` gives the ω² of so many of the modes that the shaking excites. A number past the last of those, among
+    /// the structure's `modes` of every kind, stands for the last.
     pub(super) fn coefficients(
         self,
+        modes: usize,
         excited: impl FnOnce(usize) -> Result<Vec<f64>, StructureError>,
     ) -> Result<Coefficients, StructureError> {
         let (ratio, [first, second]) = match self {
@@ -51,10 +53,11 @@ impl Damping {
             Self::Periods(ratio, periods) => (ratio, periods.map(|period| TAU / period)),
             Self::Modes(ratio, numbers) => {
                 let wanted = numbers[0].max(numbers[1]);
-                let missing = |found: usize| StructureError::NoSuchMode { wanted, found };
                 let values = excited(wanted)?;
-                let [a, b] = numbers.map(|n| values.get(n.wrapping_sub(1)).ok_or_else(|| missing(values.len())));
-                (ratio, [a?.sqrt(), b?.sqrt()])
+                if values.is_empty() || wanted > modes || numbers.contains(&0) {
+                    return Err(StructureError::NoSuchMode { wanted, found: values.len() });
+                }
+                (ratio, numbers.map(|number| values[number.min(values.len()) - 1].sqrt()))
             }
         };
         let stiffness = 2.0 * ratio / (first + second);

@@ -38,6 +38,12 @@ impl GridPoint {
     }
 }
 
+/// The place of the line with this name, which must be all letters.
+pub(super) fn line_along_x(letters: &str) -> Option<usize> {
+    let digit = |letter: u8| usize::from(letter.to_ascii_uppercase() - b'A') + 1;
+    letters.bytes().try_fold(0_usize, |x, letter| x.checked_mul(26)?.checked_add(digit(letter)))?.checked_sub(1)
+}
+
 /// Text that does not name a node.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a node: write the line along X, the line along Z and the floor, such as \"A1-0\" or \"C2-3\"")]
@@ -50,9 +56,7 @@ impl FromStr for GridPoint {
         let parse = || {
             let (letters, numbers) = name.split_at(name.find(|c: char| !c.is_ascii_alphabetic())?);
             let (z, floor) = numbers.split_once('-')?;
-            let place = |letter: u8| usize::from(letter.to_ascii_uppercase() - b'A') + 1;
-            let x = letters.bytes().try_fold(0_usize, |x, letter| x.checked_mul(26)?.checked_add(place(letter)))?;
-            Some(Self([x.checked_sub(1)?, floor.parse().ok()?, z.parse::<usize>().ok()?.checked_sub(1)?]))
+            Some(Self([line_along_x(letters)?, floor.parse().ok()?, z.parse::<usize>().ok()?.checked_sub(1)?]))
         };
         parse().ok_or_else(|| GridPointError(name.into()))
     }
@@ -93,16 +97,6 @@ impl Grid {
         iproduct!(0..zs, 0..xs).map(move |(z, x)| GridPoint([x, floor, z]))
     }
 
-    /// The columns and beams, each as its first node and the coordinate along which it runs to the next.
-    pub fn members(&self) -> impl Iterator<Item = (GridPoint, usize)> {
-        let storey = move |floor: usize| {
-            let columns = self.floor(floor - 1).map(|node| (node, UP));
-            let beams = iproduct!(self.floor(floor), [0, 2]).filter(|&(node, along)| self.contains(node.next(along)));
-            columns.chain(beams)
-        };
-        (1..self.counts()[UP]).flat_map(storey)
-    }
-
     /// A node's index in the grid's [model](Self::model).
     pub(super) fn index(&self, GridPoint([x, floor, z]): GridPoint) -> usize {
         let [xs, _, zs] = self.counts();
@@ -114,7 +108,8 @@ impl Grid {
         let node = |node: GridPoint| model::Node {
             name: node.to_string(),
             position: self.position(node),
-            mass: 0.0,
+            mass: [0.0; 3],
+            load: 0.0,
             fixed: if node.floor() == 0 { [true; 6] } else { fixed },
         };
         let floor = |(floor, &height): (usize, &f64)| Floor {

@@ -24,10 +24,11 @@ use itertools::chain;
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
+use crate::solver::Interaction;
 pub use damping::Damping;
 pub use factor::Factor;
-pub use forces::{MemberForces, MemberStress};
-pub use frame::{Frame, FrameStorey, Gravity, Hinges};
+pub use forces::{EndMoment, Foot, MemberForces, MemberStress};
+pub use frame::{Frame, FrameStorey, Gravity, Hinges, MemberChange, Region};
 pub use grid::{Grid, GridPoint, GridPointError};
 pub use model::Steel;
 pub use modes::{ModalSway, Mode, natural_modes};
@@ -116,7 +117,7 @@ pub struct Sway {
 }
 
 /// A storey or a member's end that can yield, with kinematic hardening.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Hinge {
     /// The shear or moment that it would carry if nothing had yielded.
     pub elastic_force: Pattern,
@@ -128,6 +129,10 @@ pub struct Hinge {
     pub hardening: f64,
     /// The hinge at the member's other end, and the force here for a unit of deformation there.
     pub carry_over: Option<(usize, f64)>,
+    /// The moment of the load on its member, with both ends held.
+    pub fixed_end: f64,
+    /// The index of the member whose axial force lowers its strength, and how.
+    pub interaction: Option<(usize, Interaction)>,
 }
 
 /// A linear structure, with the places where wires may lie and where it may yield.
@@ -147,6 +152,10 @@ pub struct Structure {
     pub hinges: Vec<Hinge>,
     /// Its beams and columns.
     pub members: Vec<MemberForces>,
+    /// The supports under its columns.
+    pub feet: Vec<Foot>,
+    /// The load of gravity.
+    pub gravity: Pattern,
     /// Its column lines and floors, unless it was given as matrices.
     pub grid: Option<Grid>,
 }
@@ -178,6 +187,7 @@ impl Structure {
             self.positions.iter().flat_map(|brace| chain!([&brace.elongation], &brace.sideways)),
             self.hinges.iter().map(|hinge| &hinge.elastic_force),
             self.members.iter().map(|member| &member.axial),
+            [&self.gravity],
         );
         let within =
             patterns.flat_map(|pattern| &pattern.0).all(|&(dof, weight)| dof < self.size() && weight.is_finite());

@@ -52,7 +52,7 @@ pub fn natural_modes(
 ) -> Result<Vec<Mode>, StructureError> {
     let factor = Factor::new(structure)?;
     let shaken: Vec<_> = axes.iter().filter_map(|&axis| structure.sway(axis)).collect();
-    let damping = damping.coefficients(|wanted| excited_values(&factor, &shaken, wanted))?;
+    let damping = damping.coefficients(factor.massive.len(), |wanted| excited_values(&factor, &shaken, wanted))?;
     let modes = lowest(&factor, count)?;
     let excited = modes.excited(&factor, &shaken);
     let mode = |(index, (&value, shape)): (usize, (&f64, ColRef<'_, f64>))| Mode {
@@ -62,6 +62,14 @@ pub fn natural_modes(
         sways: structure.sways.iter().map(|sway| view(&factor, sway, shape)).collect(),
     };
     Ok(modes.values.iter().zip(modes.shapes.col_iter()).enumerate().take(count).map(mode).collect())
+}
+
+impl Structure {
+    /// The longest period that shaking along `axis` excites.
+    pub fn first_period(&self, axis: Axis) -> Result<f64, StructureError> {
+        let values = excited_values(&Factor::new(self)?, self.sway(axis).as_slice(), 1)?;
+        values.first().map(|value| TAU / value.sqrt()).ok_or(StructureError::NoSuchMode { wanted: 1, found: 0 })
+    }
 }
 
 /// The ω² of the first `wanted` modes that shaking along `sways` excites, or of all that there are.
@@ -81,13 +89,18 @@ pub(super) fn excited_values(factor: &Factor, sways: &[&Sway], wanted: usize) ->
 }
 
 impl Eigen {
-    /// The indices of the modes that shaking along `sways` excites. Repeated modes count once.
-    pub(super) fn excited(&self, factor: &Factor, sways: &[&Sway]) -> Vec<usize> {
+    /// The share of each mode's kinetic energy that is in the floors' sway along `sways`.
+    pub(super) fn sway_shares(&self, factor: &Factor, sways: &[&Sway]) -> Vec<f64> {
         let floors: Vec<_> =
             sways.iter().flat_map(|sway| factor.floor_masses(sway).into_iter().zip(&sway.floors)).collect();
-        let share = |mode: usize| -> f64 {
-            floors.iter().map(|(mass, floor)| mass * floor.measure(self.shapes.col(mode)).powi(2)).sum()
-        };
+        let share = |shape| floors.iter().map(|(mass, floor)| mass * floor.measure(shape).powi(2)).sum();
+        self.shapes.col_iter().map(share).collect()
+    }
+
+    /// The indices of the modes that shaking along `sways` excites. Repeated modes count once.
+    pub(super) fn excited(&self, factor: &Factor, sways: &[&Sway]) -> Vec<usize> {
+        let shares = self.sway_shares(factor, sways);
+        let share = |mode: usize| shares[mode];
         let modes: Vec<_> = (0..self.values.len()).collect();
         let groups = modes.chunk_by(|&a, &b| self.values[b] - self.values[a] < REPEATED * self.values[a]);
         let swaying = groups.filter(|group| group.iter().map(|&mode| share(mode)).sum::<f64>() > SWAY_SHARE);

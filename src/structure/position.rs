@@ -19,6 +19,8 @@ pub struct Position {
     pub ends: Option<[GridPoint; 2]>,
     /// The axis of its plane, if it is the diagonal of a bay.
     pub diagonal: Option<Axis>,
+    /// Whether no brace can go here, because the members at one end were left out.
+    pub left_out: bool,
 }
 
 impl fmt::Display for Position {

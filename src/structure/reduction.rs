@@ -8,7 +8,7 @@ use super::damping::Coefficients;
 use super::modes::excited_values;
 use super::ritz::{Basis, Eigen, noise};
 use super::sparse::{columns, measure};
-use super::{Damping, Factor, MemberForces, Pattern, StructureError, Sway};
+use super::{Damping, Factor, Pattern, Structure, StructureError, Sway};
 
 /// The most ports: the flexibility between them then takes 128 MB.
 const MAX_PORTS: usize = 4_000;
@@ -18,6 +18,17 @@ const MIXTURES: usize = 16;
 
 /// How many ports are solved for at once.
 const BATCH: usize = 64;
+
+/// A mode is taken as static if its frequency is this many times the first's, and it barely sways the floors. Such are
+/// the modes in which members only stretch: the ground does not excite them, and the ports load them slowly.
+const STIFF: f64 = 20.0;
+
+/// The share of a mode's kinetic energy in the floors' sway, under which it barely sways them.
+const STILL_FLOORS: f64 = 1e-3;
+
+/// Those modes are kept if together they give way by more than this share of a brace's own stretch, since so stiff a
+/// brace sets them ringing as it comes taut.
+const MAX_GIVE: f64 = 0.1;
 
 /// A structure in modes of unit mass. Each matrix has a column for each mode.
 #[derive(Debug, Clone)]
@@ -43,14 +54,16 @@ pub struct Reduced {
     pub axial_forces: Mat<f64>,
     /// The time by which stiffness-proportional damping delays that flexibility.
     pub lag: f64,
-    /// Whether every mode is kept.
+    /// Whether a larger basis would add nothing.
     pub complete: bool,
+    /// The displacements under gravity, as one column.
+    pub gravity: Mat<f64>,
     shapes: Mat<f64>,
     patterns: Vec<Pattern>,
 }
 
 impl Reduced {
-    /// The displacements in full, with a column for each column of modal `amplitudes` and of `forces` on the ports.
+    /// The displacements from those under gravity, with a column for each column of modal `amplitudes` and of `forces` on the ports.
     pub fn displacements(&self, factor: &Factor, amplitudes: Mat<f64>, forces: MatRef<'_, f64>) -> Mat<f64> {
         if self.residual.is_none() {
             return &self.shapes * amplitudes;
@@ -68,32 +81,43 @@ pub struct Reduction<'a> {
     factor: &'a Factor,
     sways: Vec<&'a Sway>,
     ports: Vec<Pattern>,
+    /// A bound on the stiffness of a brace on each of the first ports.
+    brace_stiffnesses: Vec<f64>,
+    gravity: Mat<f64>,
     /// Each member's tension.
     axial_forces: Vec<&'a Pattern>,
     damping: Damping,
     /// Found with the first modes.
     coefficients: Option<Coefficients>,
     basis: Basis<'a>,
-    /// The ports' deformation and the members' tension under a static load on each port, unless complete modes
-    /// hold all of it.
+    /// The ports' deformation and the members' tension under a static load on each port, once the modes have
+    /// left any of it out.
     statics: Option<[Mat<f64>; 2]>,
 }
 
 impl<'a> Reduction<'a> {
     /// Starts with every mode of a small structure, or a few dozen of a large one.
     pub fn new(
+        structure: &'a Structure,
         factor: &'a Factor,
         damping: Damping,
         sways: Vec<&'a Sway>,
         ports: Vec<Pattern>,
-        members: &'a [MemberForces],
+        brace_stiffnesses: Vec<f64>,
     ) -> Result<Self, StructureError> {
         StructureError::limit("wire positions and hinges", ports.len(), MAX_PORTS)?;
-        let basis = Basis::new(factor, || first_loads(factor, &sways, &ports))?;
-        let on_masses = ports.iter().flat_map(|port| &port.0).all(|(dof, _)| factor.massive.binary_search(dof).is_ok());
-        let axial_forces: Vec<_> = members.iter().map(|member| &member.axial).collect();
-        let statics = (!on_masses || !basis.is_complete()).then(|| statics(factor, &ports, &axial_forces));
-        Ok(Self { factor, sways, ports, axial_forces, damping, coefficients: None, basis, statics })
+        Ok(Self {
+            basis: Basis::new(factor, || first_loads(factor, &sways, &ports))?,
+            gravity: factor.solve(columns(factor.size(), std::slice::from_ref(&structure.gravity))),
+            axial_forces: structure.members.iter().map(|member| &member.axial).collect(),
+            coefficients: None,
+            statics: None,
+            factor,
+            sways,
+            ports,
+            brace_stiffnesses,
+            damping,
+        })
     }
 
     /// Adds at least half as many modes again.
@@ -103,7 +127,12 @@ impl<'a> Reduction<'a> {
 
     /// The structure in the modes found so far.
     pub fn reduced(&mut self) -> Result<Reduced, StructureError> {
-        let modes = self.basis.modes()?;
+        let mut modes = self.basis.modes()?;
+        let has_static = self.drop_stiff_modes(&mut modes);
+        let on_mass = |(dof, _): &(usize, f64)| self.factor.massive.binary_search(dof).is_ok();
+        if has_static || !self.basis.is_complete() || !self.ports.iter().flat_map(|port| &port.0).all(on_mass) {
+            self.statics.get_or_insert_with(|| statics(self.factor, &self.ports, &self.axial_forces));
+        }
         let excited = modes.excited(self.factor, &self.sways);
         let damping = self.damping_coefficients(&modes, &excited)?;
         let inertias: Vec<_> = self.sways.iter().map(|sway| self.factor.inertia(sway)).collect();
@@ -129,10 +158,30 @@ impl<'a> Reduction<'a> {
             axial_forces,
             lag: damping.stiffness,
             complete: self.basis.is_complete(),
+            gravity: self.gravity.clone(),
             stiffness: modes.values,
             shapes: modes.shapes,
             patterns: self.ports.clone(),
         })
+    }
+
+    /// Leaves the modes that cannot move by themselves to the residual flexibility, and says whether there were any.
+    fn drop_stiff_modes(&self, modes: &mut Eigen) -> bool {
+        let shares = modes.sway_shares(self.factor, &self.sways);
+        let Some(first) = shares.iter().position(|&share| share >= STILL_FLOORS) else { return false };
+        let is_stiff =
+            |&mode: &usize| modes.values[mode] > STIFF * STIFF * modes.values[first] && shares[mode] < STILL_FLOORS;
+        let (stiff, kept): (Vec<_>, Vec<_>) = (0..shares.len()).partition(is_stiff);
+        let give = |port: &Pattern| -> f64 {
+            stiff.iter().map(|&mode| port.measure(modes.shapes.col(mode)).powi(2) / modes.values[mode]).sum()
+        };
+        if stiff.is_empty() || self.ports.iter().zip(&self.brace_stiffnesses).any(|(port, k)| k * give(port) > MAX_GIVE)
+        {
+            return false;
+        }
+        modes.shapes = Mat::from_fn(modes.shapes.nrows(), kept.len(), |dof, mode| modes.shapes[(dof, kept[mode])]);
+        modes.values = kept.iter().map(|&mode| modes.values[mode]).collect();
+        true
     }
 
     /// An incomplete basis is not trusted with the periods that set the damping.
@@ -141,7 +190,8 @@ impl<'a> Reduction<'a> {
             true => Ok(excited.iter().map(|&mode| modes.values[mode]).collect()),
             false => excited_values(self.factor, &self.sways, wanted),
         };
-        let coefficients = self.coefficients.map_or_else(|| self.damping.coefficients(values), Ok)?;
+        let coefficients =
+            self.coefficients.map_or_else(|| self.damping.coefficients(self.factor.massive.len(), values), Ok)?;
         Ok(*self.coefficients.insert(coefficients))
     }
 }

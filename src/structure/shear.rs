@@ -38,7 +38,7 @@ impl ShearBuilding {
         let fixed = std::array::from_fn(|motion| axes.iter().all(|axis| axis.coordinate() != motion));
         let mut model = self.grid.model(fixed, true);
         for (floor, &mass) in model.floors.iter().zip(&self.floor_masses) {
-            model.nodes[floor.nodes[0]].mass = mass;
+            model.nodes[floor.nodes[0]].mass = [mass; 3];
         }
         model.springs = self.storeys.iter().flat_map(|(axis, storeys)| self.springs(*axis, storeys)).collect();
         self.grid.assemble(model, &axes, extra)

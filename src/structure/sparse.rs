@@ -34,6 +34,11 @@ impl Pattern {
         Self(weights)
     }
 
+    /// `self += factor * other`. A degree of freedom may then be named more than once.
+    pub(super) fn add(&mut self, factor: f64, other: &Self) {
+        self.0.extend(other.0.iter().filter(|_| factor != 0.0).map(|&(dof, weight)| (dof, factor * weight)));
+    }
+
     /// `self - other`.
     pub fn minus(&self, other: &Self) -> Self {
         Self::sum([(1.0, self), (-1.0, other)])

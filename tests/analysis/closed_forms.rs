@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use sma_cosim::analysis::{Analysis, Keep, Link, Motion, Problem, Scaling, Status, Wires};
+use sma_cosim::analysis::{Analysis, DesignSpectrum, GroundType, Keep, Link, Motion, Problem, Status, Target, Wires};
 use sma_cosim::solver::Newmark;
 use sma_cosim::structure::{Damping, Frame, Gravity, Hinges, Section, ShearBuilding, StructureError};
 
@@ -238,9 +238,19 @@ fn the_spectrum_agrees_with_the_stepper() {
 
 #[test]
 fn scaling_to_twice_its_own_spectrum_doubles_a_record() {
-    let record = el_centro(1.0, 31.0).main.1;
-    let target =
-        (10..=200).map(|n| f64::from(n) / 100.0).map(|t| (t, 2.0 * record.ordinate(t, 0.05).acceleration_m_s2));
-    let scaling = Scaling::Spectrum { target: target.collect(), range: [0.3, 1.5], damping: 0.05 };
-    assert_close(&[scaling.factor(&record)], &[2.0], 2e-3);
+    let mut motion = el_centro(1.0, 31.0);
+    let points =
+        (10..=200).map(|n| f64::from(n) / 100.0).map(|t| (t, 2.0 * motion.main.1.ordinate(t, 0.05).acceleration_m_s2));
+    let (periods, accelerations) = points.unzip();
+    Target { spectrum: DesignSpectrum::Points { periods, accelerations }, range: [0.3, 1.5], damping: 0.05 }
+        .scale(&mut [&mut motion]);
+    assert_close(&[motion.scale], &[2.0], 2e-3);
+}
+
+#[test]
+fn the_codes_spectra_have_their_corners() {
+    let asce = DesignSpectrum::Asce7 { short: 1.0, one_second: 0.6, long_period: 8.0 };
+    assert_close(&[0.0, 0.06, 0.12, 0.6, 2.0, 10.0].map(|t| asce.at(t)), &[0.4, 0.7, 1.0, 1.0, 0.3, 0.048], 1e-12);
+    let eurocode = DesignSpectrum::Eurocode8 { ground_acceleration: 2.0, ground: GroundType::C, moderate: false };
+    assert_close(&[0.0, 0.2, 0.6, 1.5, 3.0].map(|t| eurocode.at(t)), &[2.3, 5.75, 5.75, 2.3, 5.75 * 1.2 / 9.0], 1e-12);
 }

@@ -91,6 +91,13 @@ fn the_dampings_modes_are_those_that_the_shaking_excites() {
 }
 
 #[test]
+fn a_mode_past_the_last_that_is_excited_stands_for_the_last() {
+    let bare = problem(frame(1, 2, 1).structure(&[]).unwrap(), 0.0, el_centro(1.0, 1.0), 0.01);
+    let analysis = Problem { damping: Damping::Modes(0.02, [1, 4]), ..bare }.analyse(&[], Keep::Peaks).unwrap();
+    assert_close(&analysis.damping_ratios, &[0.02, 0.02], 1e-9);
+}
+
+#[test]
 fn gravity_is_on_where_the_structure_can_yield() {
     let drift = |study: &str, line: &str| {
         run(&edited(study, &[("damping", &format!("{line}\ndamping"))]), &[]).0["objective_m"].clone()
@@ -161,7 +168,9 @@ fn shared_case(name: &str) -> (Value, String, i32) {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_reference_cases() {
-    let plane = shared_case("plane-frame").0;
+    // The reference answer is for hinges that keep their full strength under axial force.
+    let study = std::fs::read_to_string(shared("cases/plane-frame.toml")).unwrap().replace("../data", &shared("data"));
+    let plane = run(&edited(&study, &[("hardening", "axial_interaction = false\nhardening")]), &[]).0;
     let periods = numbers(&plane["periods_s"]);
     assert_eq!(format!("{:.2} {:.2}", periods[0], periods[1]), "1.04 0.33");
     assert_close(&[plane["objective_m"].as_f64().unwrap()], &[0.265], 0.005);

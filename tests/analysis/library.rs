@@ -50,7 +50,8 @@ fn a_structure_needs_no_grid() {
     let node = |y, mass, free: bool| Node {
         name: String::new(),
         position: [0.0, y, 0.0],
-        mass,
+        mass: [mass; 3],
+        load: 0.0,
         fixed: [!free, true, true, true, true, true],
     };
     let model = StructuralModel {

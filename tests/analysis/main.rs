@@ -1,5 +1,6 @@
 //! Structural analysis: closed forms, the commands, and OpenSees.
 
+mod buildings;
 mod closed_forms;
 mod commands;
 #[path = "../common/mod.rs"]

@@ -34,13 +34,24 @@ pub fn shear(storeys: usize, mass: f64, stiffness: f64, yield_shear: Option<f64>
 }
 
 pub fn frame(bays_x: usize, storeys: usize, bays_z: usize) -> Frame {
-    let storey = FrameStorey { column: Section::pipe(0.4, 0.016), beam: Section::pipe(0.35, 0.012), node_mass: 1e4 };
+    let storey = FrameStorey {
+        column: Section::pipe(0.4, 0.016),
+        beam: Section::pipe(0.35, 0.012),
+        node_mass: 1e4,
+        floor_mass: 0.0,
+        beam_load: 0.0,
+    };
     Frame {
         grid: Grid { spans: [vec![6.0; bays_x], vec![3.5; storeys], vec![5.0; bays_z]] },
         storeys: vec![storey; storeys],
         steel: Steel { modulus: 2e11, poisson: 0.3, density: 7850.0, yield_stress: Some(250e6) },
         rigid_floors: false,
         hinges: Hinges::None,
+        axial_interaction: true,
+        leaning_share: 0.0,
+        basement: Vec::new(),
+        columns: Vec::new(),
+        beams: Vec::new(),
         hardening: 0.0,
         gravity: Gravity::default(),
     }
@@ -62,7 +73,14 @@ pub fn el_centro(peak: f64, duration: f64) -> Motion {
 
 pub fn problem(structure: Structure, ratio: f64, motion: Motion, step: f64) -> Problem {
     let settings = Settings { step: Some(step), ..Settings::default() };
-    Problem { structure, damping: Damping::Uniform(ratio), wires: None, motions: vec![motion], settings }
+    Problem {
+        structure,
+        damping: Damping::Uniform(ratio),
+        wires: None,
+        motions: vec![motion],
+        settings,
+        progress: None,
+    }
 }
 
 /// The laboratory frame, with 1 kg at each node.

@@ -138,7 +138,7 @@ fn check(changes: &[(&str, &str)]) -> (Value, Value) {
     (ours, theirs)
 }
 
-const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\ndamping");
+const HINGES: (&str, &str) = ("damping", "hinges = \"all\"\nhardening = 0.02\naxial_interaction = false\ndamping");
 const GRAVITY: (&str, &str) = ("0 g", "1 g");
 
 fn both_ways() -> String {

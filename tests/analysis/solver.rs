@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sma_cosim::analysis::{Brace, Keep, Problem, Settle, Status, WireModel, Wires};
+use sma_cosim::analysis::{Brace, Keep, Measure, Problem, Settle, Status, WireModel, Wires, prepare, respond};
 use sma_cosim::law::{Reaction, Spring, Wire};
 use sma_cosim::solver::{Installed, Plant, Stepper, WireSource};
 use sma_cosim::structure::{Damping, Frame, Hinges};
@@ -22,7 +22,7 @@ fn braced(frame: &Frame, peak: f64, step: f64) -> Problem {
 
 fn installed(problem: &Problem, positions: &[usize]) -> (Arc<Plant>, Vec<Installed>) {
     let layout = problem.braces(positions).unwrap();
-    let simulator = problem.simulator(positions, &layout, Settle::All).unwrap();
+    let simulator = prepare(problem, positions, &layout, Settle::All).unwrap();
     (simulator.plant.clone(), simulator.install(&layout).unwrap())
 }
 
@@ -80,11 +80,15 @@ fn a_truncated_frame_agrees_with_all_of_its_modes() {
     let massive = (0..masses.len()).filter(|&dof| masses[dof] > 0.0);
     whole.structure.sways[0].floors.extend(massive.map(sma_cosim::structure::Pattern::unit));
     whole.structure.heights.resize(whole.structure.sways[0].floors.len(), 1.0);
-    let whole = whole.analyse(&layout, Keep::Peaks).unwrap();
-    assert_eq!((whole.truncation, whole.modes), (None, 288));
-    assert_close(&truncated.mean.peak_drift_m, &whole.mean.peak_drift_m[..6], 1e-3);
-    assert_close(&truncated.mean.peak_floor_acceleration_m_s2, &whole.mean.peak_floor_acceleration_m_s2[..6], 5e-3);
-    assert_close(&truncated.mean.wire_peak_strain, &whole.mean.wire_peak_strain, 5e-3);
+    // Room for a very stiff brace keeps the stiffest modes from being taken as static.
+    let braces = whole.braces(&layout).unwrap();
+    whole.wires = Some(Wires { count: 1e9, ..bundles() });
+    let simulator = prepare(&whole, &[&layout[..], &[2]].concat(), &braces, Settle::All).unwrap();
+    assert_eq!((simulator.truncation, simulator.plant.stiffness.len()), (None, 288));
+    let whole = respond(&simulator, &braces, 0, 0.01, Keep::Peaks, Measure::ALL).unwrap().figures;
+    assert_close(&truncated.mean.peak_drift_m, &whole.peak_drift_m[..6], 1e-3);
+    assert_close(&truncated.mean.peak_floor_acceleration_m_s2, &whole.peak_floor_acceleration_m_s2[..6], 5e-3);
+    assert_close(&truncated.mean.wire_peak_strain, &whole.wire_peak_strain, 5e-3);
 }
 
 #[test]
@@ -99,20 +103,24 @@ fn a_chosen_step_survives_halving() {
     assert_eq!(chosen.status, Status::Ok);
 }
 
+fn native(_: &Wire) -> sma_cosim::Result<WireSource> {
+    let WireModel::Native(model) = bundles().model else { unreachable!() };
+    Ok(WireSource::Native(Arc::new(model.law.kernel(model.conditions(None, None)))))
+}
+
+fn shake(stepper: &mut Stepper, steps: std::ops::Range<u32>) -> Vec<f64> {
+    steps.for_each(|n| stepper.step([6.0 * (0.07 * f64::from(n)).sin(), 0.0]).unwrap());
+    stepper.drifts().to_vec()
+}
+
 #[test]
 fn a_restored_stepper_repeats_itself_exactly() {
     let problem = braced(&Frame { hinges: Hinges::All, ..frame(2, 3, 1) }, 8.0, 0.01);
     let (plant, braces) = installed(&problem, &[1, 8, 9]);
-    let (plant, step): (Plant, _) = (toml::from_str(&toml::to_string(&*plant).unwrap()).unwrap(), 0.01);
+    let plant: Plant = toml::from_str(&toml::to_string(&*plant).unwrap()).unwrap();
     assert!(plant.is_consistent());
-    let WireModel::Native(model) = bundles().model else { unreachable!() };
-    let (plant, kernel) = (Arc::new(plant), Arc::new(model.law.kernel(model.conditions(None, None))));
-    let new =
-        |step| Stepper::restorable(plant.clone(), &braces, step, |_| Ok(WireSource::Native(kernel.clone()))).unwrap();
-    let shake = |stepper: &mut Stepper, steps: std::ops::Range<u32>| {
-        steps.for_each(|n| stepper.step([6.0 * (0.07 * f64::from(n)).sin(), 0.0]).unwrap());
-        stepper.drifts().to_vec()
-    };
+    let (plant, step) = (Arc::new(plant), 0.01);
+    let new = |step| Stepper::restorable(plant.clone(), &braces, step, native).unwrap();
     let (mut first, mut second, mut state) = (new(step), new(step / 3.0), Vec::new());
     shake(&mut first, 1..101);
     first.save(|piece| state.extend_from_slice(piece));
@@ -120,11 +128,34 @@ fn a_restored_stepper_repeats_itself_exactly() {
     second.restore(|piece| piece.fill_with(|| state.next().unwrap()));
     let drifts = shake(&mut first, 101..300);
     assert_eq!(drifts, shake(&mut second, 101..300));
+}
 
-    // One that iterates only the hinges that yield comes to the same place.
-    let mut third = Stepper::new(plant.clone(), &braces, step, |_| Ok(WireSource::Native(kernel.clone()))).unwrap();
-    assert_close(&shake(&mut third, 1..300), &drifts, 1e-5);
-    assert!(third.yielding_energy() > 1e4);
+#[test]
+fn iterating_only_the_hinges_that_yield_changes_nothing() {
+    // A hinge that joins the iteration takes its strength from this step's axial force, and not from the last's.
+    for (axial_interaction, share) in [(false, 1e-5), (true, 1e-3)] {
+        let problem = braced(&Frame { hinges: Hinges::All, axial_interaction, ..frame(2, 3, 1) }, 8.0, 0.01);
+        let (plant, braces) = installed(&problem, &[1, 8, 9]);
+        let steppers =
+            [Stepper::new(plant.clone(), &braces, 0.01, native), Stepper::restorable(plant, &braces, 0.01, native)];
+        let [mut some, mut all] = steppers.map(Result::unwrap);
+        assert_close(&shake(&mut some, 1..300), &shake(&mut all, 1..300), share);
+        assert!(some.yielding_energy() > 1e4);
+    }
+}
+
+#[test]
+fn many_braces_give_the_answer_of_few_that_are_larger() {
+    // The stiffer braces are too much for the diagonal, which then gives way to the inverse.
+    for count in [2.0, 20_000.0] {
+        let mut building = shear(2, 2e4, 2e7, Some(2e5));
+        building.grid.spans[0] = vec![4.0; 40];
+        let bare = problem(building.structure(&[]).unwrap(), 0.02, el_centro(6.0, 4.0), 0.005);
+        let problem = Problem { wires: Some(Wires { count, ..bundles() }), ..bare };
+        let many = problem.analyse(&(1..=160).collect::<Vec<_>>(), Keep::Peaks).unwrap().mean;
+        let few = [1, 2, 81, 82].map(|position| Brace { position, count: 40.0 * count, length: Some(1.0) });
+        assert_close(&many.peak_drift_m, &problem.analyse_braces(&few, Keep::Peaks).unwrap().mean.peak_drift_m, 1e-3);
+    }
 }
 
 /// A force that jumps as the wire comes taut.

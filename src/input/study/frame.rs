@@ -4,13 +4,14 @@ use itertools::izip;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::members::{MemberTable, changes};
 use super::sections::SectionTable;
 use super::structure::{Built, DampingTable, FloorLoads, GridKeys, Spans};
 use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::InputError;
 use crate::input::Document;
 use crate::structure::{Frame, FrameStorey, Hinges, Steel};
-use crate::units::{Acceleration, Density, Mass, Stress};
+use crate::units::{Acceleration, Density, Mass, Stiffness, Stress};
 
 type Masses = Option<OneOrList<NotNegative<Mass>>>;
 
@@ -35,6 +36,16 @@ pub struct FrameTable {
     hardening: Option<Share>,
     gravity: Option<NotNegative<Acceleration>>,
     floor_loads: FloorLoads,
+    beam_loads: Option<OneOrList<NotNegative<Stiffness>>>,
+    #[serde(default)]
+    leaning_share: Share,
+    axial_interaction: Option<bool>,
+    #[serde(default)]
+    basement: Spans,
+    #[serde(default)]
+    columns: Vec<MemberTable>,
+    #[serde(default)]
+    beams: Vec<MemberTable>,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +65,7 @@ impl FrameTable {
         }
         let SteelTable { modulus, poisson, density, yield_stress } = self.steel;
         let yield_stress = yield_stress.map(|stress| stress.0);
-        let frame = Frame {
+        let mut frame = Frame {
             storeys: self.storeys(&keys)?,
             steel: Steel { modulus: modulus.0, poisson: poisson.0, density: density.0, yield_stress },
             rigid_floors: self.rigid_floors,
@@ -62,27 +73,32 @@ impl FrameTable {
             hardening: self.hardening.unwrap_or_default().0,
             gravity: keys.gravity(self.gravity, &self.floor_loads, self.hinges != Hinges::None)?,
             grid: keys.grid.clone(),
+            axial_interaction: self.axial_interaction.unwrap_or(true),
+            leaning_share: self.leaning_share.0,
+            basement: si(&self.basement),
+            columns: Vec::new(),
+            beams: Vec::new(),
         };
+        (frame.columns, frame.beams) =
+            (changes(&keys, &frame, &self.columns, true)?, changes(&keys, &frame, &self.beams, false)?);
         let structure = frame.structure(&keys.ends(between)?).map_err(|error| keys.locate(error))?;
-        Ok(Built { structure, damping: self.damping.0, yield_stress, files: Vec::new() })
+        Ok(Built { structure, damping: self.damping.0, files: Vec::new() })
     }
 
-    /// A floor's mass is shared equally among its nodes.
     fn storeys(&self, keys: &GridKeys) -> Result<Vec<FrameStorey>, InputError> {
-        let none = OneOrList::One(NotNegative::default());
-        let masses = |key: &str, masses: &Masses| keys.by_storey(key, masses.as_ref().unwrap_or(&none)).map(|m| si(&m));
-        let nodes = keys.grid.floor(0).count() as f64;
         let sections = izip!(keys.by_storey("column", &self.column)?, keys.by_storey("beam", &self.beam)?);
-        let storeys =
-            izip!(sections, masses("node_mass", &self.node_mass)?, masses("floor_masses", &self.floor_masses)?);
-        let storeys: Vec<_> = storeys
-            .map(|((column, beam), node, floor)| FrameStorey {
+        let masses =
+            izip!(keys.or_zeros("node_mass", &self.node_mass)?, keys.or_zeros("floor_masses", &self.floor_masses)?);
+        let storeys: Vec<_> = izip!(sections, masses, keys.or_zeros("beam_loads", &self.beam_loads)?)
+            .map(|((column, beam), (node_mass, floor_mass), beam_load)| FrameStorey {
                 column: column.0,
                 beam: beam.0,
-                node_mass: node + floor / nodes,
+                node_mass,
+                floor_mass,
+                beam_load,
             })
             .collect();
-        if self.steel.density.0 == 0.0 && storeys.iter().any(|storey| storey.node_mass == 0.0) {
+        if self.steel.density.0 == 0.0 && storeys.iter().any(|storey| storey.node_mass + storey.floor_mass == 0.0) {
             return Err(keys.error("steel.density", "a floor has no mass: give `node_mass` or `floor_masses`"));
         }
         Ok(storeys)

@@ -61,7 +61,7 @@ impl MatricesTable {
         let braces = self.braces.iter().enumerate().map(|(index, brace)| keys.brace(index, brace)).try_collect()?;
         let (heights, sways) = (si(&self.storeys), self.sways(&keys)?);
         let structure = Structure { stiffness, mass, heights, sways, positions: braces, ..Structure::default() };
-        Ok(Built { structure, damping: self.damping.0, yield_stress: None, files })
+        Ok(Built { structure, damping: self.damping.0, files })
     }
 
     fn sways(&self, keys: &Keys) -> Result<Vec<Sway>, InputError> {

@@ -4,12 +4,14 @@ mod analysis;
 mod files;
 mod frame;
 mod matrices;
+mod members;
 mod model;
 mod records;
 mod sections;
 mod shear;
 mod structure;
 mod summary;
+mod target;
 mod values;
 mod wires;
 
@@ -106,12 +108,17 @@ impl StudyFile {
         let built = structure::read(&document, &wires.between)?;
         let mut sources = Sources { files: [vec![path.into()], built.files].concat(), notes: Vec::new() };
         let count = built.structure.positions.len();
+        let first_period =
+            |axis| Ok(built.structure.first_period(axis).map_err(|error| document.error("structure", error))?);
+        let validation =
+            records::read(&document, "validation_records", &validation_records, first_period, &mut sources)?;
         let bare = Problem {
-            settings: analysis.settings(&document, built.yield_stress)?,
-            motions: records::read(&document, "records", &records, &mut sources)?,
+            settings: analysis.settings(&document)?,
+            motions: records::read(&document, "records", &records, first_period, &mut sources)?,
             structure: built.structure,
             damping: built.damping,
             wires: None,
+            progress: None,
         };
         let positions = wires.positions(count);
         for (index, &position) in positions.iter().enumerate() {
@@ -124,7 +131,7 @@ impl StudyFile {
             positions,
             model: wires.model.map(|_| ModelSource::read(&document, &mut sources)).transpose()?,
             search: place,
-            validation: records::read(&document, "validation_records", &validation_records, &mut sources)?,
+            validation,
             sources,
             wires,
             document,
@@ -167,7 +174,7 @@ impl Document {
             Error::Analysis(AnalysisError::TooManySteps { .. } | AnalysisError::StepTooLong { .. }) => "analysis.step",
             Error::Step(StepError::Unstable { .. }) => "analysis.step",
             Error::Step(StepError::Prestrain) => "wires.prestrain",
-            Error::Structure(_) => "structure",
+            Error::Structure(_) | Error::Step(StepError::Gravity) => "structure",
             _ => return error,
         };
         self.error(key, error).into()

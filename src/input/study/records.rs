@@ -7,16 +7,19 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::files::{existing, matching};
-use super::values::{NotNegative, OneOrList, Positive, Share, si};
+use super::target::TargetTable;
+use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
-use crate::analysis::{Motion, Record, Scaling};
+use crate::analysis::{Motion, Record, Scaling, Target};
 use crate::input::{Choice, Document, Kind, RecordOptions, identify, read_record};
 use crate::structure::Axis;
-use crate::units::{Acceleration, Time, UnitName};
+use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
-/// The damping ratio of a spectrum that gives none.
-const SPECTRAL_DAMPING: f64 = 0.05;
+/// The usual units of a record, each with the largest peak that is taken to be in it. A strong motion peaks between
+/// 0.2 and 2 g, so its numbers tell the three apart.
+const LIKELY_UNITS: [(f64, f64, &str); 3] =
+    [(2.0, GRAVITY, "g"), (20.0, 1.0, "m/s^2"), (f64::INFINITY, 0.01, "cm/s^2")];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +36,7 @@ pub struct RecordTable {
     scale: Option<f64>,
     scale_to_pga: Option<Positive<Acceleration>>,
     scale_to_sa: Option<OrdinateTable>,
-    scale_to_spectrum: Option<SpectrumTable>,
+    scale_to_spectrum: Option<TargetTable>,
     duration: Option<Positive<Time>>,
 }
 
@@ -45,21 +48,30 @@ struct OrdinateTable {
     damping: Option<Share>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SpectrumTable {
-    periods: Vec<NotNegative<Time>>,
-    accelerations: Vec<Positive<Acceleration>>,
-    range: Option<[Positive<Time>; 2]>,
-    damping: Option<Share>,
-}
-
-/// The motions of the tables at `key`, each with a name of its own.
-pub fn read(document: &Document, key: &str, tables: &[RecordTable], sources: &mut Sources) -> Result<Vec<Motion>> {
-    let mut motions: Vec<Motion> = Vec::new();
+/// The motions of the tables at `key`, each with a name of its own. Those with the same target spectrum are a suite.
+pub fn read(
+    document: &Document,
+    key: &str,
+    tables: &[RecordTable],
+    first_period: impl Fn(Axis) -> Result<f64>,
+    sources: &mut Sources,
+) -> Result<Vec<Motion>> {
+    let mut read = Vec::new();
     for (index, table) in tables.iter().enumerate() {
-        motions.extend(table.motions(document, &format!("{key}.{index}"), sources)?);
+        let key = format!("{key}.{index}");
+        let target = table.scale_to_spectrum.as_ref().map(|spectrum| -> Result<_> {
+            let period = if spectrum.needs_period() { first_period(table.direction)? } else { f64::NAN };
+            Ok(spectrum.target(period).map_err(|cause| document.error(&format!("{key}.scale_to_spectrum"), cause))?)
+        });
+        let target = target.transpose()?;
+        read.extend(table.motions(document, &key, sources)?.into_iter().map(|motion| (motion, target.clone())));
     }
+    while let Some(target) = read.iter().find_map(|(_, target)| target.clone()) {
+        let suite = read.iter_mut().filter_map(|(motion, own)| own.take_if(|own| *own == target).map(|_| motion));
+        let mut suite: Vec<_> = suite.collect();
+        target.scale(&mut suite);
+    }
+    let mut motions: Vec<_> = read.into_iter().map(|(motion, _)| motion).collect();
     let counts = motions.iter().map(|motion| motion.name.clone()).counts();
     for (number, motion) in (1..).zip(&mut motions).filter(|(_, motion)| counts[&motion.name] > 1) {
         motion.name = format!("{} ({number})", motion.name);
@@ -89,8 +101,14 @@ fn name_of(file: &Path) -> String {
 
 impl Sources {
     fn record(&mut self, file: &Path, options: &RecordOptions) -> Result<Record> {
-        let read = read_record(file, options)?;
-        self.add(file, &read.notes.iter().map(ToString::to_string).collect_vec());
+        let mut read = read_record(file, options)?;
+        let (peak, mut notes) = (read.record.peak(), read.notes.iter().map(ToString::to_string).collect_vec());
+        if let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|unit| read.unit.is_none() && peak <= unit.0) {
+            read.record.acceleration.iter_mut().for_each(|value| *value *= factor);
+            notes
+                .push(format!("no unit is given; its peak suggests {name}, which affects only the scale factor shown"));
+        }
+        self.add(file, &notes);
         Ok(read.record)
     }
 }
@@ -118,7 +136,14 @@ impl RecordTable {
             }
             let whole = across.iter().fold(record.duration(), |longest, other| longest.max(other.duration()));
             let duration = self.duration.map_or(whole, |duration| duration.0);
-            Ok(Motion { name: name_of(file), main: (self.direction, record), across: across.clone(), scale, duration })
+            Ok(Motion {
+                name: name_of(file),
+                main: (self.direction, record),
+                across: across.clone(),
+                scale,
+                duration,
+                target: None,
+            })
         };
         files.iter().map(motion).collect()
     }
@@ -149,7 +174,8 @@ impl RecordTable {
             }),
             self.scale_to_pga.map(|peak| Ok(Scaling::Peak(peak.0))),
             self.scale_to_sa.as_ref().map(|ordinate| Ok(ordinate.scaling())),
-            self.scale_to_spectrum.as_ref().map(SpectrumTable::scaling),
+            // The suite is scaled once all of it is read.
+            self.scale_to_spectrum.as_ref().map(|_| Ok(Scaling::Peak(1.0))),
         ];
         let several = "give only one of `scale`, `scale_to_pga`, `scale_to_sa` and `scale_to_spectrum`";
         rules.into_iter().flatten().at_most_one().map_err(|_| several)?.unwrap_or(Ok(Scaling::Factor(1.0)))
@@ -158,29 +184,7 @@ impl RecordTable {
 
 impl OrdinateTable {
     fn scaling(&self) -> Scaling {
-        let target = vec![(self.period.0, self.acceleration.0)];
-        Scaling::Spectrum { target, range: [self.period.0; 2], damping: damping(self.damping) }
+        let damping = self.damping.map_or(Target::DAMPING, |share| share.0);
+        Scaling::Ordinate { period: self.period.0, acceleration: self.acceleration.0, damping }
     }
-}
-
-impl SpectrumTable {
-    fn scaling(&self) -> Result<Scaling, &'static str> {
-        let periods = si(&self.periods);
-        let (Some(&first), Some(&last)) = (periods.first(), periods.last()) else {
-            Err("the spectrum has no `periods`")?
-        };
-        if periods.len() != self.accelerations.len() || !periods.is_sorted_by(|a, b| a < b) {
-            return Err("the spectrum needs rising `periods`, and one of `accelerations` for each");
-        }
-        let range = self.range.map_or([first, last], |range| range.map(|period| period.0));
-        if range[0] == 0.0 || ![first, range[0], range[1], last].is_sorted() {
-            return Err("the spectrum's `range` must rise, from above zero, within its `periods`");
-        }
-        let target = periods.into_iter().zip(si(&self.accelerations)).collect();
-        Ok(Scaling::Spectrum { target, range, damping: damping(self.damping) })
-    }
-}
-
-fn damping(given: Option<Share>) -> f64 {
-    given.map_or(SPECTRAL_DAMPING, |share| share.0)
 }

@@ -1,17 +1,47 @@
 //! A frame's `column` and `beam`.
 
-use serde::Deserialize;
+use std::fmt;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::values::Positive;
+use crate::solver::Interaction;
 use crate::structure::{Bending, Section};
 use crate::units::{Area, Length, SecondMoment, Volume};
 
 type Size = Positive<Length>;
 
 /// A section that can exist.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(try_from = "Shape")]
+#[derive(Debug, Clone, Copy)]
 pub struct SectionTable(pub Section);
+
+impl<'de> Deserialize<'de> for SectionTable {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NameOrShape)
+    }
+}
+
+struct NameOrShape;
+
+impl<'de> Visitor<'de> for NameOrShape {
+    type Value = SectionTable;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a rolled shape's name, or a table with a `shape`")
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<SectionTable, E> {
+        let unknown =
+            || E::custom(format_args!("{name:?} is no rolled shape: write one such as W14x90, HEB300 or IPE400"));
+        Section::rolled(name).map(SectionTable).ok_or_else(unknown)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<SectionTable, A::Error> {
+        Shape::deserialize(MapAccessDeserializer::new(map))?.try_into().map_err(A::Error::custom)
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(tag = "shape", rename_all = "lowercase", deny_unknown_fields)]
@@ -64,6 +94,7 @@ impl TryFrom<Shape> for SectionTable {
                     inertia: inertias[axis].0,
                     elastic_modulus: elastic_moduli.map(|moduli| moduli[axis].0),
                     plastic_modulus: plastic_moduli.map(|moduli| moduli[axis].0),
+                    interaction: Interaction::WIDE_FLANGE,
                 });
                 Section { area: area.0, torsion: torsion.0, strong, weak, round: false }
             }

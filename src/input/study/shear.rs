@@ -51,7 +51,7 @@ impl ShearTable {
             grid: keys.grid.clone(),
         };
         let structure = building.structure(&keys.ends(between)?).map_err(|error| keys.locate(error))?;
-        Ok(Built { structure, damping: self.damping.0, yield_stress: None, files: Vec::new() })
+        Ok(Built { structure, damping: self.damping.0, files: Vec::new() })
     }
 }
 

@@ -32,7 +32,6 @@ pub enum Kind {
 pub struct Built {
     pub structure: Structure,
     pub damping: Damping,
-    pub yield_stress: Option<f64>,
     /// The other files that were read.
     pub files: Vec<PathBuf>,
 }
@@ -107,6 +106,15 @@ impl<'a> GridKeys<'a> {
                 Err(self.error(key, format!("has {} values for {storeys} storeys", values.len())))
             }
         }
+    }
+
+    /// A size for each storey, in SI, which is zero if none is given.
+    pub fn or_zeros<Q: Copy>(
+        &self,
+        key: &str,
+        sizes: &Option<OneOrList<NotNegative<Q>>>,
+    ) -> Result<Vec<f64>, InputError> {
+        sizes.as_ref().map_or(Ok(vec![0.0; self.grid.spans[1].len()]), |sizes| Ok(si(&self.by_storey(key, sizes)?)))
     }
 
     /// P-Delta is on by default where the structure `yields`, since a yielded storey has little else to stand on.

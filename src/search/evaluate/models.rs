@@ -6,7 +6,7 @@ use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Brace, Keep, Measure, Peaks, Response, Simulator};
+use crate::analysis::{Brace, Ground, Keep, Measure, Peaks, Response, Run, Simulator};
 use crate::law::Terms;
 use crate::search::goal::{MAX_FIGURE, has_failed};
 use crate::search::{Demand, Goal, Objective};
@@ -96,7 +96,7 @@ impl<'a> Models<'a> {
         let mut models = Self { simulator, typical, goal, terms, batches: Vec::new(), grounds };
         // A batch ends with the record, and so knows nothing of the drift at rest.
         if models.terms.is_some()
-            && problem.structure.hinges.iter().all(|hinge| hinge.carry_over.is_none())
+            && (problem.structure.hinges.is_empty() || problem.structure.members.is_empty())
             && goal.objective != Objective::ResidualDrift
             && models.steps(Model::Shared) <= MAX_BATCH_STEPS
         {
@@ -171,7 +171,7 @@ impl<'a> Models<'a> {
     ) -> Result<Outcome> {
         let residuals = self.goal.objective == Objective::ResidualDrift;
         let measure = Measure { accelerations: self.goal.needs_accelerations(), residuals, ..Measure::default() };
-        let mut run = self.simulator.start(braces, motion, self.step(model, motion), measure)?;
+        let mut run = Run::start(&self.simulator, braces, motion, self.step(model, motion), measure)?;
         let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = &WireState>| {
             let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
             self.demand(&peaks.drifts, peaks.floor_accelerations.iter().copied().fold(0.0, f64::max), strain)
@@ -221,7 +221,7 @@ impl<'a> Models<'a> {
     /// A batch takes the shared step.
     fn shaking(&self, motion: usize) -> Shaking<'_> {
         let step = self.step(Model::Shared, motion);
-        let ground = self.grounds[motion].get_or_init(|| self.simulator.ground_table(motion, step));
+        let ground = self.grounds[motion].get_or_init(|| Ground::new(&self.simulator, motion, step).table());
         Shaking { step, ground, needs_accelerations: self.goal.needs_accelerations() }
     }
 

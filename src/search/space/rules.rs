@@ -25,6 +25,7 @@ impl Rules {
         check_lists(problem, options)?;
         let (axes, braces) = (problem.axes(), &problem.structure.positions);
         let images = Images::new(&problem.structure);
+        let is_barred = |position: &usize| options.forbidden.contains(position) || braces[position - 1].left_out;
         // A position's partners may not exist, as for a lone brace between two nodes.
         let unit = |position: usize| {
             let mut unit = BTreeSet::from([position]);
@@ -35,7 +36,7 @@ impl Rules {
                 let axis = braces[position - 1].diagonal.or(axes.first().copied())?;
                 unit.extend(unit.iter().map(|&each| images.mirrored(each, axis)).collect::<Option<Vec<_>>>()?);
             }
-            Some(Unit::from_iter(unit)).filter(|unit| !unit.iter().any(|each| options.forbidden.contains(each)))
+            Some(Unit::from_iter(unit)).filter(|unit| !unit.iter().any(is_barred))
         };
         let alone =
             |at| invalid("fixed", format!("has position {at}, which needs a partner that is forbidden or missing"));

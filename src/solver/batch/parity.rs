@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Batch, Shaking};
 use crate::Study;
-use crate::analysis::{Brace, Measure, Settle};
+use crate::analysis::{Brace, Ground, Measure, Run, Settle, prepare};
 
 const SHEAR: &str = "kind = 'shear'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nfloor_masses = '40 t'\n\
     storey_stiffnesses = '25000 kN/m'\nstorey_yield_shears = '300 kN'\nhardening = 0.05";
@@ -28,7 +28,7 @@ fn assert_parity(structure: &str, wires: &str) {
     );
     std::fs::write(&file, text).unwrap();
     let problem = Study::open(&file, None).unwrap().problem;
-    let simulator = problem.simulator(&[1, 2, 3, 4], &[], Settle::All).unwrap();
+    let simulator = prepare(&problem, &[1, 2, 3, 4], &[], Settle::All).unwrap();
     let (step, model) = (simulator.steps[0], problem.wires.as_ref().unwrap().model.model().unwrap());
 
     // Fifteen layouts of unequal numbers and sizes of braces fill more than one register.
@@ -38,14 +38,15 @@ fn assert_parity(structure: &str, wires: &str) {
     let installed = layouts.iter().map(|layout| simulator.install(layout).unwrap()).collect_vec();
     let (law, modes) = (model.law.terms(model.conditions(None, None)).unwrap(), simulator.plant.stiffness.len());
     let batch = Batch::new(simulator.plant.clone(), &installed[14], law, modes, step);
-    let ground = simulator.ground_table(0, step);
+    let ground = Ground::new(&simulator, 0, step).table();
     let (batched, _) =
         batch.shake(&installed, Shaking { step, ground: &ground, needs_accelerations: true }, &|_, _| false);
 
     assert_eq!(batched.len(), 15);
     assert!(batched.iter().any(|peaks| peaks.strain > 0.012), "no wire reaches its plateau");
     for (layout, batched) in layouts.iter().zip(batched) {
-        let mut run = simulator.start(layout, 0, step, Measure { accelerations: true, ..Measure::default() }).unwrap();
+        let mut run =
+            Run::start(&simulator, layout, 0, step, Measure { accelerations: true, ..Measure::default() }).unwrap();
         while run.advance().unwrap() {}
         let largest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
         let strains = run.stepper().wires().map(|wire| wire.peak_strain).collect_vec();

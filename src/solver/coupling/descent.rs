@@ -33,12 +33,13 @@ pub(super) fn solve(coupling: &mut Coupling, elements: &mut Elements, dt: f64) -
         coupling.correction[slot] = coupling.applied[slot] - elements.hinge_forces[index];
     }
     coupling.try_correction(Scalar::new(), -1.0, elements, dt)?;
+    coupling.forget_tangents();
     let mut descent = Descent { flows: vec![0.0; coupling.slots], coupling, elements, dt };
     for iteration in 0..MAX_ITERATIONS {
         if descent.coupling.measure_imbalance() {
             return Ok(descent.coupling.review(Scalar::new()));
         }
-        if iteration.is_multiple_of(REFRESH) {
+        if (iteration + 1).is_multiple_of(REFRESH) {
             descent.coupling.forget_tangents();
         }
         descent.find_direction();

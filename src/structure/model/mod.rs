@@ -3,8 +3,8 @@
 mod dofs;
 mod member;
 
-use super::vector::{self, Vector3};
-use super::{Axis, Entries, Hinge, Pattern, Position, Structure, Sway};
+use super::vector::{self, UP, Vector3};
+use super::{Axis, Entries, Foot, Hinge, Pattern, Position, Structure, Sway};
 use crate::InvalidValue;
 use dofs::DofMap;
 pub use member::{Member, Steel};
@@ -16,8 +16,10 @@ pub struct Node {
     pub name: String,
     /// Along X, Y and Z.
     pub position: [f64; 3],
-    /// Its mass in translation, with its share of the members'.
-    pub mass: f64,
+    /// Its mass along X, Y and Z, with its share of the members'.
+    pub mass: [f64; 3],
+    /// The weight on it.
+    pub load: f64,
     /// Whether it is held in each translation, and then in each rotation.
     pub fixed: [bool; 6],
 }
@@ -74,10 +76,13 @@ impl StructuralModel {
             heights: self.floors.iter().map(|floor| floor.height).collect(),
             sways: [Axis::X, Axis::Z].into_iter().filter_map(|axis| self.sway(axis, &dofs)).collect(),
             positions: self.positions.iter().map(|&ends| self.position(ends, &dofs)).collect(),
+            feet: self.feet(),
             ..Structure::default()
         };
-        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != 0.0) {
-            vector::AXES.iter().for_each(|&along| structure.mass.add(node.mass, &dofs.translation(index, along)));
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != [0.0; 3]) {
+            let translations = vector::AXES.map(|along| dofs.translation(index, along));
+            node.mass.iter().zip(&translations).for_each(|(&mass, along)| structure.mass.add(mass, along));
+            structure.gravity.add(-node.load, &translations[UP]);
         }
         self.members.iter().for_each(|member| member.add_to(&mut structure, self, &dofs));
         self.springs.iter().for_each(|spring| spring.add_to(&mut structure, &dofs));
@@ -100,7 +105,7 @@ impl StructuralModel {
             "structure.floors",
             "must have nodes",
         )?;
-        self.members.iter().try_for_each(Member::check)
+        self.members.iter().try_for_each(|member| member.check(self))
     }
 
     /// The vector from the first node to the second.
@@ -118,7 +123,27 @@ impl StructuralModel {
     fn position(&self, ends: [usize; 2], dofs: &DofMap) -> Position {
         let chord = self.chord(ends);
         let [elongation, a, b] = vector::triad(chord).map(|direction| dofs.offset(ends, direction));
-        Position { length: vector::norm(chord), elongation, sideways: [a, b], ends: None, diagonal: None }
+        Position { length: vector::norm(chord), elongation, sideways: [a, b], ..Position::default() }
+    }
+
+    /// The supports under the columns.
+    fn feet(&self) -> Vec<Foot> {
+        let (mut feet, mut foot_at) = (Vec::new(), vec![None; self.nodes.len()]);
+        for (column, member) in self.members.iter().enumerate() {
+            let node = &self.nodes[member.ends[0]];
+            if member.is_column && node.fixed[UP] {
+                foot_at[member.ends[0]] = Some(feet.len());
+                feet.push(Foot { node: node.name.clone(), column, braces: Vec::new() });
+            }
+        }
+        for (position, &[a, b]) in (1..).zip(&self.positions) {
+            for ends in [[a, b], [b, a]] {
+                if let Some(foot) = foot_at[ends[0]] {
+                    feet[foot].braces.push((position, vector::unit(self.chord(ends))[UP]));
+                }
+            }
+        }
+        feet
     }
 }
 
@@ -132,7 +157,7 @@ impl ShearSpring {
             stiffness,
             strength,
             hardening: stiffness * hardening / (1.0 - hardening),
-            carry_over: None,
+            ..Hinge::default()
         }));
     }
 }
