@@ -20,7 +20,7 @@ const SEEDS: u64 = 20;
 /// `cargo bench -- search office` runs one part alone.
 pub fn run() {
     let parts: [(&str, fn()); 4] =
-        [("proofs", proofs), ("laws", laws), ("irregular", irregular_frames), ("office", large_frame)];
+        [("sweeps", sweeps), ("laws", laws), ("irregular", irregular_frames), ("office", large_frame)];
     let named = parts.iter().filter(|(name, _)| std::env::args().any(|word| word == *name)).collect_vec();
     parts.iter().filter(|part| named.is_empty() || named.iter().any(|each| each.0 == part.0)).for_each(|part| part.1());
 }
@@ -35,7 +35,7 @@ fn millimetres(result: &Value) -> f64 {
     1e3 * result["objective_m"].as_f64().unwrap_or(f64::INFINITY)
 }
 
-fn proofs() {
+fn sweeps() {
     let peer = crate::analysis::opensees(&shared("studies/lab-frame.toml"));
     let folder = tempfile::tempdir().unwrap();
     for (study, counts, more, repeats) in [

@@ -42,7 +42,10 @@ impl SearchError {
 pub enum Warning {
     #[error("no layout tried is within the limits: the nearest makes the structure fail, or does not converge")]
     NearestFails,
-    #[error("no layout tried is within the limits: the nearest stretches a wire by {:.2} %, against {:.2} %", 100.0 * strain, 100.0 * limit)]
+    #[error(
+        "no layout tried is within the limits: the nearest stretches a wire by {:.2} %, against {:.2} %",
+        100.0 * strain, 100.0 * limit
+    )]
     NearestOverstrains { strain: f64, limit: f64 },
     #[error("no layout tried is within the limits: the nearest shakes a floor at {peak:.3} m/s^2, against {limit:.3}")]
     NearestShakes { peak: f64, limit: f64 },

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Options, Warning};
-use crate::analysis::{Analysis, Change, Response, Status, Wires};
+use super::Warning;
+use crate::analysis::{Analysis, Change, Response, Status};
 
 /// A run that has diverged must still have figures that can be compared and stored.
 pub(super) const MAX_FIGURE: f64 = 1e9;
@@ -156,17 +156,6 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub(super) fn new(options: &Options, wires: &Wires) -> Self {
-        let strains = [options.strain_limit.map(|limit| limit.0), wires.rupture_strain];
-        Self {
-            objective: options.objective,
-            suite: options.suite,
-            drift_limit: options.drift_limit.map(|limit| limit.0),
-            strain_limit: strains.into_iter().flatten().fold(wires.strain_limit, f64::min),
-            acceleration_limit_m_s2: options.acceleration_limit.map(|limit| limit.0),
-        }
-    }
-
     /// The figure that is made least.
     pub fn value(&self, demand: &Demand) -> f64 {
         match self.objective {

@@ -22,6 +22,7 @@ mod error;
 mod evaluate;
 mod final_check;
 mod goal;
+mod merge;
 mod options;
 mod placement;
 mod shard;
@@ -33,9 +34,10 @@ pub use control::{Control, Progress};
 pub use counts::Counts;
 pub use error::{SearchError, Warning};
 pub use goal::{Demand, Goal, Objective, Suite};
+pub use merge::merge;
 pub use options::{Method, Options};
 pub use placement::{Assurance, Choice, Generation, Placement, Validation};
-pub use shard::{Shard, merge};
+pub use shard::Shard;
 
 use itertools::Itertools;
 use rand::SeedableRng;
@@ -61,7 +63,7 @@ pub fn place(problem: &Problem, validation: &[Motion], options: &Options, contro
     if problem.motions.is_empty() {
         return Err(AnalysisError::NoMotions.into());
     }
-    let (goal, mut space) = (Goal::new(options, wires), Space::new(problem, wires.brace(0), options)?);
+    let (goal, mut space) = (options.goal(wires), Space::new(problem, wires.brace(0), options)?);
     let counts = space.wanted_counts(options)?;
     // The fewest braces that meet a limit usually fill well under half of the positions.
     let typical = counts[if options.wires.is_some() { counts.len() - 1 } else { counts.len() / 4 }];

@@ -5,8 +5,9 @@ use std::num::NonZeroUsize;
 use serde::{Deserialize, Serialize};
 
 use super::error::require;
-use super::{Counts, Objective, Shard, Suite};
+use super::{Counts, Goal, Objective, Shard, Suite};
 use crate::InvalidValue;
+use crate::analysis::Wires;
 use crate::units::{Acceleration, Ratio};
 
 /// A way to search.
@@ -113,6 +114,18 @@ impl Options {
         let cause = "is needed: say how many positions to fill, or give a drift limit";
         require(self.wires.is_some() || self.drift_limit.is_some(), "wires", cause)?;
         require(self.wires.is_some() || self.shard.is_none(), "wires", "is needed for a search in shards")
+    }
+
+    /// With these `wires`, whose own limits hold too.
+    pub(super) fn goal(&self, wires: &Wires) -> Goal {
+        let strains = [self.strain_limit.map(|limit| limit.0), wires.rupture_strain];
+        Goal {
+            objective: self.objective,
+            suite: self.suite,
+            drift_limit: self.drift_limit.map(|limit| limit.0),
+            strain_limit: strains.into_iter().flatten().fold(wires.strain_limit, f64::min),
+            acceleration_limit_m_s2: self.acceleration_limit.map(|limit| limit.0),
+        }
     }
 
     /// The method meant: only the genetic algorithm has a published form.

@@ -52,9 +52,14 @@ pub(super) struct Incumbent {
     pub score: Score,
 }
 
-/// The layouts that a sieve could not leave out, how many it tried, and its work.
-#[derive(Default, Serialize, Deserialize)]
-struct Sifted(Vec<(Layout, Demand)>, usize, Work);
+/// What a sieve did with some layouts.
+#[derive(Serialize, Deserialize)]
+struct Sifted {
+    /// Those that it could not leave out.
+    passed: Vec<(Layout, Demand)>,
+    tried: usize,
+    work: Work,
+}
 
 pub(super) struct Evaluator<'a> {
     pub context: &'a Context<'a>,
@@ -141,9 +146,9 @@ impl<'a> Evaluator<'a> {
         let key = ("sift", key, self.screen.model, margins, self.incumbent.as_ref().map(|best| &best.layout));
         let parts: Vec<Sifted> =
             self.context.checkpoint.recall(&key, || chunks.map(|layouts| self.sieve(layouts, margins)).collect())?;
-        self.work += parts.iter().map(|part| part.2).sum::<Work>();
-        let tried = parts.iter().map(|part| part.1).sum();
-        self.confirm(parts.into_iter().flat_map(|part| part.0).collect())?;
+        self.work += parts.iter().map(|part| part.work).sum::<Work>();
+        let tried = parts.iter().map(|part| part.tried).sum();
+        self.confirm(parts.into_iter().flat_map(|part| part.passed).collect())?;
         Ok(tried)
     }
 
@@ -254,25 +259,25 @@ impl<'a> Evaluator<'a> {
         let (Context { models, encoding, control, .. }, bar) = (self.context, self.bar(margins));
         let is_beaten = |demand: &Demand| bar(demand) || control.is_stopped();
         let add = |total: Demand, one: Demand| self.goal.add(total, one, models.records());
-        let mut sifted = Sifted(Vec::new(), layouts.len(), 0.0);
+        let mut sifted = Sifted { passed: Vec::new(), tried: layouts.len(), work: 0.0 };
         let entries = layouts.into_iter().map(|layout| (encoding.joined(&layout), layout, Demand::default()));
         let (stable, stiff): (Vec<_>, Vec<_>) =
-            entries.partition(|entry| models.is_stable(self.screen.model, &entry.0));
+            entries.partition(|(joined, ..)| models.is_stable(self.screen.model, joined));
         for (model, mut left) in [(self.screen.model, stable), (Model::Shared, stiff)] {
             for motion in 0..models.records() {
                 for group in left.chunks_mut(model.width()) {
-                    let joined = group.iter().map(|entry| entry.0.clone()).collect_vec();
+                    let joined = group.iter().map(|(joined, ..)| joined.clone()).collect_vec();
                     let can_end = |lane: usize, so_far| is_beaten(&add(group[lane].2, so_far));
                     let (outcomes, work) = models.shake(model, &joined, motion, &can_end);
                     for ((_, layout, total), outcome) in group.iter_mut().zip(outcomes) {
                         *total = add(*total, outcome.demand);
-                        sifted.0.extend(outcome.unconverged.then(|| (layout.clone(), Demand::default())));
+                        sifted.passed.extend(outcome.unconverged.then(|| (layout.clone(), Demand::default())));
                     }
-                    sifted.2 += work;
+                    sifted.work += work;
                 }
                 left.retain(|(_, _, total)| !is_beaten(total));
             }
-            sifted.0.extend(left.into_iter().map(|(_, layout, total)| (layout, total)));
+            sifted.passed.extend(left.into_iter().map(|(_, layout, total)| (layout, total)));
         }
         sifted
     }

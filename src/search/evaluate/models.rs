@@ -262,6 +262,8 @@ impl<'a> Models<'a> {
     }
 }
 
+/// It counts as the worst there is, so that no search is drawn toward it.
 fn unconverged() -> Outcome {
-    Outcome { demand: Demand { failures: 1, ..Demand::default() }, unconverged: true, ..Outcome::default() }
+    let demand = Demand { failures: 1, ..Demand::default().map(|_| MAX_FIGURE) };
+    Outcome { demand, unconverged: true, ..Outcome::default() }
 }

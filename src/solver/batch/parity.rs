@@ -23,7 +23,8 @@ fn assert_parity(structure: &str, wires: &str) {
         (folder.path().join("study.toml"), env!("CARGO_MANIFEST_DIR").to_owned() + "/examples/lab-frame/elcentro.csv");
     let text = format!(
         "[structure]\n{structure}\ndamping = {{ ratio = 0.03 }}\n[wires]\ndiameter = '2 mm'\n{wires}\n\
-         model = {{ kind = 'flag', modulus = '45 GPa', plateau_modulus = '2 GPa', activation_stress = '400 MPa', beta = 0.6 }}\n\
+         model = {{ kind = 'flag', modulus = '45 GPa', plateau_modulus = '2 GPa', \
+         activation_stress = '400 MPa', beta = 0.6 }}\n\
          [[records]]\nfile = '{record}'\nscale_to_pga = '0.6 g'\nduration = '4 s'\n[analysis]\nstep = '0.0002 s'\n"
     );
     std::fs::write(&file, text).unwrap();
