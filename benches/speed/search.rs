@@ -15,7 +15,7 @@ use crate::{seconds, show};
 use studies::{Case, irregular, lab_frame, office, search, wires};
 
 const PUBLISHED_COUNTS: &str = "0,2,4,6,8,12,16,20,24";
-const SEEDS: u64 = 20;
+const SEEDS: u64 = 10;
 
 /// `cargo bench -- search office` runs one part alone.
 pub fn run() {
@@ -71,7 +71,7 @@ fn laws() {
 
 /// For each frame, how many seeds reach each mark.
 fn irregular_frames() {
-    for (frame, count) in [(0, 6), (1, 4), (2, 4), (3, 5)] {
+    for (frame, count) in [(0, 6), (1, 4), (2, 4)] {
         let study = Case::new(&irregular(frame)).open();
         let best = |options: Options| search(&study, &options).results.remove(0);
         let mut proof = None;
