@@ -16,6 +16,13 @@ const STEP_TOLERANCE: Change = Change { drift: 0.004, acceleration: 0.004, strai
 /// keeps its second order, and a half where kinks in the forces leave it only the first.
 pub(super) const DOUBLING_TOLERANCE: Change = Change { drift: 0.008, acceleration: 0.008, strain: 0.008 };
 
+impl Change {
+    /// Whether an automatic step is fine enough, if its last halving changed the peaks by this.
+    pub(crate) fn is_settled(self) -> bool {
+        self.is_within(DOUBLING_TOLERANCE)
+    }
+}
+
 /// The modes are enough when half as many again change the peaks by no more than this. The larger set is then used.
 pub(super) const MODE_TOLERANCE: Change = Change { drift: 0.002, acceleration: 0.005, strain: 0.005 };
 

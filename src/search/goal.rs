@@ -10,9 +10,6 @@ use crate::analysis::{Analysis, Change, Response, Status};
 /// A run that has diverged must still have figures that can be compared and stored.
 pub(super) const MAX_FIGURE: f64 = 1e9;
 
-/// A step has settled when halving it changes a figure by no more than this share, as an analysis judges it.
-const SETTLED: f64 = 0.005;
-
 /// What a search makes least.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -214,7 +211,8 @@ impl Goal {
     }
 
     pub(super) fn is_settled(&self, change: Change) -> bool {
-        change.drift.max(change.strain) <= SETTLED && (change.acceleration <= SETTLED || !self.needs_accelerations())
+        let acceleration = if self.needs_accelerations() { change.acceleration } else { 0.0 };
+        Change { acceleration, ..change }.is_settled()
     }
 
     /// What bars the `nearest` layout from winning. One that fails has no demand.

@@ -36,7 +36,7 @@ fn a_step_that_suits_one_layout_proves_nothing_of_another() {
     let study = Case::new(&snapping(1000, "")).open();
     let analyses = (1..=6).combinations(4).map(|set| study.problem.analyse(&set, Keep::Peaks).unwrap()).collect_vec();
     let optimum = analyses.iter().map(|analysis| analysis.mean.largest_acceleration()).fold(f64::INFINITY, f64::min);
-    let has_not_settled = |analysis: &Analysis| analysis.records[0].step_change.unwrap().acceleration > 0.005;
+    let has_not_settled = |analysis: &Analysis| analysis.records[0].step_change.unwrap().acceleration > 0.008;
     let choice = &search(&study, &Options { objective: Objective::Acceleration, ..wires(4) }).results[0];
     assert_eq!(choice.figures.unwrap().acceleration_m_s2, optimum);
     assert!(analyses.iter().any(has_not_settled) && !choice.proven);

@@ -33,7 +33,7 @@ fn assert_optimal(study: &Study, options: &Options, optimum: f64) {
 /// The least sum of peak drifts with 2 and with 4 braces, in mm. Each is the least of all 276 or 10,626 sets of
 /// positions, analysed one by one with no search, as the next test does again.
 fn known_optima() -> [(String, [f64; 2]); 2] {
-    [(lab_frame(), [9.79196, 6.79477]), (lab_loaded(), [43.43216, 27.12939])]
+    [(lab_frame(), [9.79198, 6.79480]), (lab_loaded(), [43.43388, 27.12965])]
 }
 
 #[test]

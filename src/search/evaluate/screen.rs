@@ -10,7 +10,7 @@ const MAX_ERROR: f64 = 0.02;
 /// The margin is this many times the largest error seen. It must widen once an error passes half of it.
 const SAFETY: f64 = 4.0;
 
-/// The least margin: for a lucky sample; and for a shared step, as it and a layout's own are each good to 0.4 %.
+/// The least margin: for a lucky sample; and for a shared step, as it and a layout's own are each good to about 0.4 %.
 const MIN_MARGIN: f64 = 0.002;
 const STEP_MARGIN: f64 = 0.01;
 

@@ -62,6 +62,30 @@ struct Mode<S: Simd> {
     participation: [f32; 2],
 }
 
+/// What a port's force has been, and so is expected to be.
+#[derive(Clone, Copy)]
+struct Past<S: Simd> {
+    last: Wide<S>,
+    /// As the residual flexibility feels it, which damping delays.
+    lagged: Wide<S>,
+    expected: Wide<S>,
+}
+
+impl<S: Simd> Past<S> {
+    #[inline(always)]
+    fn steady(force: Wide<S>) -> Self {
+        Self { last: force, lagged: force, expected: force }
+    }
+
+    /// Takes in the latest `force`, and gives the lagged one that is expected a step later, by the trapezoidal rule.
+    #[inline(always)]
+    fn extrapolate(&mut self, force: Wide<S>, gain: f32) -> Wide<S> {
+        let lagged = self.lagged.plus_scaled(gain, (self.last + force).plus_scaled(-2.0, self.lagged));
+        *self = Self { last: force, lagged, expected: force + force - self.last };
+        lagged.plus_scaled(gain, (force + self.expected).plus_scaled(-2.0, lagged))
+    }
+}
+
 struct Brace<S: Simd> {
     strain_per_metre: Wide<S>,
     area: Wide<S>,
@@ -86,8 +110,8 @@ struct Group<'a, S: Simd> {
     /// The transformed strain of each hysteron of each brace.
     memory: Vec<Wide<S>>,
     forces: Vec<Wide<S>>,
-    last_forces: Vec<Wide<S>>,
-    /// Where the modes, and then the forces, are expected to be at the step's end.
+    pasts: Vec<Past<S>>,
+    /// Where the modes, and then the lagged forces, are expected to be at the step's end.
     expected: Vec<Wide<S>>,
     /// From those to the ports' deformation, and from the forces to the modes' loads.
     deformations: Matrix<S>,
@@ -118,8 +142,7 @@ impl<'a, S: Simd> Group<'a, S> {
             |a: usize, mode: usize| Wide::from_fn(simd, |lane| plant.ports.row(ports[a][lane])[batch.modes[mode]]);
         let deformation = |a: usize, column: usize| {
             let Some(b) = column.checked_sub(modes) else { return shape(a, column) };
-            let link = if a == b { across(a, &|brace| brace.link_flexibility) } else { zero };
-            Wide::from_fn(simd, |lane| -batch.residual[(ports[b][lane], ports[a][lane])]) - link
+            Wide::from_fn(simd, |lane| -batch.residual[(ports[b][lane], ports[a][lane])])
         };
         let brace = |slot: usize| Brace {
             strain_per_metre: across(slot, &|brace| brace.wire.length.recip()),
@@ -154,7 +177,7 @@ impl<'a, S: Simd> Group<'a, S> {
             terms: [&batch.law.backbone, &batch.law.loops].map(|terms| terms.iter().map(narrow).collect()),
             memory: vec![zero; slots * batch.law.loops.len()],
             forces: vec![zero; count],
-            last_forces: vec![zero; count],
+            pasts: vec![Past::steady(zero); count],
             expected: vec![zero; modes + count],
             deformations: Matrix::from_fn(zero, count, modes + count, deformation),
             loads: Matrix::from_fn(zero, modes, count, |mode, a| shape(a, mode)),
@@ -171,9 +194,16 @@ impl<'a, S: Simd> Group<'a, S> {
         if layouts.iter().flatten().any(|brace| brace.wire.prestrain > 0.0) {
             self.settle(layouts.iter().map(|braces| self.batch.stiffening(braces)).fold(1.0, f64::max));
         }
-        self.last_forces.copy_from_slice(&self.forces);
+        self.hold_forces();
         for mode in &mut self.modes {
             mode.motion[2] = self.zero.all(mode.ground_load(ground));
+        }
+    }
+
+    #[inline(always)]
+    fn hold_forces(&mut self) {
+        for (expected, past, &force) in izip!(&mut self.expected[self.modes.len()..], &mut self.pasts, &self.forces) {
+            (*expected, *past) = (force, Past::steady(force));
         }
     }
 
@@ -195,7 +225,7 @@ impl<'a, S: Simd> Group<'a, S> {
                 *expected = mode.motion[0].plus_scaled(-stiffening.recip() as f32, gap);
                 mode.motion[0] = *expected;
             }
-            self.expected[self.modes.len()..].copy_from_slice(&self.forces);
+            self.hold_forces();
             self.memory.copy_from_slice(&stretched);
             self.peak_strain = peak_strain;
             self.react();
@@ -214,8 +244,9 @@ impl<'a, S: Simd> Group<'a, S> {
             *expected = newmark.correct(dt, [x, v], net * zero.all(mode.mobility), scale_add)[0];
             mode.motion = [x, v, force];
         }
-        for (expected, last, &force) in izip!(expected_forces, &mut self.last_forces, &self.forces) {
-            (*expected, *last) = (force + force - *last, force);
+        let gain = (dt / (dt + 2.0 * self.batch.plant.lag)) as f32;
+        for (expected, past, &force) in izip!(expected_forces, &mut self.pasts, &self.forces) {
+            *expected = past.extrapolate(force, gain);
         }
         self.react();
         for (mode, &load) in self.modes.iter_mut().zip(self.loads.times(&self.forces)) {
@@ -230,11 +261,13 @@ impl<'a, S: Simd> Group<'a, S> {
     #[inline(always)]
     fn react(&mut self) {
         let (braces, loops, zero) = (self.braces.len(), self.terms[1].len(), self.zero);
-        let (deformations, expected) = (self.deformations.times(&self.expected), &self.expected[self.modes.len()..]);
+        let deformations = self.deformations.times(&self.expected);
         for (slot, (brace, force)) in self.braces.iter().zip(&mut self.forces).enumerate() {
-            let strain = brace.prestrain.plus(brace.strain_per_metre, deformations[slot]);
+            let expected = self.pasts[slot].expected;
+            let strain =
+                brace.prestrain.plus(brace.strain_per_metre, deformations[slot]) - brace.link_strain * expected;
             let tension = brace.area * stress(&self.terms, strain, &mut self.memory[slot * loops..]);
-            *force = expected[slot].plus(brace.relaxation, tension - expected[slot]);
+            *force = expected.plus(brace.relaxation, tension - expected);
             self.peak_strain = self.peak_strain.larger(strain);
         }
         // Return mapping, with no branch: a force moves only as far as it must to stay within the strength.
