@@ -20,6 +20,7 @@ fn a_study_and_its_models_open_and_give_the_same_answers_with_a_rigid_link() {
     let rigid = folder.path().join("study.toml");
     let study = std::fs::read_to_string(format_1().join("study.toml")).unwrap();
     std::fs::copy(project("examples/lab-frame/elcentro.csv"), folder.path().join("elcentro.csv")).unwrap();
+    std::fs::copy(format_1().join("hysteron.toml"), folder.path().join("hysteron.toml")).unwrap();
     let changes = [("[wires]", "[wires]\nlink = \"rigid\""), ("../../../../examples/lab-frame/", "")];
     std::fs::write(&rigid, edited(&study, &changes)).unwrap();
     for (model, objective) in
