@@ -100,7 +100,7 @@ impl Section {
     /// A rolled W, HE or IPE shape, such as `W14x90`, `HEB300`, `HE 300 B` or `IPE400`.
     pub fn rolled(name: &str) -> Option<Self> {
         let mut name = name.replace([' ', '-'], "").replace('×', "x");
-        if name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("HE")) && name.ends_with(char::is_alphabetic) {
+        if name.len() > 2 && name.as_bytes()[..2].eq_ignore_ascii_case(b"HE") && name.ends_with(char::is_alphabetic) {
             let series = name.pop()?;
             name.insert(2, series);
         }
