@@ -61,7 +61,7 @@ pub fn guarded<T>(body: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
 /// The place for a result.
 #[inline(always)]
 pub fn place<'a, T>(name: &'static str, pointer: Option<&'a mut T>) -> Result<&'a mut T, Fault> {
-    pointer.ok_or_else(|| Fault::Null(name))
+    pointer.ok_or(Fault::Null(name))
 }
 
 /// The importer's array. An empty one may be null.
