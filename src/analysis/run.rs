@@ -17,8 +17,11 @@ const YIELDING_OF_NOTE: f64 = 1e-3;
 /// The structure is at rest when no drift has moved, in half a period, by this share of the largest peak.
 const STILL: f64 = 2e-4;
 
-/// Free vibration is followed for no more periods than this.
-const MAX_FREE_PERIODS: f64 = 200.0;
+/// Free vibration is followed for no more half periods than this.
+const MAX_FREE_SWINGS: usize = 400;
+
+/// Once yielding has stopped, this many steps in a period are enough: they lengthen it by 0.01 %.
+const FADE_STEPS_PER_PERIOD: f64 = 200.0;
 
 /// Progress is told every so many steps.
 const STEPS_PER_REPORT: usize = 256;
@@ -82,6 +85,10 @@ pub struct Run<'a> {
     stepper: Stepper,
     steps: usize,
     steps_taken: usize,
+    /// The length of those steps.
+    step: f64,
+    /// The time since the motion ended.
+    free_time: f64,
     readings: Readings,
     peaks: Peaks,
     collapse_drifts: Vec<f64>,
@@ -113,6 +120,8 @@ impl<'a> Run<'a> {
             measure,
             steps,
             steps_taken: 0,
+            step,
+            free_time: 0.0,
             readings: Readings::new(plant),
             collapse_drifts: heights.map(|height| simulator.problem.collapse_drift_ratio() * height).collect(),
             peaks: Peaks {
@@ -135,7 +144,8 @@ impl<'a> Run<'a> {
         if self.steps_taken >= self.steps || self.peaks.collapse_time.is_some() {
             return Ok(false);
         }
-        self.step(self.ground.after(self.steps_taken + 1))?;
+        self.steps_taken += 1;
+        self.step(self.ground.after(self.steps_taken))?;
         self.measure_peaks();
         if self.steps_taken.is_multiple_of(STEPS_PER_REPORT)
             && let Some(progress) = &self.simulator.problem.progress
@@ -167,7 +177,7 @@ impl<'a> Run<'a> {
 
     /// The time now.
     pub fn time(&self) -> f64 {
-        self.steps_taken as f64 * self.stepper.step_length()
+        self.steps_taken as f64 * self.step + self.free_time
     }
 
     /// Lets the structure swing freely, and judges the run.
@@ -200,44 +210,51 @@ impl<'a> Run<'a> {
 
     /// Goes on until the structure has stopped yielding, or further `to_rest`.
     fn swing_freely(&mut self, to_rest: bool, with_peaks: bool) -> Result<()> {
-        let (step, last_ground) = (self.stepper.step_length(), self.ground.after(self.steps));
-        let period = self.simulator.first_period().max(4.0 * step);
+        let period = self.simulator.first_period().max(4.0 * self.stepper.step_length());
         let hinges = self.stepper.plant().hinges.iter();
         let weakest = hinges.map(|hinge| hinge.strength * hinge.yield_deformation()).fold(f64::INFINITY, f64::min);
-        let (mut quiet, mut yielded) = (0.0, self.stepper.yielding_energy());
-        for _ in 0..(2.0 * MAX_FREE_PERIODS) as usize {
-            let (before, mut moved) = (self.stepper.drifts().to_vec(), 0.0_f64);
-            for _ in 0..(0.5 * period / step).ceil() as usize {
-                if self.peaks.collapse_time.is_some() {
-                    return Ok(());
-                }
-                // The ground comes to rest over one sample, as it would if the record were padded with zeros.
-                let past = (self.steps_taken + 1 - self.steps) as f64 * step / self.motion.sampling();
-                self.step(last_ground.map(|ground| ground * (1.0 - past).max(0.0)))?;
-                if with_peaks {
-                    self.measure_peaks()
-                } else {
-                    self.watch_for_collapse()
-                }
-                quiet += step / period;
-                if self.stepper.yielding_energy() > yielded + YIELDING_OF_NOTE * weakest {
-                    (quiet, yielded) = (0.0, self.stepper.yielding_energy());
-                }
-                let damping_ratio = f64::min(quiet / FADE_PERIODS, 1.0).powi(4);
-                self.stepper.slow_down(1.0 / (1.0 + 2.0 * damping_ratio * TAU * step / period));
-                moved = self.stepper.drifts().iter().zip(&before).fold(moved, |most, (a, b)| most.max((a - b).abs()));
-            }
+        let mut fade =
+            Fade { period, of_note: YIELDING_OF_NOTE * weakest, yielded: self.stepper.yielding_energy(), quiet: 0.0 };
+        for _ in 0..MAX_FREE_SWINGS {
+            let moved = self.swing(&mut fade, with_peaks)?;
             let largest = self.peaks.drifts.iter().copied().fold(0.0, f64::max);
-            if moved <= STILL * largest || (!to_rest && quiet > 0.49) {
+            let is_quiet = fade.quiet > 0.49;
+            if self.peaks.collapse_time.is_some() || moved <= STILL * largest || (is_quiet && !to_rest) {
                 break;
+            }
+            let step = period / FADE_STEPS_PER_PERIOD;
+            if is_quiet && step > 2.0 * self.stepper.step_length() && self.simulator.takes_any_step() {
+                self.stepper.set_step(step)?;
             }
         }
         Ok(())
     }
 
+    /// Takes half a period of free vibration, and returns the furthest that any drift moved.
+    fn swing(&mut self, fade: &mut Fade, with_peaks: bool) -> Result<f64> {
+        let (step, last_ground) = (self.stepper.step_length(), self.ground.after(self.steps));
+        let (before, mut moved) = (self.stepper.drifts().to_vec(), 0.0_f64);
+        for _ in 0..(0.5 * fade.period / step).ceil() as usize {
+            if self.peaks.collapse_time.is_some() {
+                break;
+            }
+            self.free_time += step;
+            // The ground comes to rest over one sample, as it would if the record were padded with zeros.
+            let left = (1.0 - self.free_time / self.motion.sampling()).max(0.0);
+            self.step(last_ground.map(|ground| ground * left))?;
+            if with_peaks {
+                self.measure_peaks()
+            } else {
+                self.watch_for_collapse()
+            }
+            self.stepper.slow_down(fade.advance(step, self.stepper.yielding_energy()));
+            moved = self.stepper.drifts().iter().zip(&before).fold(moved, |most, (a, b)| most.max((a - b).abs()));
+        }
+        Ok(moved)
+    }
+
     #[inline]
     fn step(&mut self, ground: [f64; 2]) -> Result<()> {
-        self.steps_taken += 1;
         self.stepper.step(ground).map_err(|cause| {
             let (motion, step) = (self.motion.name.clone(), self.stepper.step_length());
             AnalysisError::Step { motion, time: self.time(), step, cause: Box::new(cause) }.into()
@@ -276,6 +293,28 @@ impl<'a> Run<'a> {
                 raise(&mut peaks.interstorey_accelerations[storey], floor - std::mem::replace(&mut below, floor));
             }
         }
+    }
+}
+
+/// The damping that is added to a free vibration.
+struct Fade {
+    period: f64,
+    /// The energy of yielding that restarts it, and what yielding had taken when it last did.
+    of_note: f64,
+    yielded: f64,
+    /// The periods since then.
+    quiet: f64,
+}
+
+impl Fade {
+    /// The share of the velocity that is kept after a `step`, by whose end yielding has taken this much energy.
+    fn advance(&mut self, step: f64, yielded: f64) -> f64 {
+        self.quiet += step / self.period;
+        if yielded > self.yielded + self.of_note {
+            (self.quiet, self.yielded) = (0.0, yielded);
+        }
+        let damping_ratio = f64::min(self.quiet / FADE_PERIODS, 1.0).powi(4);
+        1.0 / (1.0 + 2.0 * damping_ratio * TAU * step / self.period)
     }
 }
 

@@ -1,5 +1,6 @@
 //! One set of modes and steps, which serves every layout among some positions.
 
+use std::cmp::Reverse;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -71,10 +72,23 @@ impl<'a> Simulator<'a> {
 
     /// Runs `job` for the index of each motion. A single motion is not worth starting threads for.
     pub(super) fn each_motion<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
-        match self.problem.motions.len() {
+        let motions = &self.problem.motions;
+        match motions.len() {
             1 => Ok(vec![job(0)?]),
-            count => (0..count).into_par_iter().with_max_len(1).map(job).collect::<Vec<_>>().into_iter().collect(),
+            count => {
+                // The longest go first, so that no thread is left alone with one at the end.
+                let samples = |&index: &usize| Reverse(motions[index].steps(motions[index].sampling()));
+                let mut results: Vec<_> =
+                    (0..count).sorted_by_key(samples).par_bridge().map(|index| (index, job(index))).collect();
+                results.sort_by_key(|&(index, _)| index);
+                results.into_iter().map(|(_, result)| result).collect()
+            }
         }
+    }
+
+    /// Whether the step may change within a run. An FMU may take only one length, and a scheme be unstable at a longer.
+    pub(super) fn takes_any_step(&self) -> bool {
+        self.plant.newmark.stable_step(1.0).is_infinite() && !matches!(self.sources, Some(SourceFactory::Fmu(..)))
     }
 
     /// The bare structure's longest period that the shaking excites.

@@ -66,14 +66,18 @@ impl Elements {
         MIN_STRESS * self.braces[brace].installed.wire.area()
     }
 
-    /// The flexibility between two slots that is no part of the plant's: a link's, or a member's carry-over.
-    pub fn local_flexibility(&self, slot: usize, other: usize) -> f64 {
+    /// A slot's flexibility that is no part of the plant's, with the slot where it acts: a link's, or a member's carry-over.
+    pub fn local_flexibility(&self, slot: usize) -> Option<(usize, f64)> {
         if slot < self.first_hinge {
-            let brace = self.braces.get(slot).filter(|_| slot == other);
-            return brace.map_or(0.0, |brace| brace.installed.link_flexibility);
+            return Some((slot, self.braces.get(slot)?.installed.link_flexibility));
         }
-        let hinge = &self.plant.hinges[self.ports[slot] - self.plant.first_hinge];
-        if self.ports[other] == self.plant.first_hinge + hinge.partner { -hinge.carry_over } else { 0.0 }
+        let hinge = &self.hinges[self.ports[slot] - self.plant.first_hinge];
+        Some((self.slot_of(hinge.partner)?, -hinge.carry_over))
+    }
+
+    /// A hinge's slot, if it is active.
+    pub fn slot_of(&self, hinge: usize) -> Option<usize> {
+        self.active_hinges().find(|&(_, index, _)| index == hinge).map(|(slot, ..)| slot)
     }
 
     /// Tries the slots' `deformation`, from the state last committed.

@@ -7,7 +7,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::rows::{absolute_dot, concatenate, dot, magnitude};
+use super::rows::{concatenate, dot, dot_with_bound, four_dots, magnitude};
 use super::{Rows, Vector};
 
 /// The steps in a block. A longer one has fewer evaluations at its end, and a looser bound.
@@ -119,16 +119,19 @@ impl WithSimd for &mut Envelope {
         let last = self.states.lanes::<S>(self.filled);
         let functions = self.weights.iter::<S>().zip(self.offsets.iter());
         for ((weights, offset), (extremes, start)) in functions.zip(self.extremes.iter_mut().zip(&mut self.starts)) {
-            let end = offset + dot(simd, weights, last);
-            let start = std::mem::replace(start, end);
-            extremes.include(end);
             if self.filled == 1 {
+                *start = offset + dot(simd, weights, last);
+                extremes.include(*start);
                 continue;
             }
-            let reach = absolute_dot(simd, weights, self.deviation.lanes::<S>()) - extremes.resolution;
+            let [end, stray] = dot_with_bound(simd, weights, last, self.deviation.lanes::<S>());
+            let (end, reach) = (offset + end, stray - extremes.resolution);
+            let start = std::mem::replace(start, end);
+            extremes.include(end);
             if start.max(end) + reach > extremes.high || start.min(end) - reach < extremes.low {
-                for state in self.states.iter::<S>().take(self.filled).skip(1) {
-                    extremes.include(offset + dot(simd, weights, state));
+                for first in (1..self.filled).step_by(4) {
+                    let states = [0, 1, 2, 3].map(|next| self.states.lanes::<S>(self.filled.min(first + next)));
+                    four_dots(simd, weights, states).into_iter().for_each(|value| extremes.include(offset + value));
                 }
             }
         }

@@ -165,12 +165,10 @@ impl Rows {
         }
     }
 
-    /// Sets a row and a column of a square matrix, up to the diagonal.
-    #[inline(always)]
-    pub(super) fn set_symmetric(&mut self, index: usize, entry: impl Fn(usize) -> f64) {
-        for other in 0..=index {
-            let value = entry(other);
-            (self.row_mut(index)[other], self.row_mut(other)[index]) = (value, value);
+    /// Copies a row of a square matrix into its column, up to the diagonal.
+    pub(super) fn mirror_row(&mut self, index: usize) {
+        for other in 0..index {
+            self.row_mut(other)[index] = self.row(index)[other];
         }
     }
 
@@ -303,14 +301,28 @@ pub(super) fn magnitude<S: Simd>(simd: S, a: S::f64s) -> S::f64s {
     simd.max_f64s(a, simd.sub_f64s(simd.splat_f64s(0.0), a))
 }
 
-/// `|a| · b`.
+/// `a · b` and `|a| · c`.
 #[inline(always)]
-pub(super) fn absolute_dot<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s]) -> f64 {
-    let mut sum = simd.splat_f64s(0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f64s(magnitude(simd, a), b, sum);
+pub(super) fn dot_with_bound<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s], c: &[S::f64s]) -> [f64; 2] {
+    let [mut sum, mut bound] = [simd.splat_f64s(0.0); 2];
+    for ((&a, &b), &c) in a.iter().zip(b).zip(c) {
+        sum = simd.mul_add_e_f64s(a, b, sum);
+        bound = simd.mul_add_e_f64s(magnitude(simd, a), c, bound);
     }
-    simd.reduce_sum_f64s(sum)
+    [simd.reduce_sum_f64s(sum), simd.reduce_sum_f64s(bound)]
+}
+
+/// `a` times each of four vectors. They share its loads, and hide each other's latency.
+#[inline(always)]
+pub(super) fn four_dots<S: Simd>(simd: S, a: &[S::f64s], [b, c, d, e]: [&[S::f64s]; 4]) -> [f64; 4] {
+    let mut sums = [simd.splat_f64s(0.0); 4];
+    for ((((&a, &b), &c), &d), &e) in a.iter().zip(b).zip(c).zip(d).zip(e) {
+        for (sum, other) in sums.iter_mut().zip([b, c, d, e]) {
+            *sum = simd.mul_add_e_f64s(a, other, *sum);
+        }
+    }
+    let [b, c, d, e] = sums;
+    [simd.reduce_sum_f64s(b), simd.reduce_sum_f64s(c), simd.reduce_sum_f64s(d), simd.reduce_sum_f64s(e)]
 }
 
 /// `to += factor * from`.

@@ -385,34 +385,40 @@ impl Stepper {
         dot(simd, self.plant.ports.lanes::<S>(port), amplitudes.lanes::<S>())
     }
 
-    /// Makes room for the elements' slots from `first` on.
+    /// Makes room for the elements' slots from `first` on, and gives them their rows of the residual flexibility.
     fn open_slots(&mut self, first: usize) {
         let ports = &self.elements.ports;
         self.coupling.resize(ports.len());
         self.residual.resize(ports.len());
         for slot in first..ports.len() {
             self.coupling.scale[slot] = self.elements.scale(slot);
-            if let Some(rows) = &self.plant.residual {
-                self.residual.flexibility.set_symmetric(slot, |other| rows.row(ports[slot])[ports[other]]);
+            if let Some(whole) = self.plant.residual.as_ref().map(|rows| rows.row(ports[slot])) {
+                self.residual
+                    .flexibility
+                    .row_mut(slot)
+                    .iter_mut()
+                    .zip(ports)
+                    .for_each(|(entry, &port)| *entry = whole[port]);
             }
         }
     }
 
-    /// Forms the flexibility within a step between `slot` and those up to it.
+    /// Forms a slot's row of the flexibility within a step.
     #[inline(always)]
     fn form_flexibility<S: Simd>(&mut self, simd: S, slot: usize) {
-        let Self { plant, modal, residual, coupling, elements, scratch, .. } = self;
+        let Self { plant, modal, residual, coupling, elements, gauges, scratch, .. } = self;
         let terms = modal.compliance.iter().zip(plant.ports.row(elements.ports[slot]));
         scratch.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
-        coupling.flexibility.set_symmetric(
-            slot,
-            #[inline(always)]
-            |other| {
-                dot(simd, plant.ports.lanes::<S>(elements.ports[other]), scratch.lanes::<S>())
-                    + residual.gain * residual.flexibility.row(slot)[other]
-                    + elements.local_flexibility(slot, other)
-            },
-        );
+        let row = &mut coupling.free;
+        gauges.braces.multiply(simd, scratch, row);
+        for (other, ..) in elements.active_hinges() {
+            row[other] = dot(simd, plant.ports.lanes::<S>(elements.ports[other]), scratch.lanes::<S>());
+        }
+        row.add(simd, residual.gain, residual.flexibility.lanes::<S>(slot));
+        if let Some((other, flexibility)) = elements.local_flexibility(slot) {
+            row[other] += flexibility;
+        }
+        coupling.flexibility.row_mut(slot)[..row.len()].copy_from_slice(row);
     }
 
     /// Brings a hinge into the iteration, partway through a step. `force` is its own, less its back force.
@@ -423,6 +429,8 @@ impl Stepper {
         self.elements.ports.push(port);
         self.open_slots(slot);
         self.form_flexibility(simd, slot);
+        self.residual.flexibility.mirror_row(slot);
+        self.coupling.flexibility.mirror_row(slot);
         self.coupling.extend_inverse(simd);
 
         let committed = self.elements.hinge_forces[index];
@@ -433,8 +441,8 @@ impl Stepper {
         Reaction { force: coupling.resisting[slot], stiffness: coupling.stiffness[slot] } =
             hinge.react(deformation, committed);
 
-        let partner = elements.active_hinges().find(|&(_, index, _)| index == hinge.partner);
-        let partner = partner.map_or(elements.hinge_forces[hinge.partner], |(slot, ..)| coupling.applied[slot]);
+        let partner =
+            elements.slot_of(hinge.partner).map_or(elements.hinge_forces[hinge.partner], |slot| coupling.applied[slot]);
         residual.deformation[slot] = of_modes + hinge.carry_over * partner - deformation;
         let ahead = dot(simd, residual.flexibility.lanes::<S>(slot), residual.lead.lanes::<S>());
         residual.target[slot] = residual.deformation[slot] + ahead;

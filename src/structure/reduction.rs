@@ -3,6 +3,7 @@
 //! What the modes leave out is kept as flexibility between the ports, so the static answer is exact.
 
 use faer::{Mat, MatRef};
+use rayon::prelude::*;
 
 use super::damping::Coefficients;
 use super::modes::excited_values;
@@ -18,6 +19,9 @@ const MIXTURES: usize = 16;
 
 /// How many ports are solved for at once.
 const BATCH: usize = 64;
+
+/// With fewer numbers than this in all their shapes, solving takes less time than starting threads.
+const WORTH_THREADS: usize = 100_000;
 
 /// A mode is taken as static if its frequency is this many times the first's, and it barely sways the floors. Such are
 /// the modes in which members only stretch: the ground does not excite them, and the ports load them slowly.
@@ -208,11 +212,15 @@ fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> 
 }
 
 fn statics(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> [Mat<f64>; 2] {
-    let [mut flexibility, mut tension] = [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
-    for (index, batch) in ports.chunks(BATCH).enumerate() {
+    let solve = |batch: &[Pattern]| {
         let shapes = factor.solve(columns(factor.size(), batch));
-        flexibility.subcols_mut(index * BATCH, batch.len()).copy_from(measure(ports, shapes.as_ref()));
-        tension.subcols_mut(index * BATCH, batch.len()).copy_from(measure(axial_forces, shapes.as_ref()));
-    }
-    [flexibility, tension]
+        [measure(ports, shapes.as_ref()), measure(axial_forces, shapes.as_ref())]
+    };
+    let batches: Vec<_> = match ports.len() * factor.size() > WORTH_THREADS {
+        true => ports.par_chunks(BATCH).map(solve).collect(),
+        false => ports.chunks(BATCH).map(solve).collect(),
+    };
+    let rows = [ports.len(), axial_forces.len()];
+    [0, 1]
+        .map(|part| Mat::from_fn(rows[part], ports.len(), |row, port| batches[port / BATCH][part][(row, port % BATCH)]))
 }
