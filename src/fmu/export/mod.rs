@@ -65,7 +65,7 @@ pub fn export_wire(model: &Model, options: &ExportOptions) -> Result<Vec<u8>> {
     export(Content::Wire { drive: options.drive, model: Box::new(model.clone()) }, "sma_wire", options)
 }
 
-/// The FMU of a structure, for co-simulation and model exchange. See [`Problem::export`](crate::analysis::Problem::export).
+/// The FMU of a structure, for co-simulation and model exchange. See [`analysis`](crate::analysis::export_structure).
 pub fn export_structure(structure: Structure, options: &ExportOptions) -> Result<Vec<u8>> {
     if options.drive == Drive::Force {
         return Err(ExportError::Drive.into());
