@@ -22,6 +22,10 @@ fn main() -> Result<()> {
         return Ok(());
     }
 
+    // Relocating the command's tables at each start takes a twelfth of a small run.
+    if env::var("TARGET")?.ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     let embedded = out.join("library");
     // Clippy and docs.rs make no program, so nothing will read the library.

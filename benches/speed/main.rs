@@ -1,6 +1,7 @@
 //! Times every feature beside its peer: `cargo bench`, or `cargo bench -- GROUP...` for some of them.
 
 mod analysis;
+mod buildings;
 mod calibration;
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -11,11 +12,12 @@ mod search;
 use std::hint::black_box;
 use std::time::Instant;
 
-const GROUPS: [(&str, fn()); 5] = [
+const GROUPS: [(&str, fn()); 6] = [
     ("reading", reading::run),
     ("calibration", calibration::run),
     ("fmu", fmu::run),
     ("analysis", analysis::run),
+    ("buildings", buildings::run),
     ("search", search::run),
 ];
 

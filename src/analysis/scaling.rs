@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Motion, Record, log_periods};
-use crate::series::interpolate;
+use crate::series::{highest, interpolate};
 
 /// How many periods are compared in scaling to a spectrum.
 const MATCHED_PERIODS: usize = 50;
@@ -143,6 +143,8 @@ pub struct TargetFit {
     pub lowest_ratio: f64,
     /// Where that is.
     pub period_s: f64,
+    /// The most that the mean is of the target. Records of the wrong shape are raised far over it, to reach it everywhere.
+    pub highest_ratio: f64,
 }
 
 impl TargetFit {
@@ -176,6 +178,7 @@ impl Target {
             means.iter_mut().zip(ratios).for_each(|(mean, ratio)| *mean += share * motion.scale * ratio);
             mean_peak += share * motion.scale * motion.main.1.peak();
         }
+        let highest = highest(&means);
         let Some((lowest, &period_s)) = means.into_iter().zip(&periods).min_by(|a, b| a.0.total_cmp(&b.0)) else {
             return;
         };
@@ -185,7 +188,13 @@ impl Target {
             // Eurocode 8 also holds the mean peak to the spectrum's value at no period.
             DesignSpectrum::Eurocode8 { .. } => (MIN_RATIO / lowest).max(self.spectrum.at(0.0) / mean_peak).max(1.0),
         };
-        let fit = TargetFit { records: suite.len(), range_s: self.range, lowest_ratio: raise * lowest, period_s };
+        let fit = TargetFit {
+            records: suite.len(),
+            range_s: self.range,
+            lowest_ratio: raise * lowest,
+            period_s,
+            highest_ratio: raise * highest,
+        };
         let target = Arc::new(self);
         for motion in suite {
             motion.scale *= raise;

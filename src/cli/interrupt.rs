@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::output::clean_up_and_exit;
+use crate::output::{BEFORE_EACH, clean_up_and_exit};
 
 /// What a shell reports for a process that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
@@ -19,7 +19,7 @@ fn on_signal() {
 
 /// Has a signal end the process cleanly, unless it was started to ignore one, as under `nohup`.
 pub fn handle() {
-    let _ = ctrlc::try_set_handler(on_signal);
+    let _ = BEFORE_EACH.set(|| drop(ctrlc::try_set_handler(on_signal)));
 }
 
 /// From now on the first signal only sets the flag returned, for a job that stops by itself. A second ends the process.

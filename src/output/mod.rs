@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
-pub(crate) use temporary::{Temporary, clean_up_and_exit};
+pub(crate) use temporary::{BEFORE_EACH, Temporary, clean_up_and_exit};
 
 /// A result cannot be written.
 #[derive(Debug, thiserror::Error)]

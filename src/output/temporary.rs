@@ -2,10 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fs, io};
 
 static LIVE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Called before any temporary is made. The command starts to catch signals here, so that a job with no files to write
+/// does not pay for the thread that takes.
+pub(crate) static BEFORE_EACH: OnceLock<fn()> = OnceLock::new();
+
+/// The list, for a new entry.
+fn live_for_more() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    BEFORE_EACH.get().inspect(|prepare| prepare());
+    live()
+}
 
 fn live() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -18,7 +28,7 @@ pub(crate) struct Temporary(PathBuf);
 impl Temporary {
     /// A hidden file in `folder`, with the usual permissions.
     pub fn file_in(folder: &Path) -> io::Result<(Self, fs::File)> {
-        let mut live = live();
+        let mut live = live_for_more();
         let made = tempfile::Builder::new().prefix(".sma-").make_in(folder, |path| fs::File::create_new(path))?;
         let (file, path) = made.keep()?;
         live.insert(path.clone());
@@ -27,7 +37,7 @@ impl Temporary {
 
     /// A folder in the system's place for them.
     pub fn folder(prefix: &str) -> io::Result<Self> {
-        let mut live = live();
+        let mut live = live_for_more();
         let path = tempfile::TempDir::with_prefix(prefix)?.keep();
         live.insert(path.clone());
         Ok(Self(path))

@@ -95,12 +95,13 @@ pub fn feet(analysis: &Analysis) -> Option<Table> {
 
 /// How a suite's mean spectrum meets its target.
 pub fn target_fit(fit: &TargetFit) -> String {
-    let TargetFit { records, range_s: [from, to], lowest_ratio, period_s } = fit;
+    let TargetFit { records, range_s: [from, to], lowest_ratio, period_s, highest_ratio } = fit;
     format!(
-        "From {from:.2} to {to:.2} s, the mean spectrum of {records} scaled record{} is at least {:.0} % of the target. It is \
-         lowest at {period_s:.2} s.",
+        "From {from:.2} to {to:.2} s, the mean spectrum of {records} scaled record{} is {:.0} to {:.0} % of the target. It \
+         is lowest at {period_s:.2} s.",
         if *records == 1 { "" } else { "s" },
-        100.0 * lowest_ratio
+        100.0 * lowest_ratio,
+        100.0 * highest_ratio
     )
 }
 

@@ -132,14 +132,17 @@ impl Coupling {
     /// Starts from the force that each law would give if it kept its tangent.
     #[inline(always)]
     fn extrapolate<S: Simd>(&mut self, simd: S) {
-        for (lane, &free) in self.free.lanes::<S>().iter().enumerate() {
-            let moved = simd.sub_f64s(free, self.deformation.lanes::<S>()[lane]);
-            let (applied, scale) = (self.applied.lanes::<S>()[lane], &mut self.scale.lanes_mut::<S>()[lane]);
-            *scale = simd.max_f64s(*scale, magnitude(simd, applied));
-            let left = simd.sub_f64s(self.resisting.lanes::<S>()[lane], applied);
-            self.unbalanced.lanes_mut::<S>()[lane] = simd.mul_add_e_f64s(self.tangent.lanes::<S>()[lane], moved, left);
-            self.deformation.lanes_mut::<S>()[lane] = free;
-            self.change.lanes_mut::<S>()[lane] = simd.splat_f64s(0.0);
+        let unbalanced = self.unbalanced.lanes_mut::<S>();
+        let lanes = unbalanced.len();
+        let (free, tangent) = (self.free.cut::<S>(lanes), self.tangent.cut::<S>(lanes));
+        let (resisting, applied) = (self.resisting.cut::<S>(lanes), self.applied.cut::<S>(lanes));
+        let (deformation, scale) = (self.deformation.cut_mut::<S>(lanes), self.scale.cut_mut::<S>(lanes));
+        let change = self.change.cut_mut::<S>(lanes);
+        for i in 0..lanes {
+            let (moved, left) = (simd.sub_f64s(free[i], deformation[i]), simd.sub_f64s(resisting[i], applied[i]));
+            unbalanced[i] = simd.mul_add_e_f64s(tangent[i], moved, left);
+            scale[i] = simd.max_f64s(scale[i], magnitude(simd, applied[i]));
+            (deformation[i], change[i]) = (free[i], simd.splat_f64s(0.0));
         }
     }
 
@@ -165,8 +168,11 @@ impl Coupling {
     /// Applies a `share` of the correction, and asks the laws for their forces there.
     #[inline(always)]
     fn try_correction<S: Simd>(&mut self, simd: S, share: f64, elements: &mut Elements, dt: f64) -> Result<()> {
-        self.applied.add(simd, share, self.correction.lanes::<S>());
-        self.change.add(simd, share, self.correction.lanes::<S>());
+        let forces = self.applied.lanes_mut::<S>().iter_mut().zip(self.change.lanes_mut::<S>());
+        for ((applied, change), &correction) in forces.zip(self.correction.lanes::<S>()) {
+            let correction = simd.mul_f64s(simd.splat_f64s(share), correction);
+            (*applied, *change) = (simd.add_f64s(*applied, correction), simd.add_f64s(*change, correction));
+        }
         self.deformation.add_rows(simd, -share, &self.flexibility, &self.correction[..self.slots]);
         elements.react(&self.deformation, dt, &mut self.resisting, &mut self.stiffness)
     }
@@ -174,10 +180,8 @@ impl Coupling {
     /// Takes in the laws' answers, and says whether they balance the applied forces.
     #[inline(always)]
     pub fn review<S: Simd>(&mut self, simd: S) -> bool {
-        let (balanced, slots) = (self.measure_imbalance(), self.slots);
-        let changed =
-            self.stiffness[..slots].iter().zip(&self.tangent[..slots]).fold(false, |any, (a, b)| any | (a != b));
-        for slot in 0..if changed { slots } else { 0 } {
+        let [balanced, changed] = self.compare(simd);
+        for slot in 0..if changed { self.slots } else { 0 } {
             let rise = self.stiffness[slot] - self.tangent[slot];
             if self.by_diagonal {
                 self.tangent[slot] = self.stiffness[slot];
@@ -188,18 +192,25 @@ impl Coupling {
         balanced
     }
 
-    /// Finds the unbalanced forces, and says whether all are within the tolerance.
+    /// Finds the unbalanced forces. Says whether all are within the tolerance, and whether any tangent has changed.
     #[inline(always)]
-    fn measure_imbalance(&mut self) -> bool {
-        let slots = self.slots;
-        let [resisting, applied, scale] = [&self.resisting[..slots], &self.applied[..slots], &self.scale[..slots]];
-        let tolerance = if self.by_diagonal { DIAGONAL_TOLERANCE } else { TOLERANCE };
-        let (unbalanced, mut balanced) = (&mut self.unbalanced[..slots], true);
-        for slot in 0..slots {
-            unbalanced[slot] = resisting[slot] - applied[slot];
-            balanced &= unbalanced[slot].abs() <= tolerance * (scale[slot] + applied[slot].abs());
+    fn compare<S: Simd>(&mut self, simd: S) -> [bool; 2] {
+        let tolerance = simd.splat_f64s(if self.by_diagonal { DIAGONAL_TOLERANCE } else { TOLERANCE });
+        let unbalanced = self.unbalanced.lanes_mut::<S>();
+        let lanes = unbalanced.len();
+        let (resisting, applied, scale) =
+            (self.resisting.cut::<S>(lanes), self.applied.cut::<S>(lanes), self.scale.cut::<S>(lanes));
+        let (stiffness, tangent) = (self.stiffness.cut::<S>(lanes), self.tangent.cut::<S>(lanes));
+        let [mut excess, mut change] = [simd.splat_f64s(0.0); 2];
+        for i in 0..lanes {
+            unbalanced[i] = simd.sub_f64s(resisting[i], applied[i]);
+            let allowed = simd.mul_f64s(tolerance, simd.add_f64s(scale[i], magnitude(simd, applied[i])));
+            // Adding the excess to its magnitude leaves only what is over, and keeps a NaN where a maximum might not.
+            let over = simd.sub_f64s(magnitude(simd, unbalanced[i]), allowed);
+            excess = simd.add_f64s(excess, simd.add_f64s(over, magnitude(simd, over)));
+            change = simd.add_f64s(change, magnitude(simd, simd.sub_f64s(stiffness[i], tangent[i])));
         }
-        balanced
+        [simd.reduce_sum_f64s(excess) == 0.0, simd.reduce_sum_f64s(change) != 0.0]
     }
 
     /// With `W` the whole inverse and `g` the slot's row of `G`: `W -= rise (W e) (gᵀ W) / (1 + rise gᵀ W e)`.

@@ -106,9 +106,9 @@ impl Modal {
         let (scheme, predicted) = (self.scheme, self.predicted.lanes_mut::<S>());
         let lanes = predicted.len();
         let [x, v, a] =
-            [cut::<S>(&self.displacement, lanes), cut::<S>(&self.velocity, lanes), cut::<S>(&self.acceleration, lanes)];
-        let [k, c] = [cut::<S>(&self.stiffness, lanes), cut::<S>(&self.damping, lanes)];
-        let [mobility, load] = [cut::<S>(&self.mobility, lanes), cut::<S>(&self.load, lanes)];
+            [self.displacement.cut::<S>(lanes), self.velocity.cut::<S>(lanes), self.acceleration.cut::<S>(lanes)];
+        let [k, c] = [self.stiffness.cut::<S>(lanes), self.damping.cut::<S>(lanes)];
+        let [mobility, load] = [self.mobility.cut::<S>(lanes), self.load.cut::<S>(lanes)];
         for i in 0..lanes {
             predicted[i] = scheme.advance(simd, [x[i], v[i], a[i]], [k[i], c[i], mobility[i]], load[i])[0];
         }
@@ -118,10 +118,10 @@ impl Modal {
     pub fn correct<S: Simd>(&mut self, simd: S) {
         let (scheme, damped) = (self.scheme, self.damped.lanes_mut::<S>());
         let lanes = damped.len();
-        let (x, v) = (&mut self.displacement.lanes_mut::<S>()[..lanes], &mut self.velocity.lanes_mut::<S>()[..lanes]);
-        let a = &mut self.acceleration.lanes_mut::<S>()[..lanes];
-        let [k, c] = [cut::<S>(&self.stiffness, lanes), cut::<S>(&self.damping, lanes)];
-        let [mobility, load] = [cut::<S>(&self.mobility, lanes), cut::<S>(&self.load, lanes)];
+        let (x, v) = (self.displacement.cut_mut::<S>(lanes), self.velocity.cut_mut::<S>(lanes));
+        let a = self.acceleration.cut_mut::<S>(lanes);
+        let [k, c] = [self.stiffness.cut::<S>(lanes), self.damping.cut::<S>(lanes)];
+        let [mobility, load] = [self.mobility.cut::<S>(lanes), self.load.cut::<S>(lanes)];
         for i in 0..lanes {
             let before = v[i];
             [x[i], v[i], a[i]] = scheme.advance(simd, [x[i], v[i], a[i]], [k[i], c[i], mobility[i]], load[i]);
@@ -155,10 +155,4 @@ impl Modal {
 #[inline(always)]
 fn scale_add<S: Simd>(simd: S, factor: f64, a: S::f64s, b: S::f64s) -> S::f64s {
     simd.mul_add_e_f64s(simd.splat_f64s(factor), a, b)
-}
-
-/// Vectors cut to one length need no bounds checks in a loop over it.
-#[inline(always)]
-fn cut<S: Simd>(vector: &Vector, lanes: usize) -> &[S::f64s] {
-    &vector.lanes::<S>()[..lanes]
 }

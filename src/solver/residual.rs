@@ -4,6 +4,8 @@
 //! by side. Under Rayleigh damping all have the same time constant, so together they give `R w`, with `R` the residual
 //! flexibility and `w + lag w' = f`.
 
+use std::array::from_fn;
+
 use pulp::Simd;
 
 use super::{Rows, Vector};
@@ -51,21 +53,27 @@ impl Residual {
     #[inline(always)]
     pub fn predict(&mut self, scales: &Vector) {
         let share = 2.0 * self.gain;
-        for (deformation, target) in self.deformation.iter_mut().zip(self.target.iter()) {
-            *deformation += share * (target - *deformation);
-        }
-        for (lead, scale) in self.lead.iter_mut().zip(scales.iter()) {
-            *lead = if lead.abs() < NEGLIGIBLE * scale { 0.0 } else { (1.0 - share) * *lead };
+        let lines =
+            self.deformation.lines_mut().zip(self.lead.lines_mut()).zip(self.target.lines().zip(scales.lines()));
+        for ((deformation, lead), (target, scale)) in lines {
+            let decayed = |i: usize| if lead[i].abs() < NEGLIGIBLE * scale[i] { 0.0 } else { (1.0 - share) * lead[i] };
+            (*lead, *deformation) =
+                (from_fn(decayed), from_fn(|i| deformation[i] + share * (target[i] - deformation[i])));
         }
     }
 
     /// Adds the effect of a `change` in the forces.
     #[inline(always)]
     pub fn correct<S: Simd>(&mut self, simd: S, change: &Vector) {
-        self.lead.add(simd, 1.0 - self.gain, change.lanes::<S>());
-        self.deformation.add(simd, -self.gain, self.target.lanes::<S>());
+        let gain = self.gain;
+        let lines =
+            self.deformation.lines_mut().zip(self.lead.lines_mut()).zip(self.target.lines().zip(change.lines()));
+        for ((deformation, lead), (target, change)) in lines {
+            (*lead, *deformation) =
+                (from_fn(|i| lead[i] + (1.0 - gain) * change[i]), from_fn(|i| deformation[i] - gain * target[i]));
+        }
         self.target.add_rows(simd, 1.0, &self.flexibility, change);
-        self.deformation.add(simd, self.gain, self.target.lanes::<S>());
+        self.deformation.add(simd, gain, self.target.lanes::<S>());
     }
 
     pub fn state(&mut self) -> [&mut Vector; 3] {

@@ -34,6 +34,28 @@ impl Vector {
         cast_slice_mut(&mut self.0)
     }
 
+    /// Its cache lines, on which plain arithmetic is vectorised with no loop for a remainder.
+    #[inline(always)]
+    pub(super) fn lines(&self) -> impl Iterator<Item = &[f64; LINE]> {
+        self.0.iter().map(|line| &line.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn lines_mut(&mut self) -> impl Iterator<Item = &mut [f64; LINE]> {
+        self.0.iter_mut().map(|line| &mut line.0)
+    }
+
+    /// The first `lanes`. Vectors that are cut to one length need no bounds checks in a loop over it.
+    #[inline(always)]
+    pub(super) fn cut<S: Simd>(&self, lanes: usize) -> &[S::f64s] {
+        &self.lanes::<S>()[..lanes]
+    }
+
+    #[inline(always)]
+    pub(super) fn cut_mut<S: Simd>(&mut self, lanes: usize) -> &mut [S::f64s] {
+        &mut self.lanes_mut::<S>()[..lanes]
+    }
+
     /// `self += factor * other`.
     #[inline(always)]
     pub(super) fn add<S: Simd>(&mut self, simd: S, factor: f64, other: &[S::f64s]) {

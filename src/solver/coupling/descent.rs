@@ -36,7 +36,7 @@ pub(super) fn solve(coupling: &mut Coupling, elements: &mut Elements, dt: f64) -
     coupling.forget_tangents();
     let mut descent = Descent { flows: vec![0.0; coupling.slots], coupling, elements, dt };
     for iteration in 0..MAX_ITERATIONS {
-        if descent.coupling.measure_imbalance() {
+        if descent.coupling.compare(Scalar::new())[0] {
             return Ok(descent.coupling.review(Scalar::new()));
         }
         if (iteration + 1).is_multiple_of(REFRESH) {
