@@ -153,7 +153,10 @@ def shake():
         forces.append([ops.basicForce(tag)[0] for tag, _ in members.values()])
         rotations.append([max(itertools.starmap(plastic, springs)) for _, springs in members.values()])
     peaks = np.transpose([-np.min(forces, axis=0), np.max(forces, axis=0), np.max(rotations, axis=0)])
-    return {"peak_drift_m": np.abs(history).max(axis=0).tolist(), "members": dict(zip(members, peaks.tolist(), strict=True))}
+    return {
+        "peak_drift_m": np.abs(history).max(axis=0).tolist(),
+        "members": dict(zip(members, peaks.tolist(), strict=True)),
+    }
 
 
 if __name__ == "__main__":

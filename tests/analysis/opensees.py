@@ -243,7 +243,9 @@ def shake(study, folder):
     return {
         "peak_drift_m": np.abs(drifts).max(axis=0).tolist(),
         "last_drift_m": drifts[-1].tolist(),
-        "axial_forces_n": dict(zip(model.members, np.maximum([np.max(axial, 0), -np.min(axial, 0)], 0).T.tolist(), strict=True)),
+        "axial_forces_n": dict(
+            zip(model.members, np.maximum([np.max(axial, 0), -np.min(axial, 0)], 0).T.tolist(), strict=True)
+        ),
         "peak_floor_acceleration_m_s2": np.abs(accelerations).max(axis=0).tolist(),
         "wire_peak_force_n": np.max(forces, axis=0).tolist(),
         "stress_pa": stress,

@@ -13,7 +13,18 @@ from pathlib import Path
 import numpy as np
 import shear_braces
 
-UNITS = {"m": 1, "mm": 1e-3, "t": 1e3, "s": 1, "MPa": 1e6, "GPa": 1e9, "kN": 1e3, "kN/m": 1e3, "kN/mm": 1e6, "g": 9.80665}
+UNITS = {
+    "m": 1,
+    "mm": 1e-3,
+    "t": 1e3,
+    "s": 1,
+    "MPa": 1e6,
+    "GPa": 1e9,
+    "kN": 1e3,
+    "kN/m": 1e3,
+    "kN/mm": 1e6,
+    "g": 9.80665,
+}
 STEP, QUIET = 1e-4, 120
 
 
@@ -53,8 +64,15 @@ def shake(study):
     for file in sorted(glob.glob(record["file"])):
         padded, measured = ground(file, record)
         at_rest = shear_braces.shake(building, braces, flag, shear_braces.ISOTHERMAL, padded, STEP)[1]
-        peak, _, strain, force = shear_braces.shake(building, braces, flag, shear_braces.ISOTHERMAL, padded[:measured], STEP)
-        figures = {"peak_drift_m": peak, "residual_drift_m": at_rest, "wire_peak_strain": strain, "wire_peak_force_n": force}
+        peak, _, strain, force = shear_braces.shake(
+            building, braces, flag, shear_braces.ISOTHERMAL, padded[:measured], STEP
+        )
+        figures = {
+            "peak_drift_m": peak,
+            "residual_drift_m": at_rest,
+            "wire_peak_strain": strain,
+            "wire_peak_force_n": force,
+        }
         yield {key: values.tolist() for key, values in figures.items()}
 
 
