@@ -2,7 +2,8 @@
 
 use super::{Record, Simulator};
 
-pub(crate) struct Ground<'a> {
+#[doc(hidden)]
+pub struct Ground<'a> {
     /// The record along each of the plant's axes, with the samples in a step.
     records: [Option<(&'a Record, f64)>; 2],
     scale: f64,

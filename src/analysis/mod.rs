@@ -35,7 +35,8 @@ pub use energy::Energy;
 pub use error::AnalysisError;
 pub use export::export_structure;
 pub use figures::{Change, Figures};
-pub(crate) use ground::Ground;
+#[doc(hidden)]
+pub use ground::Ground;
 pub use history::History;
 pub use incremental::{Curve, Incremental, Intensity, Level};
 pub use member_watch::MemberPeaks;

@@ -4,7 +4,8 @@
 //! This is all of the analysis that goes inside a structure's FMU.
 
 #[cfg(feature = "tool")]
-pub(crate) mod batch;
+#[doc(hidden)]
+pub mod batch;
 mod bundle;
 mod coupling;
 mod elements;

@@ -5,6 +5,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod optimum;
+mod parity;
 mod reference;
 mod rules;
 mod shards;

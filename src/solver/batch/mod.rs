@@ -4,8 +4,6 @@
 //! single precision, and extrapolates the ports' forces through a step instead of iterating them.
 
 mod group;
-#[cfg(test)]
-mod parity;
 mod wide;
 
 use std::sync::Arc;
@@ -26,7 +24,7 @@ const DYNAMIC_RANGE: f64 = 10.0;
 pub(crate) const STEPS_PER_CHECK: usize = 64;
 
 /// The peaks of one layout so far.
-pub(crate) struct BatchPeaks {
+pub struct BatchPeaks {
     /// By storey of each axis.
     pub drifts: Vec<f64>,
     /// The largest of any floor, if that is needed, and of any wire.
@@ -35,7 +33,7 @@ pub(crate) struct BatchPeaks {
 }
 
 /// A plant, cut down to some of its modes.
-pub(crate) struct Batch {
+pub struct Batch {
     plant: Arc<Plant>,
     law: Terms,
     /// The law's largest tangent.
@@ -50,7 +48,7 @@ pub(crate) struct Batch {
 
 /// The ground's acceleration along each axis, at time zero and after each step.
 #[derive(Clone, Copy)]
-pub(crate) struct Shaking<'a> {
+pub struct Shaking<'a> {
     pub step: f64,
     pub ground: &'a [[f32; 2]],
     pub needs_accelerations: bool,

@@ -2,10 +2,9 @@
 
 use approx::assert_relative_eq;
 use itertools::Itertools;
-
-use super::{Batch, Shaking};
-use crate::Study;
-use crate::analysis::{Brace, Ground, Measure, Run, Settle, prepare};
+use sma_cosim::Study;
+use sma_cosim::analysis::{Brace, Ground, Measure, Run, Settle, prepare};
+use sma_cosim::solver::batch::{Batch, Shaking};
 
 const SHEAR: &str = "kind = 'shear'\nbays_x = ['5 m']\nbays_z = []\nstoreys = ['4 m', '3.5 m']\nfloor_masses = '40 t'\n\
     storey_stiffnesses = '25000 kN/m'\nstorey_yield_shears = '300 kN'\nhardening = 0.05";
