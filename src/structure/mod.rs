@@ -182,6 +182,14 @@ impl Structure {
         };
         let cause = "need a stiffness and a strength above zero, and a `hardening` from 0 up to 1";
         InvalidValue::unless(self.hinges.iter().all(sound), "structure.hinges", cause)?;
+        let members = chain!(
+            self.feet.iter().map(|foot| foot.column),
+            self.hinges.iter().filter_map(|hinge| Some(hinge.interaction?.0))
+        );
+        let hinges = self.members.iter().flat_map(|member| chain!(member.hinges(0), member.hinges(1)));
+        let exist = members.max().is_none_or(|last| last < self.members.len())
+            && hinges.max().is_none_or(|last| last < self.hinges.len());
+        InvalidValue::unless(exist, "structure.members", "must be there for each hinge and foot that names one")?;
         let patterns = chain!(
             self.sways.iter().flat_map(|sway| chain!([&sway.influence], &sway.floors)),
             self.positions.iter().flat_map(|brace| chain!([&brace.elongation], &brace.sideways)),

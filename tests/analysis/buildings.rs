@@ -74,6 +74,33 @@ fn mistakes_in_the_members_are_named() {
 }
 
 #[test]
+fn a_search_tells_a_weak_plane_from_its_mirror_image() {
+    let best = |line: &str| {
+        let study = format!(
+            r#"[structure]
+kind = "frame"
+bays_x = ["6 m"]
+bays_z = ["6 m"]
+storeys = ["3.5 m"]
+floor_masses = "80 t"
+column = "HEB240"
+columns = [{{ at = "{line}", yield_stress = "120 MPa" }}]
+beam = "IPE450"
+steel = {{ modulus = "200 GPa", poisson = 0.3, density = "0 kg/m^3", yield_stress = "355 MPa" }}
+hinges = "columns"
+hardening = 0.03
+damping = {{ ratio = 0.02 }}
+{}"#,
+            IRREGULAR[IRREGULAR.find("[wires]").unwrap()..].replace("1, 2, 7, 8, 13, 14", "")
+        );
+        json(folder(&study).path(), &["place", "study.toml", "--wires", "2", "--pairs"])["results"][0].take()
+    };
+    let [near, far] = ["1", "2"].map(best);
+    assert_close(&[number(&near["objective_m"])], &[number(&far["objective_m"])], 1e-5);
+    assert_ne!(near["positions"], far["positions"]);
+}
+
+#[test]
 fn a_hinge_past_its_limit_fails_the_run() {
     let strict = format!("{IRREGULAR}rotation_limit = 0.002");
     assert!(failure(folder(&strict).path(), &["run", "study.toml"], 1).contains("past the limit of 0.002 rad"));

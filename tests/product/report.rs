@@ -105,7 +105,8 @@ fn a_browser_shows_and_prints_every_part() {
     json(folder.path(), &["design", "study.toml", "-o", "out"]);
     std::fs::write(folder.path().join("probed.html"), read(&folder, "out/report.html") + PROBE).unwrap();
     let saved = std::fs::read_dir(folder.path().join("out/report-plots")).unwrap().count();
-    let headings = ["Warnings", "Layout", "Response", "Histories", "Records", "Search", "Wire law", "To repeat this"];
+    let headings =
+        ["Warnings", "Layout", "Response", "Members", "Histories", "Records", "Search", "Wire law", "To repeat this"];
     for size in ["--window-size=1280,900", "--window-size=520,900"] {
         let page = chromium(&folder, &[size, "--dump-dom"]);
         let found: serde_json::Value = serde_json::from_str(page.split("FOUND").nth(1).unwrap()).unwrap();

@@ -6,13 +6,16 @@ use faer::Mat;
 use itertools::{Itertools, iproduct};
 
 use crate::analysis::{Problem, Simulator};
-use crate::structure::{Axis, GridPoint, Pattern, Structure};
+use crate::structure::{Axis, GridPoint, MemberForces, Pattern, Structure};
 
 /// Lengths, direction cosines and flexibilities that differ by less than this share are the same.
 const ROUNDING: f64 = 1e-9;
 
 /// The same for what has been through a factorisation.
 const SOLVED_ROUNDING: f64 = 1e-6;
+
+/// Members whose middles are closer than this are in the same place, m.
+const SAME_PLACE: f64 = 1e-6;
 
 /// Finds positions from their ends.
 pub(super) struct Images<'a> {
@@ -70,7 +73,24 @@ pub(super) fn mirror(simulator: &Simulator<'_>) -> Option<HashMap<usize, usize>>
     let ports: Vec<usize> = positions.iter().map(port).collect::<Option<_>>()?;
     let is_even = spans.iter().zip(spans.iter().rev()).all(|(a, b)| (a - b).abs() <= ROUNDING * a);
     let pairs = positions.iter().zip(&ports).map(|(&position, &port)| (position, positions[port]));
-    (is_even && answers_alike(simulator, &ports)).then(|| pairs.collect())
+    let is_mirrored = is_even && are_members_mirrored(structure, 2 - axis.coordinate(), spans.iter().sum());
+    (is_mirrored && answers_alike(simulator, &ports)).then(|| pairs.collect())
+}
+
+/// Whether each member is as strong and as loaded as its image `across` a plan of this `width`. The elastic answers
+/// show neither.
+fn are_members_mirrored(structure: &Structure, across: usize, width: f64) -> bool {
+    let keys = |image: bool| {
+        let key = move |member: &MemberForces| {
+            let mut middle = [0, 1, 2].map(|c| member.positions[0][c].midpoint(member.positions[1][c]));
+            middle[across] = if image { width - middle[across] } else { middle[across] };
+            let load: f64 = member.moments.as_flattened().iter().map(|moment| moment.fixed_end.abs()).sum();
+            let strengths = [member.squash_load, member.section.strong.plastic_modulus.unwrap_or(0.0), load];
+            (middle.map(|place| (place / SAME_PLACE).round() as i64), strengths.map(|size| (size as f32).to_bits()))
+        };
+        structure.members.iter().map(key).sorted()
+    };
+    keys(false).eq(keys(true))
 }
 
 /// Whether each port and its image move alike, under the ports' loads and under the ground's.
