@@ -41,8 +41,8 @@ const BRACES: usize = 4;
 pub struct Job {
     /// The study, with its law.
     pub study: Study,
-    model: Output,
-    fmu: Output,
+    /// The model file and the FMU of each law.
+    laws: Vec<[Output; 2]>,
     figures: Output,
 }
 
@@ -77,7 +77,7 @@ pub struct Summary<'a> {
     pub reduction: Option<f64>,
     /// Those of the fit, the search and both runs.
     pub warnings: Vec<String>,
-    /// The fit, as `sma calibrate` gives it.
+    /// The first fit, as `sma calibrate` gives it.
     pub calibration: Option<Value>,
     /// The search.
     pub placement: &'a Placement,
@@ -91,26 +91,31 @@ impl Job {
     /// Claims the outputs in `folder`, fits or loads the study's law, and gives it a count of braces if it has none.
     pub fn start(file: StudyFile, folder: &Path) -> Result<Self> {
         let folder = OutputFolder::claim(folder, &file.sources.files)?;
-        let (model, fmu, figures) = (folder.file("wire.toml")?, folder.file("wire.fmu")?, folder.file("report.json")?);
+        let law = |number: usize| {
+            let stem = if number == 1 { "wire".into() } else { format!("wire-{number}") };
+            Ok([folder.file(&format!("{stem}.toml"))?, folder.file(&format!("{stem}.fmu"))?])
+        };
+        let (laws, figures) = ((1..=file.models.len()).map(law).collect::<Result<_>>()?, folder.file("report.json")?);
         let mut study = Study::new(file)?;
         if study.search.wires.is_none() && study.search.drift_limit.is_none() {
             study.search.wires = Some(if study.braces.is_empty() { BRACES } else { study.braces.len() }.into());
         }
-        Ok(Self { study, model, fmu, figures })
+        Ok(Self { study, laws, figures })
     }
 
     /// Writes `wire.toml` and `wire.fmu`, runs the chosen layout through that FMU, and writes `report.json`.
+    /// A second law goes to `wire-2.toml` and `wire-2.fmu`, and so on.
     ///
     /// Someone else's FMU has no law to export, and is run as it is. If no layout may win, the structure stays bare.
     pub fn finish(self, placement: Placement) -> Result<Design> {
         let (mut study, mut files) = (self.study, Vec::new());
-        if let Some(wires) = &mut study.problem.wires
-            && let Some(model) = wires.model.model()
-        {
-            self.model.write(model.to_toml())?;
-            self.fmu.write(export_wire(model, &ExportOptions::default())?)?;
-            files.extend([self.model.path(), self.fmu.path()].map(PathBuf::from));
-            wires.model = WireModel::Fmu(Arc::new(WireFmu::open(self.fmu.path(), &Mapping::default())?));
+        let models = study.problem.wires.iter_mut().flat_map(|wires| &mut wires.models);
+        for (named, [model_file, fmu]) in models.zip(&self.laws) {
+            let Some(model) = named.model.model() else { continue };
+            model_file.write(model.to_toml())?;
+            fmu.write(export_wire(model, &ExportOptions::default())?)?;
+            files.extend([model_file.path(), fmu.path()].map(PathBuf::from));
+            named.model = WireModel::Fmu(Arc::new(WireFmu::open(fmu.path(), &Mapping::default())?));
         }
         files.push(self.figures.path().into());
         let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
@@ -131,7 +136,7 @@ impl Design {
 
     /// Those of the fit, the search and both runs.
     pub fn warnings(&self) -> Vec<String> {
-        let fit = self.study.calibration.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
+        let fit = self.study.calibrations.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
         let runs = self.comparison.warnings();
         chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
     }
@@ -148,7 +153,7 @@ impl Design {
             objective_m: braced.mean.objective_m,
             reduction: self.comparison.reduction(),
             warnings: self.warnings(),
-            calibration: self.study.calibration.as_ref().map(report::fit::json),
+            calibration: self.study.calibrations.first().map(report::fit::json),
             placement: &self.placement,
             bare,
             braced,
@@ -158,6 +163,6 @@ impl Design {
     /// Its report.
     pub fn report(&self, title: String) -> Report {
         let report = Report::new(title).comparison(&self.study.problem, &self.comparison).search(&self.placement);
-        self.study.calibration.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
+        self.study.calibrations.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{Brace, Motion, Problem, WireModel};
-use crate::calibrate::{Calibration, calibrate};
+use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
+use crate::calibrate::{self, Calibration, calibrate};
 use crate::fmu::WireFmu;
 use crate::input::study::{ModelSource, Sources, StudyFile};
 use crate::input::{Document, Kind, identify, read_model};
@@ -28,8 +28,8 @@ pub struct Study {
     pub problem: Problem,
     /// The study's own layout.
     pub braces: Vec<Brace>,
-    /// The fit of its law, if it gave tests.
-    pub calibration: Option<Calibration>,
+    /// The fit of each law that it gave tests for.
+    pub calibrations: Vec<Calibration>,
     /// How to search for a layout.
     pub search: search::Options,
     /// Motions that a search does not see, to score its choice on.
@@ -43,38 +43,52 @@ pub struct Study {
 impl Study {
     /// Reads a study, with the wire model in the file `model` or else with its own.
     pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
-        let mut file = StudyFile::read(path)?;
-        if let Some(model) = model {
-            file.model = Some(ModelSource::File(model.into()));
-            file.sources.files.push(model.into());
-        }
+        Self::of(StudyFile::read(path)?.with_model_file(model))
+    }
+
+    /// As [`new`](Self::new), or bare if `file` has neither braces nor a law.
+    pub fn of(file: StudyFile) -> Result<Self> {
         if file.has_wires() { Self::new(file) } else { Ok(Self::bare(file)) }
     }
 
-    /// Fits or loads the law that `file` names.
+    /// Fits or loads each law that `file` names.
     pub fn new(file: StudyFile) -> Result<Self> {
-        let mut calibration = None;
-        let model = match &file.model {
-            None => return Err(file.document.error("wires.model", "is needed: give a law, a file or tests").into()),
-            Some(ModelSource::Inline(law)) => Model::from(*law.clone()).into(),
-            Some(ModelSource::File(path)) if identify(path)? == Kind::Fmu => {
-                WireModel::Fmu(Arc::new(WireFmu::open(path, file.variables())?))
-            }
-            Some(ModelSource::File(path)) => read_model(path)?.into(),
-            Some(ModelSource::Tests(tests, options)) => {
-                calibration.insert(calibrate(tests, options)?).model.clone().into()
-            }
-        };
-        Ok(Self { calibration, ..Self::with_model(file, model)? })
+        if file.models.is_empty() {
+            return Err(file.document.error("wires.model", "is needed: give a law, a file or tests").into());
+        }
+        let (mut calibrations, mut models) = (Vec::new(), Vec::new());
+        for (number, source) in (1..).zip(&file.models) {
+            let model = match source {
+                ModelSource::Inline(law) => Model::from(*law.clone()).into(),
+                ModelSource::File(path) if identify(path)? == Kind::Fmu => {
+                    WireModel::Fmu(Arc::new(WireFmu::open(path, file.variables())?))
+                }
+                ModelSource::File(path) => read_model(path)?.into(),
+                ModelSource::Tests(tests, options) => {
+                    let calibration =
+                        calibrate(tests, &calibrate::Options { as_published: file.as_published, ..*options })?;
+                    let model = calibration.model.clone().into();
+                    calibrations.push(calibration);
+                    model
+                }
+            };
+            models.push(NamedModel { name: source.name(number), model });
+        }
+        Ok(Self { calibrations, ..Self::with_models(file, models)? })
     }
 
     /// Uses `model` in place of the law that `file` names.
     pub fn with_model(file: StudyFile, model: WireModel) -> Result<Self> {
-        let (wires, braces) = file.wires(model)?;
+        Self::with_models(file, vec![NamedModel { name: String::new(), model }])
+    }
+
+    fn with_models(file: StudyFile, models: Vec<NamedModel>) -> Result<Self> {
+        let (wires, braces) = file.wires(models)?;
         let mut study = Self { braces, ..Self::bare(file) };
-        if let WireModel::Fmu(fmu) = &wires.model {
-            let warnings = fmu.warnings(true, wires.rate.is_some(), wires.temperature.is_some());
-            study.sources.notes.extend(warnings.iter().map(ToString::to_string));
+        for named in &wires.models {
+            if let WireModel::Fmu(fmu) = &named.model {
+                study.sources.notes.extend(fmu.warnings(true, &wires.exposure()).iter().map(ToString::to_string));
+            }
         }
         study.problem.wires = Some(wires);
         Ok(study)
@@ -83,7 +97,7 @@ impl Study {
     /// Leaves the wires out.
     pub fn bare(file: StudyFile) -> Self {
         let StudyFile { bare, search, validation, sources, document, .. } = file;
-        Self { problem: bare, braces: Vec::new(), calibration: None, search, validation, sources, document }
+        Self { problem: bare, braces: Vec::new(), calibrations: Vec::new(), search, validation, sources, document }
     }
 
     /// Names the place in the study that is behind a refusal, where there is one.

@@ -54,7 +54,7 @@ fn set_step_get(fmu: &Fmu) -> f64 {
 fn steps(folder: &Path) {
     for law in SAFE_LAWS {
         let model = model(law);
-        let (kernel, mut state) = (model.law.kernel(model.conditions(None, None)), State::default());
+        let (kernel, mut state) = (model.kernel(&Default::default()), State::default());
         let native = per_step(|_, elongation| kernel.advance(&mut state, elongation / WIRE.length, DT).stress);
         show(&format!("set, step and get: {law}"), set_step_get(&Fmu::of(law)), Some(("the law alone", native)));
     }

@@ -28,8 +28,10 @@ const ACCELERATIONS: [[f64; 4]; 3] =
 fn main() -> Result<()> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/published_frame/study.toml");
     let folder = tempfile::tempdir()?;
-    let (net, fmu) =
-        (Study::open(&path, None)?.calibration.ok_or("the study has no tests")?.model, folder.path().join("wire.fmu"));
+    let (net, fmu) = (
+        Study::open(&path, None)?.calibrations.pop().ok_or("the study has no tests")?.model,
+        folder.path().join("wire.fmu"),
+    );
     std::fs::write(&fmu, export_wire(&net, &ExportOptions::default())?)?;
 
     let study = Study::open(&path, Some(&fmu))?;

@@ -38,7 +38,7 @@ impl Comparison {
 /// A given step is run again at half its length, to see what that changes.
 fn analyse_twice(problem: &Problem, layout: &[Brace]) -> Result<Analysis> {
     let (simulator, responses) = refine_for(problem, layout, Keep::Histories)?;
-    let changes = simulator.each_motion(|index| {
+    let changes = simulator.each_run(|index| {
         let Response { step_change, step_s, figures, .. } = &responses[index];
         let measure = Measure { axial_forces: false, ..Measure::ALL };
         let finer = || respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, measure);

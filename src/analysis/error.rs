@@ -42,12 +42,14 @@ pub enum AnalysisError {
     Unbalanced { motion: String, error: f64, step: f64, advice: &'static str },
     #[error(transparent)]
     Failed(Status),
+    #[error("no layout can be within the limits: {0}")]
+    Temperature(crate::law::Excursion),
 }
 
 impl AnalysisError {
     /// Whether the analysis was refused, rather than tried and failed.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::Step { .. } | Self::Unbalanced { .. } | Self::Failed(_))
+        !matches!(self, Self::Step { .. } | Self::Unbalanced { .. } | Self::Failed(_) | Self::Temperature(_))
     }
 
     pub(super) fn unless_plausible(what: &'static str, values: &[f64]) -> Result<(), Self> {

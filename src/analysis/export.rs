@@ -10,9 +10,9 @@ use crate::solver::Plant;
 /// forces out. It has the modes and the step that suit the problem's motions.
 pub fn export_structure(problem: &Problem, layout: &[Brace], options: &ExportOptions) -> Result<Vec<u8>> {
     let wires = problem.wires.as_ref().filter(|_| !layout.is_empty()).map(|wires| {
-        let model = wires.model.model().ok_or(ExportError::ForeignWire)?.clone();
-        let (rate, temperature, strain_limit) = (wires.rate, wires.temperature, wires.strain_limit);
-        Ok::<_, ExportError>(Bracing { rate, temperature, strain_limit, model })
+        let Ok([case]) = <[_; 1]>::try_from(wires.cases()) else { return Err(ExportError::Envelope) };
+        let model = case.model.model().ok_or(ExportError::ForeignWire)?.clone();
+        Ok(Bracing { exposure: case.exposure, strain_limit: wires.strain_limit, model })
     });
     let wires = wires.transpose()?;
     let simulator = refine_for(problem, layout, Keep::Peaks)?.0;

@@ -32,6 +32,8 @@ pub struct Figures {
     pub wire_peak_force_n: Vec<f64>,
     /// By wire position: the work done on it.
     pub wire_energy_j: Vec<f64>,
+    /// By wire position. Empty for an FMU that does not give it.
+    pub wire_peak_temperature_k: Vec<f64>,
     /// The energy balance's error at the end, as a share of the largest input.
     pub energy_error: f64,
 }
@@ -99,6 +101,7 @@ impl Figures {
             &mut envelope.wire_peak_strain,
             &mut envelope.wire_peak_force_n,
             &mut envelope.wire_energy_j,
+            &mut envelope.wire_peak_temperature_k,
         ] {
             *list = vec![largest(list)];
         }
@@ -167,6 +170,7 @@ impl Figures {
             wire_peak_strain: each(|f| &f.wire_peak_strain),
             wire_peak_force_n: each(|f| &f.wire_peak_force_n),
             wire_energy_j: each(|f| &f.wire_energy_j),
+            wire_peak_temperature_k: each(|f| &f.wire_peak_temperature_k),
             energy_error: one(&|f| f.energy_error),
         }
     }

@@ -11,9 +11,9 @@ pub struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    /// The motion of this index, at this step.
+    /// The motion of the run of this index, at this step.
     pub fn new(simulator: &'a Simulator, index: usize, step: f64) -> Self {
-        let motion = &simulator.problem.motions[index];
+        let motion = simulator.motion(index);
         let record =
             |place: usize| motion.along(*simulator.axes.get(place)?).map(|record| (record, step / record.step));
         Self { records: [0, 1].map(record), scale: motion.scale, steps: motion.steps(step) }

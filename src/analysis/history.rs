@@ -23,6 +23,8 @@ pub struct History {
     pub strains: Vec<Vec<f64>>,
     /// By wire position.
     pub forces: Vec<Vec<f64>>,
+    /// By wire position. Empty for an FMU that does not give them.
+    pub temperatures: Vec<Vec<f64>>,
     /// The balance so far.
     pub energies: Vec<Energy>,
 }
@@ -30,7 +32,8 @@ pub struct History {
 impl History {
     /// Every how many steps one is kept.
     pub(super) fn stride(stepper: &Stepper, steps: usize) -> usize {
-        let columns = 7 + 2 * (stepper.ground().len() + stepper.drifts().len() + stepper.braces().len());
+        let columns =
+            7 + 2 * (stepper.ground().len() + stepper.drifts().len() + stepper.braces().len()) + stepper.braces().len();
         columns.saturating_mul(steps).div_ceil(MAX_VALUES).max(1)
     }
 
@@ -43,6 +46,7 @@ impl History {
         append(&mut self.accelerations, readings.accelerations.iter().copied());
         append(&mut self.strains, wires.map(|(installed, state)| installed.wire.strain(state.elongation)));
         append(&mut self.forces, stepper.wires().map(|state| state.force));
+        append(&mut self.temperatures, stepper.wires().map(|state| state.temperature).filter(|&kelvin| kelvin > 0.0));
         self.energies.push(energy);
     }
 }

@@ -64,9 +64,9 @@ pub struct Curve {
 pub struct Incremental {
     /// What the intensities measure.
     pub intensity: Intensity,
-    /// The median over the motions, at each intensity.
+    /// The median over the motions, at each intensity. In an envelope, each figure is that of its worst case.
     pub median: Vec<Level>,
-    /// One for each motion.
+    /// One for each motion, case by case.
     pub records: Vec<Curve>,
     /// What the user should know before trusting it.
     pub warnings: Vec<Warning>,
@@ -95,10 +95,27 @@ impl Incremental {
         };
         let ladder = Problem { motions: iproduct!(&units, levels).map(scaled).collect(), ..problem.clone() };
         let analysis = ladder.analyse_braces(layout, Keep::Peaks)?;
-        let curves = problem.motions.iter().zip(analysis.records.chunks(levels.len().max(1)));
+        let curves = problem.motions.iter().cycle().zip(analysis.records.chunks(levels.len().max(1)));
         let records: Vec<_> = curves.map(|(motion, responses)| curve(motion, levels, responses)).collect();
-        let median = levels.iter().enumerate().map(|(index, &level)| median_level(&records, index, level)).collect();
+        let median = levels.iter().enumerate().filter_map(|(index, &level)| {
+            let cases = records.chunks(problem.motions.len()).map(|curves| median_level(curves, index, level));
+            cases.reduce(Level::max)
+        });
+        let median = median.collect();
         Ok(Incremental { intensity, median, records, warnings: analysis.warnings })
+    }
+}
+
+impl Level {
+    fn max(self, other: Self) -> Self {
+        Self {
+            intensity_m_s2: self.intensity_m_s2,
+            status: self.status.max(other.status),
+            peak_drift_ratio: self.peak_drift_ratio.max(other.peak_drift_ratio),
+            residual_drift_ratio: self.residual_drift_ratio.max(other.residual_drift_ratio),
+            peak_floor_acceleration_m_s2: self.peak_floor_acceleration_m_s2.max(other.peak_floor_acceleration_m_s2),
+            wire_peak_strain: self.wire_peak_strain.max(other.wire_peak_strain),
+        }
     }
 }
 
@@ -113,7 +130,11 @@ fn curve(motion: &Motion, intensities: &[f64], responses: &[Response]) -> Curve 
     };
     let levels: Vec<_> = intensities.iter().zip(responses).map(level).collect();
     let collapses = levels.iter().filter(|level| level.status == Status::Collapsed).map(|level| level.intensity_m_s2);
-    Curve { name: motion.name.clone(), collapse_intensity_m_s2: collapses.reduce(f64::min), levels }
+    let name = match responses.first().filter(|response| !response.case.is_empty()) {
+        Some(response) => format!("{} ({})", motion.name, response.case),
+        None => motion.name.clone(),
+    };
+    Curve { name, collapse_intensity_m_s2: collapses.reduce(f64::min), levels }
 }
 
 fn median_level(curves: &[Curve], index: usize, intensity_m_s2: f64) -> Level {

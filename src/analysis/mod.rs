@@ -4,6 +4,7 @@
 //! step and the modes checked. [`prepare`] does the checks once, for shaking many.
 
 mod brace;
+mod case;
 mod comparison;
 mod energy;
 mod error;
@@ -30,6 +31,7 @@ mod warnings;
 mod wires;
 
 pub use brace::Brace;
+pub use case::{Case, CaseResult};
 pub use comparison::Comparison;
 pub use energy::Energy;
 pub use error::AnalysisError;
@@ -53,4 +55,4 @@ pub use scaling::{DesignSpectrum, GroundType, Scaling, Target, TargetFit};
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
 pub use warnings::{RecordWarning, StepDoubt, Warning};
-pub use wires::{Link, WireModel, Wires};
+pub use wires::{Link, NamedModel, WireModel, Wires};

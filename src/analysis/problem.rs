@@ -44,7 +44,7 @@ pub struct Settings {
     pub rotation_limit: Option<f64>,
 }
 
-/// Is told, now and then, the index of a motion and the share of a run under it that is done. A motion is run more than
+/// Is told, now and then, the index of a run and the share of it that is done. A motion is run more than
 /// once while its step and the modes are chosen, and motions run side by side.
 pub type Progress = dyn Fn(usize, f64) + Send + Sync;
 
@@ -155,7 +155,8 @@ impl Problem {
         self.check_layout(layout)?;
         if !positions.is_empty() {
             let wires = self.wires.as_ref().ok_or(AnalysisError::NoWires)?;
-            wires.model.model().map(Model::fit_for_structures).transpose()?;
+            let laws = wires.models.iter().filter_map(|named| named.model.model());
+            laws.filter(|_| !wires.as_published).try_for_each(Model::fit_for_structures)?;
         }
         let step = self.settings.step.unwrap_or(0.0);
         let longest = |motion: &Motion| motion.duration.min(motion.sampling().max(LONGEST_STEP));
@@ -197,7 +198,7 @@ impl Problem {
 
     /// Whether the wires of `layout` can be iterated to equilibrium.
     pub(super) fn iterates(&self, layout: &[Brace]) -> bool {
-        layout.is_empty() || self.wires.as_ref().is_none_or(|wires| wires.model.rolls_back())
+        layout.is_empty() || self.wires.as_ref().is_none_or(Wires::rolls_back)
     }
 
     pub(super) fn exact_chord(&self) -> bool {

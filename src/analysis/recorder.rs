@@ -29,7 +29,7 @@ struct Recorder {
     history: Option<(History, usize)>,
 }
 
-/// Shakes `layout` with the motion of this index, and gives all of its figures that `measure` asks for.
+/// Shakes `layout` in the run of this index, and gives all of its figures that `measure` asks for.
 pub fn respond(
     simulator: &Simulator,
     layout: &[Brace],
@@ -38,7 +38,7 @@ pub fn respond(
     keep: Keep,
     measure: Measure,
 ) -> Result<Response> {
-    let (motion, mut run) = (&simulator.problem.motions[index], Run::start(simulator, layout, index, step, measure)?);
+    let (motion, mut run) = (simulator.motion(index), Run::start(simulator, layout, index, step, measure)?);
     let ports: Vec<_> = run.stepper().loaded_ports().collect();
     let mut recorder = Recorder::new(run.stepper());
     if keep == Keep::Histories {
@@ -50,10 +50,16 @@ pub fn respond(
         recorder.watch(&run);
     }
     let (energy, energy_error) = (recorder.ledger.energy(run.stepper()), recorder.ledger.error(run.stepper()));
+    let strain_steps =
+        run.stepper().braces().zip(run.stepper().wires()).map(|(brace, wire)| wire.peak_increment / brace.wire.length);
+    let peak_strain_step = strain_steps.fold(0.0, f64::max);
+    let case = simulator.case(index).map(|case| case.name.clone()).unwrap_or_default();
     let outcome = run.finish()?;
     let (figures, collapsed) = (figures(&outcome, &simulator.plant, energy_error), outcome.status == Status::Collapsed);
     Ok(Response {
-        name: motion.name.clone(),
+        name: if case.is_empty() { motion.name.clone() } else { format!("{} ({case})", motion.name) },
+        case,
+        peak_strain_step,
         scale: motion.scale,
         step_s: step,
         status: outcome.status,
@@ -124,6 +130,11 @@ fn figures(Outcome { peaks, wires, residual_drifts, .. }: &Outcome, plant: &Plan
         wire_peak_strain: wires.iter().map(|wire| wire.peak_strain).collect(),
         wire_peak_force_n: wires.iter().map(|wire| wire.peak_force).collect(),
         wire_energy_j: wires.iter().map(|wire| wire.work).collect(),
+        wire_peak_temperature_k: wires
+            .iter()
+            .map(|wire| wire.peak_temperature)
+            .filter(|&kelvin| kelvin > 0.0)
+            .collect(),
         energy_error,
     }
 }

@@ -98,14 +98,12 @@ impl<'a> Refinement<'a, '_> {
             reduction.grow()?;
             let larger = Simulator::new(problem, factor.clone(), reduction.reduced()?, positions);
             let responses =
-                larger.each_motion(|index| respond(&larger, layout, index, steps[index], keep, Measure::ALL))?;
+                larger.each_run(|index| respond(&larger, layout, index, steps[index], keep, Measure::ALL))?;
             Ok((larger, responses))
         };
         // With a given step, the first two sets of modes are run side by side.
         let (settled, mut ahead) = match self.given_step().filter(|_| !simulator.reduced.complete) {
-            Some(step) => {
-                rayon::join(|| self.settle_steps(&simulator), || Some(grow(vec![step; problem.motions.len()])))
-            }
+            Some(step) => rayon::join(|| self.settle_steps(&simulator), || Some(grow(vec![step; simulator.runs()]))),
             None => (self.settle_steps(&simulator), None),
         };
         let (steps, mut responses): (Vec<_>, Vec<_>) = settled?.into_iter().unzip();
@@ -142,16 +140,16 @@ impl<'a> Refinement<'a, '_> {
         respond(simulator, self.layout, index, step, keep, Measure { axial_forces: may_be_last, ..Measure::ALL })
     }
 
-    /// For each motion, the longest step that is fine enough, and the best response.
+    /// For each run, the longest step that is fine enough, and the best response.
     fn settle_steps(&self, simulator: &Simulator) -> Result<Vec<(f64, Response)>> {
-        simulator.each_motion(|index| match self.given_step() {
+        simulator.each_run(|index| match self.given_step() {
             Some(step) => Ok((step, self.respond(simulator, index, step, true)?)),
             None => self.halve_until_settled(simulator, index),
         })
     }
 
     fn halve_until_settled(&self, simulator: &Simulator, index: usize) -> Result<(f64, Response)> {
-        let (motion, is_given) = (&self.problem.motions[index], self.problem.settings.step.is_some());
+        let (motion, is_given) = (simulator.motion(index), self.problem.settings.step.is_some());
         let is_balanced = |response: &Response| self.iterates() || response.figures.energy_error <= ENERGY_TOLERANCE;
         let mut step = first_step(simulator, motion);
         let mut rough = self.respond(simulator, index, step, is_given);

@@ -18,7 +18,7 @@ pub enum Keep {
 
 /// How a run ended, from the best to the worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, thiserror::Error)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Within every limit.
     #[default]
@@ -30,6 +30,12 @@ pub enum Status {
     /// A wire broke.
     #[error("a wire ruptured")]
     Ruptured,
+    /// The wires' lower plateau lies below zero stress.
+    #[error("the wires are too cold to re-centre")]
+    TooCold,
+    /// The wires' upper plateau lies where they would yield.
+    #[error("the wires are hot enough to slip")]
+    TooHot,
     /// A member passed its axial capacity or a hinge its rotation limit, and was taken to carry on.
     #[error("a member was overloaded")]
     Overloaded,
@@ -48,8 +54,14 @@ impl Status {
 /// One layout under one motion.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Response {
-    /// The motion.
+    /// The motion, and in an envelope the case too.
     pub name: String,
+    /// The case, in an envelope.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub case: String,
+    /// The largest change of any wire's strain in one step.
+    #[serde(skip)]
+    pub peak_strain_step: f64,
     /// Its scale factor.
     pub scale: f64,
     /// The time step.

@@ -10,10 +10,11 @@ use super::members::{check_braces, check_feet, check_members};
 use super::refine::refine_for;
 use super::warnings::find_warnings;
 use super::{
-    Brace, BraceCheck, Change, Figures, FootCheck, Keep, MemberCheck, Problem, Response, Simulator, Status, TargetFit,
-    Warning,
+    Brace, BraceCheck, CaseResult, Change, Figures, FootCheck, Keep, MemberCheck, Problem, Response, Simulator, Status,
+    TargetFit, Warning,
 };
 use crate::Result;
+use crate::law::HeatSummary;
 use crate::structure::MemberStress;
 
 /// How many periods an analysis gives for each axis that is shaken.
@@ -30,7 +31,7 @@ pub struct Analysis {
     pub axes: Vec<String>,
     /// The storeys' names, in the order of the figures by storey.
     pub storeys: Vec<String>,
-    /// The mean of each figure over the records.
+    /// The mean of each figure over the records. In an envelope, it is that of the worst case for the figure.
     #[serde(flatten)]
     pub mean: Figures,
     /// The median of each.
@@ -62,7 +63,16 @@ pub struct Analysis {
     /// What the last growth of the modes changed, unless all were kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truncation: Option<Change>,
-    /// Each record's response.
+    /// The constants of the wires' heat, in the case that governs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heat: Option<HeatSummary>,
+    /// In an envelope: the case that ends worst, or else that with the largest sum of peak drifts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub governing_case: Option<String>,
+    /// In an envelope: each case's statistics.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<CaseResult>,
+    /// Each record's response, case by case.
     pub records: Vec<Response>,
     /// What the user should know before trusting it.
     pub warnings: Vec<Warning>,
@@ -86,9 +96,14 @@ impl Problem {
 impl Analysis {
     pub(super) fn new(simulator: &Simulator, layout: &[Brace], mut records: Vec<Response>) -> Self {
         let members = check_members(simulator, &mut records);
-        let suite: Vec<_> = records.iter().map(|response| &response.figures).collect();
+        let suites = records.chunks(simulator.problem.motions.len()).enumerate();
+        let cases = suites.map(|(index, suite)| CaseResult::new(simulator.cases.get(index), suite)).collect_vec();
+        let governing =
+            cases.iter().max_by(|a, b| a.status.cmp(&b.status).then(a.mean.objective_m.total_cmp(&b.mean.objective_m)));
+        let over_cases =
+            |figures: fn(&CaseResult) -> &Figures| Figures::worst(&cases.iter().map(figures).collect_vec());
         let stresses = records.iter().filter_map(|response| response.member_stress.as_ref());
-        let (plant, worst) = (&simulator.plant, Figures::worst(&suite));
+        let (plant, worst) = (&simulator.plant, over_cases(|case| &case.worst));
         let first_modes = simulator.reduced.excited.iter().take(PERIODS_PER_AXIS * plant.axes.len());
         let omega = |mode: usize| simulator.reduced.stiffness[mode].sqrt();
         let mut analysis = Analysis {
@@ -96,8 +111,8 @@ impl Analysis {
             positions: positions_of(layout),
             axes: plant.axes.clone(),
             storeys: plant.storeys(),
-            mean: Figures::mean(&suite),
-            median: Figures::median(&suite),
+            mean: over_cases(|case| &case.mean),
+            median: over_cases(|case| &case.median),
             braces: check_braces(simulator, layout, [&worst.wire_peak_strain, &worst.wire_peak_force_n]),
             worst,
             member_stress: stresses.max_by(|a, b| a.usage().total_cmp(&b.usage())).cloned(),
@@ -116,10 +131,13 @@ impl Analysis {
             step_s: records.iter().map(|record| record.step_s).fold(f64::INFINITY, f64::min),
             modes: simulator.reduced.stiffness.len(),
             truncation: simulator.truncation,
+            heat: governing.and_then(|case| case.heat.clone()),
+            governing_case: governing.filter(|_| cases.len() > 1).map(|case| case.name.clone()),
+            cases: if cases.len() > 1 { cases } else { Vec::new() },
             records,
             warnings: Vec::new(),
         };
-        analysis.warnings = find_warnings(&analysis, simulator.problem);
+        analysis.warnings = find_warnings(&analysis, simulator);
         analysis
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::member_watch::{MemberPeaks, MemberWatch};
-use super::{AnalysisError, Brace, Ground, MAX_STEPS, Motion, Simulator, Status};
+use super::{AnalysisError, Brace, Case, Ground, MAX_STEPS, Motion, Simulator, Status};
 use crate::Result;
 use crate::solver::{Readings, Stepper, WireState};
 
@@ -79,7 +79,7 @@ pub struct Run<'a> {
     simulator: &'a Simulator<'a>,
     motion: &'a Motion,
     ground: Ground<'a>,
-    /// The motion's index.
+    /// The run's index.
     index: usize,
     measure: Measure,
     stepper: Stepper,
@@ -96,7 +96,7 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Starts to shake `layout` with the motion of this index.
+    /// Starts to shake `layout` in the run of this index.
     pub fn start(
         simulator: &'a Simulator,
         layout: &[Brace],
@@ -104,14 +104,14 @@ impl<'a> Run<'a> {
         step: f64,
         measure: Measure,
     ) -> Result<Self> {
-        let (plant, motion) = (&simulator.plant, &simulator.problem.motions[index]);
+        let (plant, motion) = (&simulator.plant, simulator.motion(index));
         let steps = motion.steps(step);
         if steps > MAX_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
         }
         let zeros = vec![0.0; plant.floors.count()];
         let heights = plant.heights.iter().cycle().take(zeros.len());
-        let stepper = simulator.stepper(layout, step)?;
+        let stepper = simulator.stepper(layout, index, step)?;
         let mut run = Run {
             simulator,
             motion,
@@ -187,7 +187,9 @@ impl<'a> Run<'a> {
     pub fn finish(mut self) -> Result<Outcome> {
         let (plant, whole) = (self.stepper.plant(), self.motion.is_whole());
         let wires = self.simulator.problem.wires.as_ref().filter(|_| self.stepper.braces().len() > 0);
-        let go_slack = wires.is_none_or(|wires| wires.prestrain == 0.0 && wires.model.model().is_some());
+        let case = wires.and(self.simulator.case(self.index));
+        let is_safe = case.is_none_or(|case| case.model.model().is_some_and(|model| model.law.is_safe()));
+        let go_slack = is_safe && wires.is_none_or(|wires| wires.prestrain == 0.0);
         let recentres = plant.hinges.is_empty() && go_slack;
         let peaks_of =
             |stepper: &Stepper| (stepper.wires().copied().collect::<Vec<_>>(), stepper.plastic_peaks().to_vec());
@@ -203,7 +205,7 @@ impl<'a> Run<'a> {
         let status = match self.peaks.collapse_time {
             Some(_) => Status::Collapsed,
             None if members.is_overloaded(&problem.structure, problem.rotation_limit()) => Status::Overloaded,
-            None => self.simulator.wire_status(strain),
+            None => self.simulator.wire_status(strain).max(case.map_or(Status::Ok, Case::status)),
         };
         Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, members })
     }

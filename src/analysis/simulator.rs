@@ -9,13 +9,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::plant::plant;
-use super::wires::SourceFactory;
-use super::{AnalysisError, Brace, Change, Problem, Status, Wires};
+use super::{AnalysisError, Brace, Case, Change, Motion, Problem, Status, WireModel, Wires};
 use crate::Result;
 use crate::solver::{Installed, Plant, Stepper};
 use crate::structure::{Axis, Factor, Reduced};
 
 /// A [`Problem`] made ready to shake. [`prepare`](super::prepare) makes one.
+///
+/// Its *runs* are each motion in the first case, then each in the second, and so on.
 pub struct Simulator<'a> {
     /// The problem.
     pub problem: &'a Problem,
@@ -25,13 +26,14 @@ pub struct Simulator<'a> {
     pub plant: Arc<Plant>,
     /// The positions that a layout may use.
     pub positions: Vec<usize>,
-    /// The time step for each motion.
+    /// The time step for each run.
     pub steps: Vec<f64>,
     /// What the last growth of the modes changed. None if every mode is kept.
     pub truncation: Option<Change>,
     pub(super) axes: Vec<Axis>,
     factor: Arc<Factor>,
-    sources: Option<SourceFactory<'a>>,
+    /// The cases of the wires' envelope. There are none where there are no positions.
+    pub cases: Vec<Case>,
 }
 
 impl<'a> Simulator<'a> {
@@ -46,8 +48,23 @@ impl<'a> Simulator<'a> {
             truncation: None,
             axes: problem.axes(),
             factor,
-            sources: problem.wires.as_ref().map(Wires::source_factory),
+            cases: problem.wires.iter().filter(|_| !positions.is_empty()).flat_map(Wires::cases).collect(),
         }
+    }
+
+    /// How many runs make up an analysis.
+    pub fn runs(&self) -> usize {
+        self.problem.motions.len() * self.cases.len().max(1)
+    }
+
+    /// The motion of the run of this index.
+    pub fn motion(&self, run: usize) -> &'a Motion {
+        &self.problem.motions[run % self.problem.motions.len()]
+    }
+
+    /// The case of the run of this index.
+    pub fn case(&self, run: usize) -> Option<&Case> {
+        self.cases.get(run / self.problem.motions.len())
     }
 
     /// `layout` as the solver takes it. A brace that comes several times in a row becomes one, that much larger.
@@ -70,14 +87,13 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// Runs `job` for the index of each motion. A single motion is not worth starting threads for.
-    pub(super) fn each_motion<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
-        let motions = &self.problem.motions;
-        match motions.len() {
+    /// Runs `job` for the index of each run. A single one is not worth starting threads for.
+    pub(super) fn each_run<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
+        match self.runs() {
             1 => Ok(vec![job(0)?]),
             count => {
                 // The longest go first, so that no thread is left alone with one at the end.
-                let samples = |&index: &usize| Reverse(motions[index].steps(motions[index].sampling()));
+                let samples = |&index: &usize| Reverse(self.motion(index).steps(self.motion(index).sampling()));
                 let mut results: Vec<_> =
                     (0..count).sorted_by_key(samples).par_bridge().map(|index| (index, job(index))).collect();
                 results.sort_by_key(|&(index, _)| index);
@@ -88,7 +104,8 @@ impl<'a> Simulator<'a> {
 
     /// Whether the step may change within a run. An FMU may take only one length, and a scheme be unstable at a longer.
     pub(super) fn takes_any_step(&self) -> bool {
-        self.plant.newmark.stable_step(1.0).is_infinite() && !matches!(self.sources, Some(SourceFactory::Fmu(..)))
+        let has_fmu = self.cases.iter().any(|case| matches!(case.model, WireModel::Fmu(_)));
+        self.plant.newmark.stable_step(1.0).is_infinite() && !has_fmu
     }
 
     /// The bare structure's longest period that the shaking excites.
@@ -97,8 +114,8 @@ impl<'a> Simulator<'a> {
     }
 
     /// The structure at rest with `layout`.
-    pub(super) fn stepper(&self, layout: &[Brace], step: f64) -> Result<Stepper> {
-        let source = |wire: &_| self.sources.as_ref().ok_or(AnalysisError::NoWires)?.make(wire);
+    pub(super) fn stepper(&self, layout: &[Brace], run: usize, step: f64) -> Result<Stepper> {
+        let source = |wire: &_| self.case(run).ok_or(AnalysisError::NoWires)?.source(wire);
         Stepper::new(self.plant.clone(), &self.install(layout)?, step, source)
     }
 

@@ -7,7 +7,8 @@ use serde::{Serialize, Serializer};
 
 use super::members::LOWEST_YIELD_STRESS;
 use super::refine::{DOUBLING_TOLERANCE, ENERGY_TOLERANCE, MODE_TOLERANCE};
-use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Status, TargetFit};
+use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Simulator, Status, TargetFit};
+use crate::law::{Excursion, Hazard};
 use crate::structure::MemberStress;
 
 /// The change on halving the step that is worth a warning.
@@ -46,7 +47,19 @@ pub enum Warning {
     #[error("the peaks have not settled with {modes} modes: the last ones changed {change}")]
     ModesUnsettled { modes: usize, change: Change },
     #[error(transparent)]
-    Law(crate::law::Excursion),
+    Law(Excursion),
+    #[error("{case}: {excursion}")]
+    Case { case: String, excursion: Excursion },
+    #[error(
+        "the `{law}` law holds only near its tests: its strain rate reaches {rate:.1e} /s, {:.0} times the tested \
+         {tested_rate:.1e} /s{}",
+        rate / tested_rate,
+        spacing.map_or_else(String::new, |[reached, tested]| format!(
+            ", and its steps of strain run from none to {:.4} %, against a tested spacing of {:.4} %",
+            100.0 * reached, 100.0 * tested
+        ))
+    )]
+    AsPublished { law: &'static str, rate: f64, tested_rate: f64, spacing: Option<[f64; 2]> },
 }
 
 /// A [`Warning`] about the run under one record.
@@ -100,12 +113,13 @@ impl From<&Warning> for String {
     }
 }
 
-pub(super) fn find_warnings(analysis: &Analysis, problem: &Problem) -> Vec<Warning> {
+pub(super) fn find_warnings(analysis: &Analysis, simulator: &Simulator) -> Vec<Warning> {
+    let problem = simulator.problem;
     let is_prestrained =
         !analysis.positions.is_empty() && problem.wires.as_ref().is_some_and(|wires| wires.prestrain > 0.0);
     let at_start = if is_prestrained { Warning::PrestrainYields } else { Warning::GravityYields };
     let at_start = analysis.records.iter().any(|response| response.yields_at_start).then_some(at_start);
-    let each_record = analysis.records.iter().zip(&problem.motions).flat_map(|(response, motion)| {
+    let each_record = analysis.records.iter().zip(problem.motions.iter().cycle()).flat_map(|(response, motion)| {
         let error = response.figures.energy_error;
         let warnings = chain!(
             overloads(problem, response),
@@ -123,19 +137,34 @@ pub(super) fn find_warnings(analysis: &Analysis, problem: &Problem) -> Vec<Warni
         each_record,
         yielded.map(|peak| Warning::MemberYields { peak }),
         unsettled.map(|change| Warning::ModesUnsettled { modes: analysis.modes, change }),
-        excursions(analysis, problem),
+        excursions(analysis, simulator),
     )
     .collect()
 }
 
-fn excursions(analysis: &Analysis, problem: &Problem) -> Vec<Warning> {
-    let strains = analysis.records.iter().map(|response| response.figures.largest_strain());
-    let strain = strains.filter(|strain| strain.is_finite()).fold(0.0, f64::max);
-    let wires = problem.wires.as_ref().filter(|_| !analysis.positions.is_empty());
-    let Some((wires, model)) = wires.and_then(|wires| Some((wires, wires.model.model()?))) else {
-        return Vec::new();
-    };
-    model.excursions(strain, model.conditions(wires.rate, wires.temperature)).into_iter().map(Warning::Law).collect()
+fn excursions(analysis: &Analysis, simulator: &Simulator) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for (case, records) in simulator.cases.iter().zip(analysis.records.chunks(simulator.problem.motions.len())) {
+        let Some((model, conditions)) = case.model.model().zip(case.conditions()) else { continue };
+        let largest = |figure: fn(&Response) -> f64| {
+            records.iter().map(figure).filter(|value| value.is_finite()).fold(0.0, f64::max)
+        };
+        let excursions = model.excursions(largest(|response| response.figures.largest_strain()), conditions);
+        warnings.extend(excursions.into_iter().map(|excursion| match case.name.is_empty() {
+            true => Warning::Law(excursion),
+            false => Warning::Case { case: case.name.clone(), excursion },
+        }));
+        warnings.extend(model.law.hazard().map(|hazard| Warning::AsPublished {
+            law: model.law.name(),
+            rate: largest(|response| response.peak_strain_step / response.step_s),
+            tested_rate: model.conditions(None, None).rate,
+            spacing: match hazard {
+                Hazard::SampleSpacing(tested) => Some([largest(|response| response.peak_strain_step), tested]),
+                Hazard::Viscosity(_) => None,
+            },
+        }));
+    }
+    warnings
 }
 
 fn overloads(problem: &Problem, response: &Response) -> impl Iterator<Item = RecordWarning> {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Brace;
+use crate::InvalidValue;
 use crate::fmu::WireFmu;
-use crate::law::{Kernel, Model, Wire};
-use crate::solver::{Installed, WireSource};
-use crate::{InvalidValue, Result};
+use crate::law::{Exposure, Model, Wire};
+use crate::solver::Installed;
 
 /// Where a wire's force comes from.
 #[derive(Clone)]
@@ -38,6 +38,15 @@ impl From<Model> for WireModel {
     fn from(model: Model) -> Self {
         Self::Native(Arc::new(model))
     }
+}
+
+/// One of the wires' models.
+#[derive(Clone)]
+pub struct NamedModel {
+    /// What results call it, where there are several.
+    pub name: String,
+    /// The law.
+    pub model: WireModel,
 }
 
 /// The rest of a brace, which is in series with its wires.
@@ -82,9 +91,9 @@ impl Default for Link {
 /// What all braces have in common, in SI.
 #[derive(Clone, Serialize)]
 pub struct Wires {
-    /// The law.
+    /// The law, or several that every limit must hold for.
     #[serde(skip)]
-    pub model: WireModel,
+    pub models: Vec<NamedModel>,
     /// Of one wire.
     pub diameter: f64,
     /// How many lie side by side in a brace of the default size.
@@ -97,10 +106,16 @@ pub struct Wires {
     pub prestrain: f64,
     /// The elongation that a brace takes up before its wires feel any.
     pub slack: f64,
-    /// The strain rate that the law holds through a run. By default the fastest tested.
+    /// The strain rate that the law holds through a run, for what heat does not explain. By default the fastest tested.
     pub rate: Option<f64>,
-    /// By default that of the calibration.
-    pub temperature: Option<f64>,
+    /// Those of the air, at each of which every limit must hold. With none, it is that of the calibration.
+    pub temperatures: Vec<f64>,
+    /// From the wires to the air. By default that of still air.
+    pub convection: Option<f64>,
+    /// Whether wires whose law has a slope heat themselves.
+    pub self_heating: bool,
+    /// Whether a law as published is shaken, though it is not safe.
+    pub as_published: bool,
     /// A run that passes this strain has failed.
     pub strain_limit: f64,
     /// The strain at which a wire breaks and carries nothing more.
@@ -112,10 +127,15 @@ pub struct Wires {
 impl Wires {
     /// One wire of this diameter, as long as its brace and just taut, with its model's strain limit.
     pub fn new(model: impl Into<WireModel>, diameter: f64) -> Self {
-        let model = model.into();
+        Self::of_models(vec![NamedModel { name: String::new(), model: model.into() }], diameter)
+    }
+
+    /// The same for an envelope of `models`, with the least of their strain limits.
+    pub fn of_models(models: Vec<NamedModel>, diameter: f64) -> Self {
+        let limits = models.iter().filter_map(|named| named.model.model()).map(Model::strain_limit);
         Self {
-            strain_limit: model.model().map_or(Model::MAX_STRAIN_LIMIT, Model::strain_limit),
-            model,
+            strain_limit: limits.fold(Model::MAX_STRAIN_LIMIT, f64::min),
+            models,
             diameter,
             count: 1.0,
             length: None,
@@ -123,7 +143,10 @@ impl Wires {
             prestrain: 0.0,
             slack: 0.0,
             rate: None,
-            temperature: None,
+            temperatures: Vec::new(),
+            convection: None,
+            self_heating: true,
+            as_published: false,
             rupture_strain: None,
             exact_chord: false,
         }
@@ -143,13 +166,15 @@ impl Wires {
             (link[0], "wires.link"),
             (link[1], "wires.link"),
             (self.rate, "wires.rate"),
-            (self.temperature, "wires.temperature"),
+            (self.convection, "wires.convection"),
             (Some(self.strain_limit), "wires.strain_limit"),
             (self.rupture_strain, "wires.rupture_strain"),
         ];
         for (size, key) in sizes {
             size.map_or(Ok(()), |size| InvalidValue::unless_positive(size, key))?;
         }
+        self.temperatures.iter().try_for_each(|&kelvin| InvalidValue::unless_positive(kelvin, "wires.temperature"))?;
+        InvalidValue::unless(!self.models.is_empty(), "wires.model", "needs at least one model")?;
         let limit = self.rupture_strain.unwrap_or(1.0).min(self.strain_limit);
         let cause = format_args!("must be from zero up to the wire's strain limit, {limit}, and is {}", self.prestrain);
         InvalidValue::unless((0.0..limit).contains(&self.prestrain), "wires.prestrain", cause)?;
@@ -182,31 +207,15 @@ impl Wires {
         }
     }
 
-    /// The law made ready, once for all wires.
-    pub(super) fn source_factory(&self) -> SourceFactory<'_> {
-        match &self.model {
-            WireModel::Native(model) => {
-                SourceFactory::Native(Arc::new(model.law.kernel(model.conditions(self.rate, self.temperature))))
-            }
-            WireModel::Fmu(fmu) => SourceFactory::Fmu(fmu, self),
-        }
+    /// Whether the steps of every model can be iterated to equilibrium.
+    pub fn rolls_back(&self) -> bool {
+        self.models.iter().all(|named| named.model.rolls_back())
     }
-}
 
-/// Makes a new source of force for each brace.
-pub(super) enum SourceFactory<'a> {
-    Native(Arc<Kernel>),
-    Fmu(&'a WireFmu, &'a Wires),
-}
-
-impl SourceFactory<'_> {
-    pub fn make(&self, wire: &Wire) -> Result<WireSource> {
-        Ok(match self {
-            Self::Native(kernel) => WireSource::Native(kernel.clone()),
-            Self::Fmu(fmu, wires) => WireSource::Foreign {
-                spring: Box::new(fmu.instantiate(wire, wires.rate, wires.temperature)?),
-                rolls_back: fmu.rolls_back(),
-            },
-        })
+    /// What was given of their exposure, with the first temperature.
+    pub fn exposure(&self) -> Exposure {
+        let Self { rate, convection, self_heating, .. } = *self;
+        let (temperature, diameter) = (self.temperatures.first().copied(), Some(self.diameter));
+        Exposure { rate, temperature, diameter, convection, self_heating }
     }
 }

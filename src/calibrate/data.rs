@@ -48,6 +48,8 @@ impl Data {
             default_temperature: nearest_to_room(&self.traces)
                 .filter(|_| !self.traces.iter().map(|trace| trace.temperature).all_equal())
                 .map(Temperature),
+            convection: None,
+            assumed: Vec::new(),
         }
     }
 
@@ -67,10 +69,15 @@ impl Data {
     ///
     /// A law then never reads the scatter between repeated tests as the effect of a tiny change in conditions.
     pub fn clustered(&self) -> Self {
+        Self::sorted(self.clustered_in_order())
+    }
+
+    /// The same traces in their first order.
+    pub fn clustered_in_order(&self) -> Vec<Trace> {
         let mut traces = self.traces.clone();
         cluster(&mut traces, |trace| &mut trace.rate, |low, rate| rate < low * SAME_RATE);
         cluster(&mut traces, |trace| &mut trace.temperature, |low, temperature| temperature < low + SAME_TEMPERATURE);
-        Self::sorted(traces)
+        traces
     }
 
     /// The same traces, judged on stress alone. A law with few parameters would move a plateau to match the energy.

@@ -34,8 +34,7 @@ pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
     samples.extend(guidance(data, guide, &memory, options.seed, total));
 
     let training = Training::new(&samples, options.units(), Gabp::RISING_INPUTS);
-    let law =
-        |parameters: &[f64]| Gabp { domain: data.domain(), memory: memory.clone(), net: training.net(parameters) };
+    let law = |parameters: &[f64]| Gabp::unchecked(data.domain(), memory.clone(), training.net(parameters));
     let stage = |name, parameters: &[f64]| Stage::of_stress(name, data.rmse(&Law::Gabp(law(parameters))));
     let (mut parameters, generations) = training.start(options.start, options.seed);
     let started = stage("start", &parameters);

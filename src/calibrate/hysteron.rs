@@ -74,7 +74,7 @@ pub(super) fn fit(data: &Data, max_loops: usize) -> Hysteron {
         }
     }
     refine(&mut sums, FINE);
-    Hysteron { stations: sums.iter().map(finished).collect() }
+    Hysteron::unchecked(sums.iter().map(finished).collect())
 }
 
 fn from_flag<'a>(data: &'a Data, flag: &Flag, kind: Kind) -> TermSum<'a> {
@@ -134,7 +134,7 @@ fn finished(sum: &TermSum) -> Station {
             *value = rounded(*value);
         }
     }
-    let kernel = Law::Hysteron(Hysteron { stations: vec![station.clone()] }).kernel(sum.data.traces[0].conditions());
+    let kernel = Law::Hysteron(Hysteron::unchecked(vec![station.clone()])).kernel(sum.data.traces[0].conditions());
     station.backbone.push(Term::new(rounded(reach), f64::INFINITY, sum.data.final_modulus(&kernel).0));
     station
 }

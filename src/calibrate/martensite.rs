@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::data::Data;
 use super::least_squares::LevenbergMarquardt;
 use super::pull::Pull;
-use crate::law::{Conditions, Law, Martensite};
+use crate::law::{Exposure, Martensite, Model};
 use crate::series::rounded;
 use crate::units::Stress;
 
@@ -21,12 +21,13 @@ pub struct Stiffening {
     pub assumed: bool,
 }
 
-/// Ends the transformation of `law`, which was fitted to `data`. A law as published is left as it is.
-pub(super) fn end_transformation(law: &mut Law, data: &Data, pulls: &[(&Pull, Conditions)]) -> Option<Stiffening> {
+/// Ends the transformation of a law that was fitted to `data`. A law as published is left as it is.
+pub(super) fn end_transformation(model: &mut Model, data: &Data, pulls: &[(&Pull, Exposure)]) -> Option<Stiffening> {
+    let law = &model.law;
     let shown = pulls.iter().filter(|(pull, _)| pull.stiffens && pull.peak_strain() > data.peak_strain).collect_vec();
     let (martensite, assumed) = match law.martensite() {
         _ if !law.is_safe() => return None,
-        _ if !shown.is_empty() => (fit(law, data, &shown), false),
+        _ if !shown.is_empty() => (fit(model, data, &shown), false),
         Some(within_the_loops) => (within_the_loops, false),
         None => {
             let strain =
@@ -36,19 +37,19 @@ pub(super) fn end_transformation(law: &mut Law, data: &Data, pulls: &[(&Pull, Co
         }
     };
     let martensite = Martensite { strain: rounded(martensite.strain), modulus: Stress(rounded(martensite.modulus.0)) };
-    law.end_transformation(martensite);
+    model.law.end_transformation(martensite);
     Some(Stiffening { martensite, assumed })
 }
 
-/// The end and the slope with which `law` follows `pulls` best.
-fn fit(law: &Law, data: &Data, pulls: &[&(&Pull, Conditions)]) -> Martensite {
+/// The end and the slope with which `model` follows `pulls` best.
+fn fit(model: &Model, data: &Data, pulls: &[&(&Pull, Exposure)]) -> Martensite {
     let martensite =
         |x: &[f64]| Martensite { strain: x[0] * data.peak_strain, modulus: Stress(x[1] * USUAL.modulus.0) };
     let misfit = |x: &[f64]| {
-        let mut law = law.clone();
-        law.end_transformation(martensite(x));
-        let errors = pulls.iter().flat_map(|(pull, conditions)| {
-            let fitted = law.kernel(*conditions).stresses(pull.strain.iter().copied()).collect_vec();
+        let mut model = model.clone();
+        model.law.end_transformation(martensite(x));
+        let errors = pulls.iter().flat_map(|(pull, exposure)| {
+            let fitted = model.kernel(exposure).stresses(pull.strain.iter().copied()).collect_vec();
             fitted.into_iter().zip(&pull.stress).map(|(fitted, measured)| fitted / measured.max(1.0) - 1.0)
         });
         errors.collect_vec()

@@ -18,6 +18,7 @@ mod figures;
 mod fitted;
 mod flag;
 mod gabp;
+mod heat;
 mod hysteron;
 mod lagged;
 mod least_squares;
@@ -56,6 +57,7 @@ use crate::units::{Rate, Temperature};
 use crate::{Error, InputError, Result};
 use data::Data;
 use fitted::Fitted;
+use heat::HeatFit;
 use score::SplitTest;
 
 /// A fitted model, and how well it fits.
@@ -93,8 +95,6 @@ impl Calibration {
     }
 }
 
-/// More cycles of one test add time and no knowledge.
-const MAX_CYCLES: usize = 40;
 /// Relative RMSEs: a fit past the first is poor, and one past the second is not the wire that was tested.
 const POOR_FIT: f64 = 0.1;
 const FAILED_FIT: f64 = 0.15;
@@ -121,18 +121,21 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     let mut warnings = Vec::new();
     let data = gather(&splits, &mut warnings)?;
 
-    let clustered = data.clustered();
+    let (clustered, specimen) = (data.clustered(), specimen(tests, &mut warnings));
+    let heat = HeatFit::new(&splits, &data, &specimen);
+    let isothermal = &heat.isothermal;
     let Fitted { law, stages, generations } = match options.law {
-        LawKind::Hysteron => Law::Hysteron(hysteron::fit(&clustered, hysteron::MAX_LOOPS)).into(),
-        LawKind::Flag => Law::Flag(flag::fit_law(&clustered.clone().without_energy())).into(),
+        LawKind::Hysteron => Law::Hysteron(hysteron::fit(isothermal, hysteron::MAX_LOOPS)).into(),
+        LawKind::Flag => Law::Flag(flag::fit_law(&isothermal.clone().without_energy())).into(),
         LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
-        LawKind::Ode => ode::fit(&clustered, options),
+        LawKind::Ode => ode::fit(isothermal, options),
         LawKind::Gabp if options.as_published => lagged::fit(&splits, options),
-        LawKind::Gabp => gabp::fit(&clustered, options),
+        LawKind::Gabp => gabp::fit(isothermal, options),
     };
-    let mut model = Model { specimen: specimen(tests, &mut warnings), tested: Some(clustered.tested()), ..law.into() };
-    let pulls = splits.iter().filter_map(|split| split.pull(&model)).collect_vec();
-    let stiffening = martensite::end_transformation(&mut model.law, &clustered, &pulls);
+    let mut model = Model { specimen, tested: Some(clustered.tested()), ..law.into() };
+    heat.give_to(&mut model);
+    let pulls = splits.iter().filter_map(SplitTest::pull).collect_vec();
+    let stiffening = martensite::end_transformation(&mut model, &clustered, &pulls);
     if let Some(tested) = model.tested.as_mut().filter(|_| stiffening.is_some()) {
         let pulled = pulls
             .iter()
@@ -159,12 +162,10 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
 
 /// The chosen cycles of all the tests, which must show a loop between them.
 fn gather(splits: &[SplitTest], warnings: &mut Vec<Warning>) -> Result<Data> {
-    let chosen =
-        |split: &SplitTest| subsample(&split.chosen().collect_vec(), MAX_CYCLES).map(|c| c.trace.clone()).collect_vec();
     let mut traces = Vec::new();
     let mut has_loop = false;
     for split in splits {
-        for trace in chosen(split) {
+        for trace in split.fitted().map(|index| split.cycles.cycles[index].trace.clone()) {
             // The share of its bounding box that the loop fills: about 0.4 for a wire.
             let fullness = trace.curve().area() / (range(&trace.strain) * range(&trace.stress));
             if fullness < -0.05 {

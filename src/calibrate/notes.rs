@@ -14,6 +14,10 @@ pub enum Note {
         100.0 * prestrain
     )]
     OpposedPair { prestrain: f64 },
+    #[error(
+        "the temperature rises and falls with the transformation, so it is taken as the wire's, and its first reading as the air's"
+    )]
+    WireTemperature,
     #[error("the test has compression, and is taken as one cycle")]
     Compression,
     #[error("the wire is never fully unloaded, so the whole test is taken as one cycle")]

@@ -40,6 +40,8 @@ pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
         modulus: Stress(x[1] * data.peak_stress / data.peak_strain),
         overstress_share: x[2],
         rate_exponent: if rates_differ { x[3] } else { 0.0 },
+        stress_temperature_slope: None,
+        heat_capacity: None,
         domain: domain.clone(),
         net: training.net(&x[BOUNDS.len()..]),
     };

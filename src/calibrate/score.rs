@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use super::cycles::{Cycle, Cycles};
 use super::figures::{Figures, StressStrain};
+use super::heat;
 use super::least_squares::sum_of_squares;
 use super::notes::Note;
 use super::options::CycleChoice;
-use super::pair;
 use super::pull::Pull;
 use super::tensile::TensileTest;
-use crate::law::{Conditions, Hazard, Law, Model};
+use crate::law::{Conditions, Exposure, Hazard, Kernel, Law, Model, State};
 use crate::series::{covariation, mean, subsample};
 use crate::{InputError, Result};
 
@@ -89,8 +89,8 @@ pub struct PullScore {
 }
 
 impl PullScore {
-    fn new(pull: &Pull, model: &Model, conditions: Conditions) -> Self {
-        let fitted = model.law.kernel(conditions).stresses(pull.strain.iter().copied()).collect_vec();
+    fn new(pull: &Pull, model: &Model, exposure: &Exposure) -> Self {
+        let fitted = model.kernel(exposure).stresses(pull.strain.iter().copied()).collect_vec();
         Self {
             peak_strain: pull.peak_strain(),
             relative_rmse: Errors::between(&pull.stress, &fitted).relative_rmse,
@@ -143,7 +143,8 @@ impl Score {
     }
 }
 
-/// Runs `model` along each cycle of `test`, from a virgin wire at the cycle's own rate and temperature.
+/// Runs `model` along each cycle of `test`, at its own times and temperature, from a wire that keeps only the heat
+/// of the cycles before.
 pub fn score(model: &Model, test: &TensileTest, choice: CycleChoice) -> Result<Score> {
     model.check()?;
     let split = SplitTest::new(test, choice, is_viscous(model))?;
@@ -157,8 +158,10 @@ pub fn score(model: &Model, test: &TensileTest, choice: CycleChoice) -> Result<S
 /// A test with its cycles, and those of them that were asked for.
 pub(super) struct SplitTest<'a> {
     pub test: &'a TensileTest,
-    cycles: Cycles,
-    chosen: Vec<usize>,
+    pub cycles: Cycles,
+    pub chosen: Vec<usize>,
+    /// Whether the test's temperature is the wire's own, and not the air's.
+    pub reads_wire: bool,
 }
 
 impl<'a> SplitTest<'a> {
@@ -173,7 +176,37 @@ impl<'a> SplitTest<'a> {
             let cause = format!("the cycle asked for is past its last, which is cycle {}", cycles.cycles.len());
             InputError::new(&test.file, cause)
         })?;
-        Ok(Self { test, cycles, chosen })
+        let mut split = Self { test, cycles, chosen, reads_wire: false };
+        if !viscous && heat::reads_wire(&split) {
+            let air = split.cycles.cycles[0].trace.readings[0];
+            split.cycles.cycles.iter_mut().for_each(|cycle| cycle.trace.temperature = Some(air));
+            split.reads_wire = true;
+        }
+        Ok(split)
+    }
+
+    /// The time from the end of the cycle before to the start of this one, s.
+    pub fn pause_before(&self, index: usize) -> f64 {
+        let (cycles, time) = (&self.cycles.cycles, self.test.time.as_ref());
+        let pause =
+            |(before, time): (usize, &Vec<f64>)| time[cycles[index].rows.start] - time[cycles[before].rows.end - 1];
+        index.checked_sub(1).zip(time).map_or(0.0, pause).max(0.0)
+    }
+
+    /// A test with no clock is taken to be too slow to warm the wire.
+    fn exposure(&self, cycle: &Cycle) -> Exposure {
+        Exposure {
+            rate: cycle.trace.rate,
+            temperature: cycle.trace.temperature,
+            diameter: self.test.specimen.diameter.map(|diameter| diameter.0),
+            convection: None,
+            self_heating: self.test.time.is_some(),
+        }
+    }
+
+    /// The indices of the chosen cycles that are fitted. More cycles of one test add time and no knowledge.
+    pub fn fitted(&self) -> impl Iterator<Item = usize> {
+        subsample(&self.chosen, 40).copied()
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = &Cycle> {
@@ -181,19 +214,31 @@ impl<'a> SplitTest<'a> {
     }
 
     /// The final pull, with the conditions of the cycle before it.
-    pub fn pull(&self, model: &Model) -> Option<(&Pull, Conditions)> {
-        Some((self.cycles.pull.as_ref()?, conditions(model, self.cycles.cycles.last()?)))
+    pub fn pull(&self) -> Option<(&Pull, Exposure)> {
+        Some((self.cycles.pull.as_ref()?, self.exposure(self.cycles.cycles.last()?)))
     }
 
     pub fn score(&self, model: &Model) -> Score {
         let (mut measured, mut fitted) = (Vec::new(), Vec::new());
+        let mut state = State::default();
         let cycles = self.cycles.cycles.iter().enumerate().map(|(index, cycle)| {
-            let (chosen, stress) = (self.chosen.binary_search(&index).is_ok(), self.run(model, cycle));
+            let kernel = model.kernel(&self.exposure(cycle));
+            let warming = std::mem::replace(&mut state, kernel.initial_state()).warming;
+            if kernel.heats() && index == 0 {
+                kernel.advance(&mut state, cycle.trace.strain[0], kernel.long_ago());
+            } else if kernel.heats() {
+                state.warming = warming;
+                kernel.advance(&mut state, 0.0, self.pause_before(index));
+            }
+            // A law as published has an answer only on the test's own rows.
+            let smooth = model.law.is_safe().then(|| cycle.trace.run_from(&kernel, state).collect_vec());
+            let (chosen, stress) =
+                (self.chosen.binary_search(&index).is_ok(), self.run(model, kernel, &mut state, cycle));
             if chosen {
                 measured.extend(&cycle.stress);
                 fitted.extend(&stress);
             }
-            self.score_cycle(model, index, chosen, &stress)
+            self.score_cycle(index, chosen, &stress, smooth)
         });
         let cycles = cycles.collect_vec();
         let energy = |figures: fn(&CycleScore) -> Figures| {
@@ -207,9 +252,9 @@ impl<'a> SplitTest<'a> {
             one_step: self.one_step(model).map(|predicted| Errors::between(&measured, &predicted)),
             cycles,
             pull: self
-                .pull(model)
+                .pull()
                 .filter(|_| model.law.is_safe())
-                .map(|(pull, held)| PullScore::new(pull, model, held)),
+                .map(|(pull, exposure)| PullScore::new(pull, model, &exposure)),
             notes: self.notes(),
         }
     }
@@ -226,16 +271,20 @@ impl<'a> SplitTest<'a> {
         let (pair, last) = (self.cycles.pair.as_ref().filter(|_| model.law.is_safe())?, self.chosen().last()?);
         let next = self.cycles.cycles.get(self.chosen.last()? + 1);
         let rows = self.chosen().next()?.rows.start..next.map_or(pair.travel.len(), |next| next.rows.start);
-        let kernel = model.law.kernel(conditions(model, last));
-        let fitted = pair::stresses(&kernel, pair.prestrain - last.strain_offset, &pair.travel).map(|[a, b]| a - b);
+        let (kernel, prestrain) = (model.kernel(&self.exposure(last)), pair.prestrain - last.strain_offset);
+        let mut wires = [kernel.initial_state(); 2];
+        let fitted = pair.travel[..rows.end].iter().enumerate().map(|(row, travel)| {
+            let since = |(before, time): (usize, &Vec<f64>)| time[row] - time[before];
+            let dt = row.checked_sub(1).zip(self.test.time.as_ref()).map_or(kernel.long_ago(), since);
+            let [own, other] = &mut wires;
+            kernel.advance(own, prestrain + travel, dt).stress - kernel.advance(other, prestrain - travel, dt).stress
+        });
         Some(Errors::between(&pair.stress[rows.clone()], &fitted.collect_vec()[rows]))
     }
 
     /// The model's stress at each row of `cycle`.
-    fn run(&self, model: &Model, cycle: &Cycle) -> Vec<f64> {
-        let held = conditions(model, cycle);
-        let mut kernel = model.law.kernel(held);
-        let mut state = kernel.initial_state();
+    fn run(&self, model: &Model, mut kernel: Kernel, state: &mut State, cycle: &Cycle) -> Vec<f64> {
+        let held = kernel.conditions();
         let history = self.test.temperature.as_ref().filter(|_| is_viscous(model));
         let step = |(row, &strain): (usize, &f64)| {
             if let Some(temperature) = history {
@@ -244,17 +293,15 @@ impl<'a> SplitTest<'a> {
             let before = row.saturating_sub(1).max(cycle.rows.start);
             let at_held_rate = (strain - state.strain).abs() / held.rate;
             let dt = self.test.time.as_ref().map_or(at_held_rate, |time| time[row] - time[before]);
-            kernel.advance(&mut state, strain, dt).stress
+            kernel.advance(state, strain, dt).stress
         };
         cycle.rows.clone().zip(&cycle.strain).map(step).collect()
     }
 
-    fn score_cycle(&self, model: &Model, index: usize, chosen: bool, fitted: &[f64]) -> CycleScore {
+    fn score_cycle(&self, index: usize, chosen: bool, fitted: &[f64], smooth: Option<Vec<f64>>) -> CycleScore {
         let cycle = &self.cycles.cycles[index];
         let (trace, measured) = (&cycle.trace, &cycle.stress[..]);
         let rows = |stress| StressStrain { strain: &cycle.strain, stress };
-        // A law as published has an answer only on the test's own rows.
-        let smooth = model.law.is_safe().then(|| trace.run(&model.law.kernel(conditions(model, cycle))).collect_vec());
         let smooth = smooth.as_ref().map(|stress| StressStrain { strain: &trace.strain, stress });
         let points = match smooth {
             _ if !chosen => Vec::new(),
@@ -279,7 +326,15 @@ impl<'a> SplitTest<'a> {
         let idle =
             Some(self.cycles.cycles[0].rows.start).filter(|&rows| rows >= 10).map(|rows| Note::IdleRows { rows });
         let moved = self.chosen().last().map(|cycle| cycle.strain_offset).filter(|offset| offset.abs() > 5e-6);
-        self.cycles.notes.iter().copied().chain(idle).chain(moved.map(|strain| Note::ZeroMoved { strain })).collect()
+        let of_wire = self.reads_wire.then_some(Note::WireTemperature);
+        self.cycles
+            .notes
+            .iter()
+            .copied()
+            .chain(of_wire)
+            .chain(idle)
+            .chain(moved.map(|strain| Note::ZeroMoved { strain }))
+            .collect()
     }
 }
 

@@ -71,7 +71,7 @@ impl TermSum<'_> {
     }
 
     fn misfit(&self, shapes: &[Shape]) -> Vec<f64> {
-        self.data.misfit(&Law::Hysteron(Hysteron { stations: vec![self.station(shapes)] }))
+        self.data.misfit(&Law::Hysteron(Hysteron::unchecked(vec![self.station(shapes)])))
     }
 
     /// Moves every term to its best place, and returns the squared error.

@@ -9,7 +9,7 @@ use itertools::{Itertools, izip};
 
 use super::figures::StressStrain;
 use super::tensile::TensileTest;
-use crate::law::{Conditions, Kernel};
+use crate::law::{Conditions, Kernel, State};
 use crate::series::{argmax, highest, interpolate, mean, median, range};
 
 /// Points on one sweep over the whole range of strain.
@@ -40,6 +40,8 @@ pub(super) struct Trace {
     pub rate: Option<f64>,
     /// The median while the wire moves, K.
     pub temperature: Option<f64>,
+    /// The test's temperature at each point, K. Empty where it gives none.
+    pub readings: Vec<f64>,
 }
 
 impl Trace {
@@ -53,9 +55,11 @@ impl Trace {
         let (strain, stress) = (means(strain), means(&test.stress[rows.clone()]));
         let longest = sweep / MIN_POINTS_PER_SWEEP;
         let time = test.times(&rows).map(|time| fill_in(&strain, &means(time), longest).1);
-        let temperature = test.temperature.as_ref().and_then(|temperature| median(means(&temperature[rows])));
+        let readings = test.temperature.as_ref().map(|temperature| means(&temperature[rows]));
+        let temperature = readings.clone().and_then(median);
+        let readings = readings.map_or_else(Vec::new, |readings| fill_in(&strain, &readings, longest).1);
         let (strain, stress) = fill_in(&strain, &stress, longest);
-        let trace = Self::through(strain, stress, turns.len() - 2, rate, temperature);
+        let trace = Self { readings, ..Self::through(strain, stress, turns.len() - 2, rate, temperature) };
         match time {
             Some(time) => Self { dt: steps(&time).collect(), ..trace },
             None => trace,
@@ -92,6 +96,7 @@ impl Trace {
             reversals,
             rate,
             temperature,
+            readings: Vec::new(),
         }
     }
 
@@ -127,10 +132,13 @@ impl Trace {
 
     /// What a safe law gives along the path, from a virgin wire.
     pub fn run<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = f64> + 'a {
-        let mut state = kernel.initial_state();
+        self.run_from(kernel, kernel.initial_state())
+    }
+
+    pub fn run_from<'a>(&'a self, kernel: &'a Kernel, mut state: State) -> impl Iterator<Item = f64> + 'a {
         self.strain.iter().zip(&self.dt).map(
             #[inline(always)]
-            move |(&strain, &dt)| kernel.advance(&mut state, strain, dt).stress,
+            move |(&strain, &dt)| kernel.step(&{ state }, strain, dt, &mut state).stress,
         )
     }
 

@@ -32,7 +32,7 @@ pub fn advice(error: &Error) -> Option<String> {
     match error {
         Error::UnsafeLaw(UnsafeLaw { law, .. }) => Some(format!(
             "in place of the law as published, calibrate its safe form with `sma calibrate --law {}`, leaving out \
-             `--as-published`",
+             `--as-published`; or shake it all the same with `sma run --as-published`",
             law.trim_end_matches("-published")
         )),
         Error::OpenSees(MaterialError::NoMaterial(_)) => {
@@ -150,7 +150,8 @@ impl Arguments {
         console.print(&fit::json(&calibration), || {
             let tables = [Some(fit::scores_table(&calibration)), Some(fit::cycles_table(&calibration))];
             let tables = tables.into_iter().chain([fit::stages_table(&calibration)]).flatten().join("\n");
-            let end = fit::stiffening(&calibration).map_or_else(String::new, |end| end + "\n");
+            let lines = [fit::stiffening(&calibration), fit::heat(&calibration.model)];
+            let end: String = lines.into_iter().flatten().map(|line| line + "\n").collect();
             format!("{tables}\n{end}wrote {}: {}", output.path().display(), fit::summary(&calibration.model))
         })
     }

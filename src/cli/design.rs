@@ -56,11 +56,13 @@ impl Arguments {
 
 fn text(Design { study, placement, comparison, .. }: &Design) -> String {
     let parts = [
-        study.calibration.as_ref().map(|calibration| fit_verdict(calibration) + "\n"),
+        study.calibrations.iter().map(|calibration| fit_verdict(calibration) + "\n").reduce(|all, next| all + &next),
         Some(search::counts(placement).to_string()),
         search::validation(placement).map(|table| table.to_string()),
         Some(response::wires(&comparison.braced, &study.problem.structure).to_string()),
         Some(response::comparison(&comparison.bare, &comparison.braced).to_string()),
+        response::cases(&comparison.braced).map(|table| table.to_string()),
+        response::heat(&comparison.braced),
         Some(response::verdict(comparison)),
         Some(search::verdict(placement)),
     ];

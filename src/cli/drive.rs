@@ -12,7 +12,7 @@ use crate::input::{self, Document, Kind, TestOptions};
 use crate::law::Model;
 use crate::output::Output;
 use crate::report::Table;
-use crate::units::Rate;
+use crate::units::{Convection, Rate, ZERO_CELSIUS};
 use crate::{InputError, Result};
 
 const CONTROLS: &[(&str, Control, &str)] =
@@ -25,7 +25,7 @@ pub struct Arguments {
     model: PathBuf,
     /// A table of time and strain or stress, with or without temperature
     history: PathBuf,
-    /// Gets time_s,strain,stress_pa: a row for each row of the history
+    /// Gets time_s,strain,stress_pa and any wire_temperature_k: a row for each row of the history
     #[arg(short, long)]
     output: PathBuf,
     /// The column to follow [default: the strain, if there is one]
@@ -34,6 +34,12 @@ pub struct Arguments {
     /// The strain rate that the law is set for, such as "0.01 /s" [default: the history's, within the tested range]
     #[arg(long)]
     rate: Option<Rate>,
+    /// From the wire to the air, such as "25 W/(m^2*K)" [default: that of the tests, or else still air]
+    #[arg(long)]
+    convection: Option<Convection>,
+    /// Keep the wire at the air's temperature, with no self-heating
+    #[arg(long, conflicts_with = "convection")]
+    isothermal: bool,
     /// A study, or any TOML file, whose [wires.variables] table maps the FMU's variables
     #[arg(long, value_name = "STUDY")]
     variables: Option<PathBuf>,
@@ -62,7 +68,8 @@ impl Arguments {
 
         let loading = Loading::of(&history, self.by)?;
         let (rate, temperature) = (self.rate.map(|rate| rate.0), options.temperature.map(|kelvin| kelvin.0));
-        let settings = Settings { rate, temperature, specimen: history.specimen.clone() };
+        let (convection, isothermal) = (self.convection.map(|convection| convection.0), self.isothermal);
+        let settings = Settings { rate, temperature, specimen: history.specimen.clone(), convection, isothermal };
         let curve = match &wire {
             Wire::Law(model) => drive::drive_model(model, &loading, &settings)?,
             Wire::Fmu(fmu) => drive::drive_fmu(fmu, &loading, &settings)?,
@@ -77,6 +84,8 @@ impl Arguments {
             "peak_strain": strain,
             "peak_stress_pa": stress,
             "work_j_m3": work,
+            "wire_peak_temperature_k": curve.peak_temperature(),
+            "heat": curve.heat,
             "warnings": curve.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         });
         console.print(&summary, || {
@@ -84,7 +93,11 @@ impl Arguments {
             table.row(["peak strain (%)", &format!("{:.3}", 100.0 * strain)]);
             table.row(["peak stress (MPa)", &format!("{:.1}", stress / 1e6)]);
             table.row(["work done (MJ/m^3)", &format!("{:.3}", work / 1e6)]);
-            format!("{table}wrote {}", self.output.display())
+            if let Some(kelvin) = curve.peak_temperature() {
+                table.row(["peak temperature (C)", &format!("{:.1}", kelvin - ZERO_CELSIUS)]);
+            }
+            let heat = curve.heat.as_ref().map_or_else(String::new, |heat| format!("{heat}\n"));
+            format!("{table}{heat}wrote {}", self.output.display())
         })
     }
 

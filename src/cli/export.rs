@@ -98,7 +98,8 @@ impl Arguments {
 
     fn structure(&self) -> Result<Exported> {
         let (options, platforms) = self.options()?;
-        let study = StudyArguments { study: self.source.clone(), model: self.model.clone() }.open()?;
+        let study =
+            StudyArguments { study: self.source.clone(), model: self.model.clone(), as_published: false }.open()?;
         let (output, layout) = (self.claim(&study.sources.files)?, &self.layout.of(&study)?);
         let bytes = export_structure(&study.problem, layout, &options).map_err(|error| study.locate(error))?;
         Ok((output, bytes, format!("an FMU of the structure with {} wire positions, for {platforms}", layout.len())))
@@ -112,7 +113,11 @@ impl Arguments {
         let conditions = model.conditions(self.rate.map(|rate| rate.0), self.temperature.map(|kelvin| kelvin.0));
         let script = opensees::material(&model, conditions)?;
         warn(&model.excursions(0.0, conditions));
-        Ok((self.claim(&[])?, script.into_bytes(), format!("the {} law as an OpenSeesPy material", model.law.name())))
+        Ok((
+            self.claim(&[])?,
+            script.into_bytes(),
+            format!("the {} law as an OpenSeesPy material, which leaves out self-heating", model.law.name()),
+        ))
     }
 
     fn refusal(&self, cause: &str) -> Error {

@@ -52,8 +52,18 @@ impl Arguments {
         warn(&analysis.warnings);
         console.print(&analysis, || {
             let (storeys, records) = (response::storeys(&analysis), response::records(&analysis));
-            let tables = chain!([storeys, records], response::members(&analysis), response::feet(&analysis));
-            let sentences = chain!(analysis.targets.iter().map(response::target_fit), [response::method(&analysis)]);
+            let tables = chain!(
+                [storeys, records],
+                response::cases(&analysis),
+                response::members(&analysis),
+                response::feet(&analysis)
+            );
+            let sentences = chain!(
+                analysis.targets.iter().map(response::target_fit),
+                response::governing(&analysis),
+                response::heat(&analysis),
+                [response::method(&analysis)]
+            );
             chain!(tables.map(|table| table.to_string()), sentences).join("\n")
         })?;
         analysis.status.success()

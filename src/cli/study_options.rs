@@ -6,6 +6,7 @@ use super::console::note;
 use crate::Result;
 use crate::Study;
 use crate::analysis::Brace;
+use crate::input::study::StudyFile;
 
 #[derive(clap::Args)]
 pub struct StudyArguments {
@@ -14,11 +15,16 @@ pub struct StudyArguments {
     /// A model file or an FMU, in place of the study's wire model
     #[arg(long)]
     pub model: Option<PathBuf>,
+    /// Shake `ode` or `gabp` as published, though neither is safe, and say how far that is from its tests
+    #[arg(long)]
+    pub as_published: bool,
 }
 
 impl StudyArguments {
     pub fn open(&self) -> Result<Study> {
-        let study = Study::open(&self.study, self.model.as_deref())?;
+        let mut file = StudyFile::read(&self.study)?.with_model_file(self.model.as_deref());
+        file.as_published = self.as_published;
+        let study = Study::of(file)?;
         note(&study.sources.notes);
         Ok(study)
     }

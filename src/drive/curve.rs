@@ -5,6 +5,7 @@ use std::io::Write;
 use itertools::{Itertools, izip};
 
 use super::error::Warning;
+use crate::law::HeatSummary;
 
 /// A wire's answer to a history, row for row.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +16,10 @@ pub struct Curve {
     pub strain: Vec<f64>,
     /// Pa.
     pub stress: Vec<f64>,
+    /// The wire's own, K. Empty for a law that has no slope.
+    pub temperature: Vec<f64>,
+    /// The constants behind that.
+    pub heat: Option<HeatSummary>,
     /// Such as where the run left the ranges that the law was fitted on.
     pub warnings: Vec<Warning>,
 }
@@ -36,11 +41,18 @@ impl Curve {
         points.map(|(from, to)| 0.5 * (from.1 + to.1) * (to.0 - from.0)).sum()
     }
 
-    /// The columns `time_s,strain,stress_pa`, with every digit.
+    /// The wire's highest temperature, K.
+    pub fn peak_temperature(&self) -> Option<f64> {
+        self.temperature.iter().copied().reduce(f64::max)
+    }
+
+    /// The columns `time_s,strain,stress_pa`, and `wire_temperature_k` where there is one, with every digit.
     pub fn to_csv(&self) -> Vec<u8> {
-        let mut csv = b"time_s,strain,stress_pa\n".to_vec();
-        for (time, strain, stress) in izip!(&self.time, &self.strain, &self.stress) {
-            writeln!(csv, "{time:?},{strain:?},{stress:?}").expect("a vector takes any bytes");
+        let heading = if self.temperature.is_empty() { "" } else { ",wire_temperature_k" };
+        let mut csv = format!("time_s,strain,stress_pa{heading}\n").into_bytes();
+        for (row, (time, strain, stress)) in izip!(&self.time, &self.strain, &self.stress).enumerate() {
+            let temperature = self.temperature.get(row).map_or_else(String::new, |kelvin| format!(",{kelvin:?}"));
+            writeln!(csv, "{time:?},{strain:?},{stress:?}{temperature}").expect("a vector takes any bytes");
         }
         csv
     }

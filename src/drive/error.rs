@@ -43,7 +43,7 @@ pub enum Warning {
     #[error(transparent)]
     Excursion(Excursion),
     /// The history has no clock.
-    #[error("the history has no times, so its rows were taken as a second apart")]
+    #[error("the history has no times, so its rows were taken as a second apart, and the wire does not heat itself")]
     NoTimes,
     /// What the importer says of the FMU.
     #[error(transparent)]

@@ -6,17 +6,21 @@ use super::curve::Curve;
 use super::error::{DriveError, Warning};
 use crate::InputError;
 use crate::input::History;
-use crate::law::{Conditions, Model, Specimen};
+use crate::law::{Conditions, Exposure, Model, Specimen};
 
 /// What a history leaves open, in SI.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     /// The strain rate that the law is set for. By default the history's own, kept within the tested range.
     pub rate: Option<f64>,
-    /// Takes the place of the history's temperatures. With neither, the law is at that of its calibration.
+    /// That of the air, in place of the history's. With neither, the law is at that of its calibration.
     pub temperature: Option<f64>,
-    /// The size of an FMU's wire, by default its own.
+    /// The size of the wire, by default the model's or the FMU's own.
     pub specimen: Specimen,
+    /// W/(m² K). By default that of the tests, or else of still air.
+    pub convection: Option<f64>,
+    /// Keeps the wire at the air's temperature.
+    pub isothermal: bool,
 }
 
 /// What a history prescribes.
@@ -37,9 +41,12 @@ pub struct Loading<'a> {
     pub time: Option<&'a [f64]>,
     /// Strains as fractions, or stresses in Pa.
     pub values: &'a [f64],
-    /// K.
+    /// Of the air, K.
     pub temperature: Option<&'a [f64]>,
 }
+
+/// The stress or the strain at each row, and any temperatures of the wire.
+pub(super) type Answers = (Vec<f64>, Vec<f64>);
 
 pub(super) struct Row {
     pub time: f64,
@@ -63,7 +70,11 @@ impl<'a> Loading<'a> {
 
     /// The history as it is run: without its temperatures where `settings` give one.
     pub(super) fn checked(&self, settings: &Settings) -> Result<Self, DriveError> {
-        for (name, value) in [("rate", settings.rate), ("absolute temperature", settings.temperature)] {
+        for (name, value) in [
+            ("rate", settings.rate),
+            ("absolute temperature", settings.temperature),
+            ("convection", settings.convection),
+        ] {
             if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {
                 return Err(DriveError::Setting(name));
             }
@@ -84,7 +95,18 @@ impl<'a> Loading<'a> {
         })
     }
 
-    pub(super) fn rate(&self, model: Option<&Model>, settings: &Settings) -> Option<f64> {
+    /// The wire's exposure at the first row. Rows with no times tell no rate, and so warm nothing.
+    pub(super) fn exposure(&self, model: Option<&Model>, settings: &Settings) -> Exposure {
+        Exposure {
+            rate: self.rate(model, settings),
+            temperature: settings.temperature.or(self.temperature.map(|temperatures| temperatures[0])),
+            diameter: settings.specimen.diameter.map(|diameter| diameter.0),
+            convection: settings.convection,
+            self_heating: !settings.isothermal && self.time.is_some(),
+        }
+    }
+
+    fn rate(&self, model: Option<&Model>, settings: &Settings) -> Option<f64> {
         let [slowest, fastest] = model.and_then(Model::tested_rates).unwrap_or([0.0, f64::MAX]);
         settings.rate.or_else(|| Some(self.own_rate()?.clamp(slowest, fastest)))
     }
@@ -97,12 +119,14 @@ impl<'a> Loading<'a> {
         Some(travel / span).filter(|rate: &f64| self.control == Control::Strain && rate.is_normal())
     }
 
-    pub(super) fn curve(&self, answers: Vec<f64>, model: Option<&Model>, settings: &Settings) -> Curve {
+    pub(super) fn curve(&self, (answers, temperature): Answers, model: Option<&Model>, settings: &Settings) -> Curve {
         let (strain, stress) = match self.control {
             Control::Strain => (self.values.to_vec(), answers),
             Control::Stress => (answers, self.values.to_vec()),
         };
-        let mut curve = Curve { time: self.rows().map(|row| row.time).collect(), strain, stress, warnings: Vec::new() };
+        let heat = model.and_then(|model| model.heat_summary(&self.exposure(Some(model), settings)));
+        let time = self.rows().map(|row| row.time).collect();
+        let mut curve = Curve { time, strain, stress, temperature, heat, warnings: Vec::new() };
         if let Some(model) = model {
             let usual = model.conditions(self.rate(Some(model), settings), settings.temperature);
             let range = self.temperature.and_then(|temperatures| temperatures.iter().copied().minmax().into_option());

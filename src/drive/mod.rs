@@ -36,19 +36,20 @@ pub fn drive_model(model: &Model, loading: &Loading, settings: &Settings) -> Res
         return Err(DriveError::StressDrive(model.law.name()).into());
     }
     let loading = loading.checked(settings)?;
-    let mut conditions = model.conditions(loading.rate(Some(model), settings), settings.temperature);
-    let mut kernel = model.law.kernel(conditions);
-    let mut state = kernel.initial_state();
-    let answers = loading.rows().map(|Row { time, dt, value, temperature }| {
-        if let Some(temperature) = temperature.filter(|&temperature| temperature != conditions.temperature) {
-            conditions.temperature = temperature;
-            model.law.retune(&mut kernel, conditions);
-        }
+    let mut kernel = model.kernel(&loading.exposure(Some(model), settings));
+    let (mut state, mut air, mut temperatures) = (kernel.initial_state(), kernel.conditions().temperature, Vec::new());
+    let answers = loading.rows().enumerate().map(|(index, Row { time, dt, value, temperature })| {
+        let dt = if index == 0 { kernel.long_ago() } else { dt };
+        let change = [air, temperature.unwrap_or(air)];
+        model.law.follow_air(&mut kernel, &mut state, change, dt);
+        air = change[1];
         let answer = match loading.control {
             Control::Strain => Some(kernel.advance(&mut state, value, dt).stress),
             Control::Stress => kernel.step_to_stress(&{ state }, value, dt, &mut state).map(|_| state.strain),
         };
+        temperatures.extend(kernel.thermal().map(|_| kernel.temperature(&state)));
         answer.filter(|answer| answer.is_finite()).ok_or(DriveError::NoAnswer(time))
     });
-    Ok(loading.curve(answers.try_collect()?, Some(model), settings))
+    let answers = answers.try_collect()?;
+    Ok(loading.curve((answers, temperatures), Some(model), settings))
 }

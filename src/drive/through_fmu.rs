@@ -2,10 +2,10 @@
 
 use super::curve::Curve;
 use super::error::{DriveError, Warning};
-use super::loading::{Control, Loading, Row, Settings};
+use super::loading::{Answers, Control, Loading, Row, Settings};
 use crate::Result;
 use crate::fmu::{Drive, FmuWire, WireFmu};
-use crate::law::{Spring, Wire};
+use crate::law::{Exposure, Spring, Wire};
 
 /// A foreign FMU's steps are short enough when halving them changes its answer by no more than this share of the peak.
 const TOLERANCE: f64 = 1e-3;
@@ -21,9 +21,11 @@ pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Resul
     let test = Test::new(fmu, loading.checked(settings)?, settings)?;
     let answers = if fmu.model().is_none() && fmu.takes_any_step() { test.settled()? } else { test.run(1)? };
     let mut curve = test.loading.curve(answers, fmu.model(), settings);
-    curve
-        .warnings
-        .extend(fmu.warnings(false, settings.rate.is_some(), test.temperature.is_some()).into_iter().map(Warning::Fmu));
+    curve.warnings.extend(
+        fmu.warnings(false, &Exposure { rate: settings.rate, self_heating: !settings.isothermal, ..test.exposure })
+            .into_iter()
+            .map(Warning::Fmu),
+    );
     Ok(curve)
 }
 
@@ -32,9 +34,8 @@ struct Test<'a> {
     fmu: &'a WireFmu,
     loading: Loading<'a>,
     wire: Wire,
-    rate: Option<f64>,
     /// At the start.
-    temperature: Option<f64>,
+    exposure: Exposure,
     /// Whether the history prescribes the FMU's input, and not its output.
     direct: bool,
     /// The elongation or force for a unit of the history's quantity, and for a unit of the answer.
@@ -58,18 +59,17 @@ impl<'a> Test<'a> {
         if let Some(row) = loading.rows().skip(1).find(|row| row.dt == 0.0 && fmu.model().is_none()) {
             return Err(DriveError::Instant(row.time).into());
         }
-        let rate = loading.rate(fmu.model(), settings);
-        let temperature = settings.temperature.or(loading.temperature.map(|temperatures| temperatures[0]));
-        Ok(Self { fmu, loading, wire, rate, temperature, direct, given, answered, usual })
+        let exposure = loading.exposure(fmu.model(), settings);
+        Ok(Self { fmu, loading, wire, exposure, direct, given, answered, usual })
     }
 
-    fn settled(&self) -> Result<Vec<f64>> {
+    fn settled(&self) -> Result<Answers> {
         let (mut divisions, mut rough) = (1, self.run(1));
         loop {
             divisions *= 2;
             let is_last = divisions * self.loading.values.len() >= MAX_STEPS;
             rough = match (rough, self.run(divisions)) {
-                (Ok(rough), Ok(finer)) => match change(&rough, &finer) {
+                (Ok(rough), Ok(finer)) => match change(&rough.0, &finer.0) {
                     change if change <= TOLERANCE => return Ok(finer),
                     change if is_last => {
                         return Err(DriveError::Unsettled { percent: 100.0 * change, divisions }.into());
@@ -84,18 +84,23 @@ impl<'a> Test<'a> {
     }
 
     /// The answer at each row, with this many steps from one row to the next.
-    fn run(&self, divisions: usize) -> Result<Vec<f64>> {
-        let (mut held, mut last) = (self.temperature, self.loading.values[0]);
+    fn run(&self, divisions: usize) -> Result<Answers> {
+        let (mut held, mut last) = (self.exposure.temperature, self.loading.values[0]);
         let mut spring =
-            self.fmu.load(&self.wire, self.rate, held, if self.direct { last * self.given } else { 0.0 })?;
+            self.fmu.load(&self.wire, &self.exposure, if self.direct { last * self.given } else { 0.0 })?;
         let first = match (self.direct, self.loading.rows().nth(1)) {
             (true, _) => spring.output() / self.answered,
+            (false, _) if self.fmu.heats() => self.step(&mut spring, last, 0.0, 0.0)?,
             // The first row has no step of its own, and borrows the second's.
             (false, second) => {
                 self.step(&mut spring, last, second.map_or(1.0, |row| row.dt) / divisions as f64, 0.0)?
             }
         };
-        let mut answers = vec![first];
+        if self.fmu.heats() {
+            // Until time has passed, the wire would take a new temperature of the air as its own at once.
+            self.step(&mut spring, last, f64::MIN_POSITIVE, 0.0)?;
+        }
+        let (mut answers, mut temperatures) = (vec![first], Vec::from_iter(spring.temperature()));
         for Row { time, dt, value, temperature } in self.loading.rows().skip(1) {
             if let Some(changed) = temperature.filter(|_| temperature != held) {
                 spring.set_temperature(changed)?;
@@ -107,9 +112,10 @@ impl<'a> Test<'a> {
                 answer = self.step(&mut spring, between, dt / divisions as f64, time)?;
             }
             answers.push(answer);
+            temperatures.extend(spring.temperature());
             last = value;
         }
-        Ok(answers)
+        Ok((answers, temperatures))
     }
 
     fn step(&self, spring: &mut FmuWire, value: f64, dt: f64, time: f64) -> Result<f64> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Drive;
-use crate::law::Model;
+use crate::law::{Exposure, Model};
 use crate::solver::{Installed, Plant};
 
 /// The name of the resource file.
@@ -38,10 +38,9 @@ pub struct Structure {
 /// The law of a structure's wires.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Bracing {
-    /// 1/s. By default the fastest tested.
-    pub rate: Option<f64>,
-    /// K. By default that of the calibration.
-    pub temperature: Option<f64>,
+    /// Their rate, air and cooling.
+    #[serde(default)]
+    pub exposure: Exposure,
     /// The strain past which the FMU logs a warning.
     pub strain_limit: f64,
     /// The law.

@@ -27,6 +27,7 @@ impl SiUnit {
     pub const NEWTON: Self = Self { name: "N", dimension: Dimension::FORCE, nominal: 1e2 };
     pub const STIFFNESS: Self = Self { name: "N/m", dimension: Dimension::STIFFNESS, nominal: 1e5 };
     pub const PASCAL: Self = Self { name: "Pa", dimension: Dimension::STRESS, nominal: 1e8 };
+    pub const CONVECTION: Self = Self { name: "W/(m2.K)", dimension: Dimension::CONVECTION, nominal: 10.0 };
     pub const JOULE: Self = Self { name: "J", dimension: Dimension::MOMENT, nominal: 1.0 };
 }
 

@@ -42,6 +42,6 @@ impl Document {
         self.law("law")?;
         let model: Model = self.get("")?;
         model.check().map_err(|error| self.error(&error.key, error.cause))?;
-        Ok(model)
+        Ok(model.migrated())
     }
 }

@@ -17,24 +17,50 @@ pub enum Excursion {
     #[error(
         "the strain rate of {rate:.1e} /s is outside the {} /s that the law was fitted on{}",
         span(tested.map(|rate| format!("{rate:.1e}"))),
-        outcome(*held)
+        beyond.words()
     )]
-    Rate { rate: f64, tested: [f64; 2], held: bool },
+    Rate { rate: f64, tested: [f64; 2], beyond: Beyond },
     #[error(
         "the temperature of {} C is outside the {} C that the law was fitted on{}",
         celsius(*temperature),
         span(tested.map(celsius)),
-        outcome(*held)
+        beyond.words()
     )]
-    Temperature { temperature: f64, tested: [f64; 2], held: bool },
+    Temperature { temperature: f64, tested: [f64; 2], beyond: Beyond },
     #[error("the law knows nothing of temperature, so {} C has no effect", celsius(*temperature))]
     TemperatureIgnored { temperature: f64 },
     #[error(
-        "at {} C the lower plateau would lie below zero stress: the wire is not superelastic there, and the law holds \
-         that plateau at zero",
+        "at {} C the wire is too cold to re-centre: its lower plateau lies below zero stress, so it is not superelastic",
         celsius(*temperature)
     )]
     TooCold { temperature: f64 },
+    #[error(
+        "at {} C the wire is hot enough to slip: its upper plateau lies at {:.0} MPa, where it would lengthen for good",
+        celsius(*temperature),
+        plateau / 1e6
+    )]
+    TooHot { temperature: f64, plateau: f64 },
+}
+
+/// What a law does outside its tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Beyond {
+    /// It answers as at the nearest tested value.
+    Held,
+    /// It does that too, but for the shift of its plateaus with the wire's temperature.
+    Shifted,
+    /// It goes on by its own equations.
+    Extrapolated,
+}
+
+impl Beyond {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Held => "; it answers as at the nearest tested one",
+            Self::Shifted => "; there its plateaus follow only the wire's temperature, by its slope",
+            Self::Extrapolated => "",
+        }
+    }
 }
 
 fn celsius(kelvin: f64) -> String {
@@ -43,8 +69,4 @@ fn celsius(kelvin: f64) -> String {
 
 fn span([low, high]: [String; 2]) -> String {
     if low == high { low } else { format!("{low} to {high}") }
-}
-
-fn outcome(held: bool) -> &'static str {
-    if held { "; it answers as at the nearest tested one" } else { "" }
 }

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::branchless::{clamp, larger, when};
 use super::check::{self, Checked};
+use super::heat::heat_keys;
 use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
 use super::state::{Conditions, Response};
 use super::terms::{Term, Terms};
-use crate::units::{Ratio, Stress, StressSlope, Temperature};
+use crate::units::{HeatCapacity, Ratio, Stress, StressSlope, Temperature};
 
 /// A flag-shaped loop from data-sheet figures.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,9 +23,12 @@ pub struct Flag {
     pub activation_stress: Stress,
     /// The loop's height as a share of the activation stress.
     pub beta: f64,
-    /// How fast both plateaus rise with temperature (Clausius-Clapeyron).
+    /// How fast both plateaus rise with the wire's temperature. Without it the law is isothermal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stress_temperature_slope: Option<StressSlope>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heat_capacity: Option<HeatCapacity>,
     /// Where the figures above hold. Needed with a slope.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_temperature: Option<Temperature>,
@@ -39,10 +43,8 @@ pub struct Flag {
 impl Flag {
     fn check_temperature(&self) -> Checked {
         self.reference_temperature.map_or(Ok(()), |reference| check::positive(reference.0, "reference_temperature"))?;
-        let Some(slope) = self.stress_temperature_slope else { return Ok(()) };
-        let key = "stress_temperature_slope";
-        check::require((0.0..=1e9).contains(&slope.0), key, "must be from 0 to 1000 MPa/K; about 6 MPa/K is usual")?;
-        check::require(self.reference_temperature.is_some(), key, "needs a `reference_temperature`")
+        let has_reference = self.stress_temperature_slope.is_none() || self.reference_temperature.is_some();
+        check::require(has_reference, "stress_temperature_slope", "needs a `reference_temperature`")
     }
 
     fn check_hardening(&self) -> Checked {
@@ -58,12 +60,6 @@ impl Flag {
                 check::stress(modulus.0, "martensite_modulus")
             }
         }
-    }
-
-    /// How far both plateaus lie above those given, Pa.
-    fn shift(&self, temperature: f64) -> f64 {
-        let at = self.stress_temperature_slope.zip(self.reference_temperature);
-        at.map_or(0.0, |(slope, reference)| slope.0 * (temperature - reference.0))
     }
 }
 
@@ -94,18 +90,15 @@ impl Material for Flag {
         None
     }
 
-    fn kernel(&self, conditions: Conditions) -> FlagKernel {
-        let (modulus, shift) = (self.modulus.0, self.shift(conditions.temperature));
-        let knee = |share: f64| larger(share * self.activation_stress.0 + shift, 0.0) / modulus;
-        let activation = knee(1.0);
-        // The plateau keeps its length as it rises.
-        let finish = |strain: Ratio| strain.0 + activation - self.activation_stress.0 / modulus;
+    fn kernel(&self, _: Conditions) -> FlagKernel {
+        let modulus = self.modulus.0;
+        let knee = |share: f64| share * self.activation_stress.0 / modulus;
         FlagKernel {
             modulus,
             softening: modulus - self.plateau_modulus.0,
             onset: knee(1.0 - self.beta),
-            activation,
-            finish: self.hardening_strain.map_or(f64::INFINITY, finish),
+            activation: knee(1.0),
+            finish: self.hardening_strain.map_or(f64::INFINITY, |strain| strain.0),
             martensite_modulus: self.martensite_modulus.unwrap_or_default().0,
         }
     }
@@ -155,16 +148,15 @@ impl Material for Flag {
         Some(Terms::new(backbone, [Term { onset, width: activation - onset, finish, modulus: softening }]))
     }
 
-    fn reference_temperature(&self) -> Option<f64> {
-        self.reference_temperature.map(|reference| reference.0)
+    fn temperatures(&self) -> Option<[f64; 2]> {
+        self.reference_temperature.map(|reference| [reference.0; 2])
     }
 
-    fn extrapolates_temperature(&self) -> bool {
-        self.stress_temperature_slope.is_some()
-    }
+    heat_keys!();
 
-    fn is_too_cold(&self, temperature: f64) -> bool {
-        (1.0 - self.beta) * self.activation_stress.0 + self.shift(temperature) < 0.0
+    #[inline(always)]
+    fn dissipation(law: &FlagKernel, from: &f64, to: &f64, _: f64) -> f64 {
+        0.5 * law.softening * (law.activation - law.onset) * (to - from).abs()
     }
 }
 

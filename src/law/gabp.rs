@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::branchless::{clamp, when};
 use super::check::{self, Checked};
+use super::heat::{Heat, heat_keys};
 use super::hysteron::{Hysteron, Station};
 use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
@@ -15,11 +16,18 @@ use super::net::{Domain, Net, logistic};
 use super::state::{Conditions, Response};
 use super::terms::{Block, LANES, Lanes, mean_transformed};
 use crate::InvalidValue;
+use crate::units::{HeatCapacity, StressSlope};
 
 /// The safe form of [`Lagged`](super::Lagged).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gabp {
+    /// How fast both plateaus rise with the wire's temperature. Without it the law is isothermal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stress_temperature_slope: Option<StressSlope>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) heat_capacity: Option<HeatCapacity>,
     /// Where the net was trained.
     pub(crate) domain: Domain,
     /// Up to four hysterons, and no backbone.
@@ -43,8 +51,12 @@ impl Gabp {
     /// Checks a `net` of seven inputs: the strain, the stresses of up to four hysterons in `memory`, the logarithm of
     /// the rate, and the temperature.
     pub fn new(domain: Domain, memory: Vec<Station>, net: Net) -> Result<Self, InvalidValue> {
-        let law = Self { domain, memory: Hysteron { stations: memory }, net };
+        let law = Self::unchecked(domain, Hysteron::unchecked(memory), net);
         law.check().map(|()| law)
+    }
+
+    pub(crate) fn unchecked(domain: Domain, memory: Hysteron, net: Net) -> Self {
+        Self { stress_temperature_slope: None, heat_capacity: None, domain, memory, net }
     }
 
     /// The net's inputs at each of `strains` in turn, from a virgin wire.
@@ -77,6 +89,8 @@ impl Material for Gabp {
     fn check(&self) -> Checked {
         self.domain.check()?;
         self.memory.check_stations().map_err(|error| error.within("memory"))?;
+        let cause = "takes no constants of heat: give them beside the law's `kind`";
+        check::require(self.memory.heat() == Heat::default(), "memory", cause)?;
         check::each(&self.memory.stations, "memory.stations", |station| {
             check::require(station.backbone.is_empty(), "backbone", "has no place here: the net is the backbone")?;
             check::require(station.loops.len() <= LANES, "loops", "has more than the four hysterons that the net reads")
@@ -110,6 +124,7 @@ impl Material for Gabp {
             units: self.net.units.len().next_multiple_of(WIDE),
             hysterons: Block::of(blend.loops()),
             domain: self.domain.clone(),
+            loop_ratio: 0.0,
             processor: pulp::Arch::new(),
         };
         for (index, unit) in self.net.units.iter().enumerate().take(Self::MAX_UNITS) {
@@ -118,6 +133,7 @@ impl Material for Gabp {
             kernel.at_rest[index] = logistic(kernel.bias[index]);
             kernel.output[index] = unit.output;
         }
+        kernel.loop_ratio = kernel.measure_loop_ratio();
         kernel
     }
 
@@ -142,6 +158,17 @@ impl Material for Gabp {
         vec![("transformed_strain", mean_transformed(&[kernel.hysterons], &[transformed]))]
     }
 
+    fn temperatures(&self) -> Option<[f64; 2]> {
+        Some(self.domain.temperature.map(|temperature| temperature.0))
+    }
+
+    heat_keys!();
+
+    #[inline(always)]
+    fn dissipation(kernel: &GabpKernel, from: &[f64; LANES], to: &[f64; LANES], _: f64) -> f64 {
+        kernel.loop_ratio * kernel.hysterons.dissipation(from, to).abs()
+    }
+
     fn end_transformation(&mut self, martensite: Martensite) {
         self.domain.martensite = Some(martensite);
     }
@@ -163,7 +190,23 @@ pub(super) struct GabpKernel {
     units: usize,
     hysterons: Block,
     domain: Domain,
+    /// The height of the net's loop over that of its hysterons.
+    loop_ratio: f64,
     processor: pulp::Arch,
+}
+
+impl GabpKernel {
+    /// In the middle of the largest loop.
+    fn measure_loop_ratio(&self) -> f64 {
+        let mut memory = [0.0; LANES];
+        let [out, _, back] = [0.5, 1.0, 0.5].map(|share| {
+            let (strain, from, mut lanes) = (share * self.domain.strain, memory, Lanes::default());
+            self.hysterons.add_loops(from, strain, &mut lanes);
+            let net = Gabp::step(self, &from, Step { from: 0.0, strain, dt: 0.0 }, &mut memory);
+            [net.stress, lanes.0.iter().sum()]
+        });
+        (out[0] - back[0]) / (out[1] - back[1]).max(1.0)
+    }
 }
 
 /// The net's rise from rest, given its inputs and their slopes by strain.

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
+use super::heat::heat_keys;
 use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
 use super::state::{Conditions, Response};
 use super::terms::{MAX_LOOPS, MAX_RAMPS, Term, Terms, TermsKernel, Transformed, mean_transformed};
 use crate::InvalidValue;
-use crate::units::{Rate, Temperature};
+use crate::units::{HeatCapacity, Rate, StressSlope, Temperature};
 
 /// The default law, given at each tested temperature and rate.
 ///
@@ -17,6 +18,12 @@ use crate::units::{Rate, Temperature};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hysteron {
+    /// How fast both plateaus rise with the wire's temperature. Without it the law is isothermal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stress_temperature_slope: Option<StressSlope>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) heat_capacity: Option<HeatCapacity>,
     pub(crate) stations: Vec<Station>,
 }
 
@@ -70,8 +77,12 @@ impl Station {
 impl Hysteron {
     /// Checks `stations`, which go in order of temperature, then of rate, and all list the same terms.
     pub fn new(stations: Vec<Station>) -> Result<Self, InvalidValue> {
-        let law = Self { stations };
+        let law = Self::unchecked(stations);
         law.check().map(|()| law)
+    }
+
+    pub(crate) fn unchecked(stations: Vec<Station>) -> Self {
+        Self { stress_temperature_slope: None, heat_capacity: None, stations }
     }
 
     /// At least one.
@@ -133,6 +144,17 @@ impl Material for Hysteron {
 
     fn outputs(kernel: &TermsKernel, transformed: &Transformed, _: f64) -> Vec<(&'static str, f64)> {
         vec![("transformed_strain", mean_transformed(&kernel.loops, transformed))]
+    }
+
+    fn temperatures(&self) -> Option<[f64; 2]> {
+        Some([self.stations.first()?.temperature?.0, self.stations.last()?.temperature?.0])
+    }
+
+    heat_keys!();
+
+    #[inline(always)]
+    fn dissipation(kernel: &TermsKernel, from: &Transformed, to: &Transformed, _: f64) -> f64 {
+        kernel.dissipation(from, to)
     }
 
     fn end_transformation(&mut self, Martensite { strain, modulus }: Martensite) {

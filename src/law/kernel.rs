@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::flag::Flag;
 use super::gabp::Gabp;
+use super::heat::Heat;
 use super::hysteron::Hysteron;
 use super::lagged::Lagged;
 use super::martensite::Martensite;
-use super::material::{Hazard, Material, step};
+use super::material::{Hazard, Material, find_strain, step};
 use super::ode::Ode;
 use super::state::{Conditions, Response, State};
 use super::terms::Terms;
+use super::thermal::Thermal;
 use super::viscous::Viscous;
 use crate::InvalidValue;
 
@@ -58,10 +60,12 @@ macro_rules! laws {
                 match self { $(Self::$law(_) => $kind,)* }
             }
 
-            /// The law made ready to step under `conditions`.
+            /// The law made ready to step under `conditions`, for a wire that stays at their temperature.
             pub fn kernel(&self, conditions: Conditions) -> Kernel {
                 let law = match self { $(Self::$law(law) => AnyKernel::$law(law.kernel(conditions)),)* };
-                Kernel { law, conditions }
+                let mut kernel = Kernel { law, conditions, thermal: None };
+                kernel.thermal = self.thermal(&kernel);
+                kernel
             }
 
             /// Moves a kernel made from this law to other `conditions`, without allocating.
@@ -71,6 +75,8 @@ macro_rules! laws {
                     $((Self::$law(law), AnyKernel::$law(own)) => law.retune(own, conditions),)*
                     _ => *kernel = self.kernel(conditions),
                 }
+                let cooling = kernel.thermal.and_then(|thermal| thermal.cooling);
+                kernel.thermal = self.thermal(kernel).map(|thermal| Thermal { cooling, ..thermal });
             }
         }
 
@@ -105,7 +111,8 @@ laws! {
 impl Law {
     /// Checks that the parameters describe a wire. The error's key starts inside the law's table.
     pub fn check(&self) -> Result<(), InvalidValue> {
-        dispatch!(Self, self, |law: M| M::check(law))
+        dispatch!(Self, self, |law: M| M::check(law))?;
+        self.heat().check()
     }
 
     /// What the law is, in a sentence or two.
@@ -128,7 +135,7 @@ impl Law {
         dispatch!(Self, self, |law: M| M::allows_stress_drive(law))
     }
 
-    /// The law under `conditions` as a plain sum of terms, if it is one.
+    /// The law as a plain sum of terms, if it is one: under `conditions`, or else the nearest at which it is given.
     pub fn terms(&self, conditions: Conditions) -> Option<Terms> {
         dispatch!(Self, self, |law: M| M::terms(law, conditions))
     }
@@ -145,16 +152,36 @@ impl Law {
         dispatch!(Self, self, |law: M| M::stored_energy(law, strain, temperature))
     }
 
-    pub(super) fn reference_temperature(&self) -> Option<f64> {
-        dispatch!(Self, self, |law: M| M::reference_temperature(law))
+    /// Its constants of heat.
+    pub fn heat(&self) -> Heat {
+        dispatch!(Self, self, |law: M| M::heat(law))
     }
 
-    pub(super) fn extrapolates_temperature(&self) -> bool {
-        dispatch!(Self, self, |law: M| M::extrapolates_temperature(law))
+    /// Gives a safe law its constants of heat. A flag that names no temperature is taken to hold at `tested`.
+    pub(crate) fn set_heat(&mut self, heat: Heat, tested: f64) {
+        if let Self::Flag(flag) = self {
+            flag.reference_temperature.get_or_insert(crate::units::Temperature(tested));
+        }
+        dispatch!(Self, self, |law: M| M::set_heat(law, heat))
     }
 
-    pub(super) fn is_too_cold(&self, temperature: f64) -> bool {
-        dispatch!(Self, self, |law: M| M::is_too_cold(law, temperature))
+    /// The temperature nearest to this one at which the law is given. One that names none is given at 20 °C.
+    pub(super) fn nearest_temperature(&self, temperature: f64) -> f64 {
+        let [low, high] = self.temperatures().unwrap_or([Conditions::ASSUMED.temperature; 2]);
+        temperature.max(low).min(high)
+    }
+
+    pub(super) fn temperatures(&self) -> Option<[f64; 2]> {
+        dispatch!(Self, self, |law: M| M::temperatures(law))
+    }
+
+    /// The constants for an isothermal `kernel` of this law, if it has a slope.
+    fn thermal(&self, kernel: &Kernel) -> Option<Thermal> {
+        let (heat, temperature) = (self.heat(), kernel.conditions.temperature);
+        let (slope, modulus) = (heat.slope?.0, kernel.steepest_secant());
+        let shift = slope * (temperature - self.nearest_temperature(temperature));
+        let (per_capacity, compliance) = (heat.capacity().recip(), modulus.recip());
+        Some(Thermal { slope, per_capacity, modulus, compliance, shift, cooling: None })
     }
 }
 
@@ -163,9 +190,79 @@ impl Law {
 pub struct Kernel {
     law: AnyKernel,
     conditions: Conditions,
+    thermal: Option<Thermal>,
 }
 
+/// The strains between which the elastic line is looked for, and the ratio of each that is tried to the last.
+const ELASTIC_RANGE: [f64; 2] = [2e-5, 0.03];
+const ELASTIC_RATIO: f64 = 1.15;
+
+/// No wire is softer, Pa.
+const MIN_MODULUS: f64 = 1e9;
+
 impl Kernel {
+    /// Lets a wire whose law has a slope heat itself, and cool by `convection` in W/(m² K). With none it is isothermal.
+    pub fn set_self_heating(&mut self, diameter: f64, convection: Option<f64>) {
+        if let Some(thermal) = &mut self.thermal {
+            thermal.cooling = convection.map(|convection| 4.0 * convection / diameter * thermal.per_capacity);
+        }
+    }
+
+    /// Whether the wire heats itself, so that its stress depends on time.
+    pub fn heats(&self) -> bool {
+        self.thermal.is_some_and(|thermal| thermal.cooling.is_some())
+    }
+
+    /// The time to give a move that was made long ago, such as pre-straining, so that it leaves no heat.
+    pub fn long_ago(&self) -> f64 {
+        if self.heats() { f64::INFINITY } else { 0.0 }
+    }
+
+    /// The wire's temperature in `state`, K.
+    #[inline(always)]
+    pub fn temperature(&self, state: &State) -> f64 {
+        self.conditions.temperature + state.warming
+    }
+
+    #[inline(always)]
+    pub(crate) fn thermal(&self) -> Option<&Thermal> {
+        self.thermal.as_ref()
+    }
+
+    /// The step of the law itself, which knows nothing of heat.
+    #[inline(always)]
+    pub(super) fn law_step(&self, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
+        dispatch!(AnyKernel, &self.law, |kernel: M| step::<M>(kernel, from, strain, dt, to))
+    }
+
+    #[inline(always)]
+    pub(super) fn dissipation(&self, from: &State, to: &State) -> f64 {
+        dispatch!(AnyKernel, &self.law, |kernel: M| M::dissipation(kernel, from.memory(), to.memory(), to.law_strain))
+    }
+
+    /// What the law itself gives a new wire at the last of `strains`.
+    #[inline(never)]
+    pub(super) fn law_response(&self, strains: &[f64]) -> Response {
+        let mut state = self.virgin_state();
+        strains.iter().fold(Response::default(), |_, &strain| self.law_step(&{ state }, strain, 0.0, &mut state))
+    }
+
+    /// A bound on the law's stress over its strain. A spring that is no softer leaves a cold wire slack at zero strain.
+    fn steepest_secant(&self) -> f64 {
+        let strains = std::iter::successors(Some(ELASTIC_RANGE[0]), |strain| Some(ELASTIC_RATIO * strain));
+        let secant = |strain: f64| {
+            let Response { stress, tangent } = self.law_response(&[strain]);
+            (stress / strain).max((stress / strain + tangent * (ELASTIC_RATIO - 1.0)) / ELASTIC_RATIO)
+        };
+        strains.take_while(|&strain| strain < ELASTIC_RANGE[1]).map(secant).fold(MIN_MODULUS, f64::max)
+    }
+
+    fn virgin_state(&self) -> State {
+        let mut state = State::default();
+        dispatch!(AnyKernel, &self.law, |kernel: M| *state.memory_mut() = M::initial_memory(kernel));
+        state
+    }
+
     /// What it was made for.
     pub fn conditions(&self) -> Conditions {
         self.conditions
@@ -173,19 +270,23 @@ impl Kernel {
 
     /// The state of a wire that has never been stretched.
     pub fn initial_state(&self) -> State {
-        let mut state = State::default();
-        dispatch!(AnyKernel, &self.law, |kernel: M| *state.memory_mut() = M::initial_memory(kernel));
+        let mut state = self.virgin_state();
+        if self.thermal.is_some() {
+            self.move_isothermally(&mut state, 0.0);
+        }
         state
     }
 
     /// Moves linearly from `from` to `strain` in `dt` seconds, and leaves the new state in `to`.
     #[inline(always)]
     pub fn step(&self, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
-        dispatch!(AnyKernel, &self.law, |kernel: M| step::<M>(kernel, from, strain, dt, to))
+        match &self.thermal {
+            Some(thermal) if thermal.acts() => self.thermal_step(thermal, from, strain, dt, to),
+            _ => self.law_step(from, strain, dt, to),
+        }
     }
 
     /// [`step`](Self::step), keeping the new state in place of the old.
-    #[inline(always)]
     pub fn advance(&self, state: &mut State, strain: f64, dt: f64) -> Response {
         self.step(&{ *state }, strain, dt, state)
     }
@@ -204,6 +305,12 @@ impl Kernel {
     /// A wire that cannot push answers a stress of zero or less with no strain. There is no answer where the law
     /// does not [allow it](Law::allows_stress_drive), or the wire would more than double its length.
     pub fn step_to_stress(&self, from: &State, stress: f64, dt: f64, to: &mut State) -> Option<Response> {
+        if self.thermal.is_some_and(|thermal| thermal.acts()) {
+            return find_strain(from.strain, stress, |strain| {
+                *to = *from;
+                self.advance(to, strain, dt)
+            });
+        }
         dispatch!(AnyKernel, &self.law, |kernel: M| M::step_to_stress(kernel, from, stress, dt, to))
     }
 

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 
 use super::branchless::clamp;
 use super::check::Checked;
+use super::heat::Heat;
 use super::martensite::Martensite;
 use super::state::{Conditions, Response, State};
 use super::terms::Terms;
@@ -66,22 +67,8 @@ pub(super) trait Material: Sized {
     }
 
     /// Moves the stress linearly to `stress` in `dt` seconds.
-    ///
-    /// By default Newton's method inside a bracket, which holds for a stress that never falls as the strain grows.
     fn step_to_stress(kernel: &Self::Kernel, from: &State, stress: f64, dt: f64, to: &mut State) -> Option<Response> {
-        let (mut low, mut high) = (0.0, 1.0);
-        let mut strain = if stress > 0.0 { clamp(from.strain, low, high) } else { 0.0 };
-        for _ in 0..MAX_ITERATIONS {
-            let response = step::<Self>(kernel, from, strain, dt, to);
-            let excess = response.stress - stress;
-            if stress <= 0.0 || excess.abs() <= 1e-10 * stress + 1e-2 {
-                return Some(response);
-            }
-            *(if excess > 0.0 { &mut high } else { &mut low }) = strain;
-            let newton = strain - excess / response.tangent;
-            strain = if low < newton && newton < high { newton } else { 0.5 * (low + high) };
-        }
-        None
+        find_strain(from.strain, stress, |strain| step::<Self>(kernel, from, strain, dt, to))
     }
 
     /// Ends the transformation of a freshly fitted law. By default a law is left as it is.
@@ -97,19 +84,21 @@ pub(super) trait Material: Sized {
         None
     }
 
-    /// The temperature at which its figures hold, if it names one, K.
-    fn reference_temperature(&self) -> Option<f64> {
+    /// The lowest and the highest temperature at which its figures are given, if it names any, K.
+    fn temperatures(&self) -> Option<[f64; 2]> {
         None
     }
 
-    /// Whether it follows the temperature past its tests. Otherwise a safe law holds the nearest tested one.
-    fn extrapolates_temperature(&self) -> bool {
-        false
+    /// Its constants of heat. Only a safe law can have any.
+    fn heat(&self) -> Heat {
+        Heat::default()
     }
 
-    /// Whether it knows that the wire does not spring back at `temperature`.
-    fn is_too_cold(&self, _temperature: f64) -> bool {
-        false
+    fn set_heat(&mut self, _heat: Heat) {}
+
+    /// The heat that friction gives off between two memories of one short step, which ends at `strain`, J/m³.
+    fn dissipation(_kernel: &Self::Kernel, _from: &Self::Memory, _to: &Self::Memory, _strain: f64) -> f64 {
+        0.0
     }
 
     /// The energy stored at `strain` in J/m³, where that has a closed form.
@@ -120,6 +109,28 @@ pub(super) trait Material: Sized {
 
 /// More than bisection alone would need.
 const MAX_ITERATIONS: usize = 200;
+
+/// After so many iterations every second one bisects, in case the tangent is only an estimate.
+const NEWTON_ITERATIONS: usize = 8;
+
+/// Steps to strains near `start` until one gives `stress`, by Newton's method inside a bracket. That holds for a stress
+/// that never falls as the strain grows.
+pub(super) fn find_strain(start: f64, stress: f64, mut step_to: impl FnMut(f64) -> Response) -> Option<Response> {
+    let (mut low, mut high) = (0.0, 1.0);
+    let mut strain = if stress > 0.0 { clamp(start, low, high) } else { 0.0 };
+    for iteration in 0..MAX_ITERATIONS {
+        let response = step_to(strain);
+        let excess = response.stress - stress;
+        if stress <= 0.0 || excess.abs() <= 1e-10 * stress + 1e-2 {
+            return Some(response);
+        }
+        *(if excess > 0.0 { &mut high } else { &mut low }) = strain;
+        let newton = strain - excess / response.tangent;
+        let trusts_newton = iteration < NEWTON_ITERATIONS || iteration % 2 == 0;
+        strain = if trusts_newton && low < newton && newton < high { newton } else { 0.5 * (low + high) };
+    }
+    None
+}
 
 /// [`Material::step`] on whole states.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Wire laws: pure functions from a strain history to stress.
 //!
 //! A [`Law`] holds parameters. Under given [`Conditions`] it becomes a [`Kernel`], which steps a [`State`].
+//! That of [`Law::kernel`] is isothermal, and that of [`Model::kernel`] heats itself if its law has a slope.
 //!
 //! Each law is one file that implements the `Material` trait, and one line of the list in `kernel.rs`.
 //!
@@ -27,23 +28,27 @@ mod check;
 mod excursion;
 mod flag;
 mod gabp;
+mod heat;
 mod hysteron;
 mod kernel;
 mod lagged;
 mod lane;
 mod martensite;
 mod material;
+mod migration;
 mod model;
 mod net;
 mod ode;
 mod state;
 mod terms;
+mod thermal;
 mod viscous;
 mod wire;
 
-pub use excursion::Excursion;
+pub use excursion::{Beyond, Excursion};
 pub use flag::Flag;
 pub use gabp::Gabp;
+pub use heat::{Assumption, Exposure, Heat, HeatSummary};
 pub use hysteron::{Hysteron, Station};
 #[cfg(feature = "tool")]
 pub(crate) use kernel::UncheckedLaw;
@@ -60,6 +65,8 @@ pub use net::{Domain, Net, Neuron};
 pub use ode::Ode;
 pub use state::{Conditions, Response, State};
 pub use terms::{Term, Terms};
+#[cfg(feature = "tool")]
+pub(crate) use thermal::{Thermal, heat_left};
 pub use viscous::Viscous;
 pub(crate) use wire::WireGeometry;
 pub use wire::{Reaction, Spring, Wire};

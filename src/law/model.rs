@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{self, Checked};
-use super::excursion::Excursion;
-use super::kernel::Law;
+use super::excursion::{Beyond, Excursion};
+use super::heat::{Assumption, Exposure, Heat, HeatSummary};
+use super::kernel::{Kernel, Law};
 use super::material::Hazard;
 use super::state::Conditions;
 use crate::InvalidValue;
-use crate::units::{Length, Rate, Temperature};
+use crate::units::{Convection, Length, Rate, Temperature};
 
 /// The wire that was tested.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,11 @@ pub struct Tested {
     pub temperature: Option<[Temperature; 2]>,
     /// The tested temperature nearest to 20 °C, where there were several. Without it, the nearest in their range.
     pub default_temperature: Option<Temperature>,
+    /// From the specimen to the air, where the tests showed it.
+    pub convection: Option<Convection>,
+    /// What the fit took for granted about heat, beside the keys that are left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<Assumption>,
 }
 
 /// How well a law met its tests.
@@ -119,9 +125,18 @@ const STRAIN_MARGIN: f64 = 1.02;
 const RATE_MARGIN: f64 = 1.25;
 const TEMPERATURE_MARGIN: f64 = 2.0;
 
+/// The upper plateau is read at the first of these strains, and the lower at the second on the way back.
+const PLATEAU_STRAINS: [f64; 2] = [0.035, 0.015];
+
+/// An upper plateau that is higher at rest, Pa, reaches the yield stress of NiTi wire once the wire has heated itself.
+const SLIP_STRESS: f64 = 1e9;
+
 impl Model {
     /// The format that this release writes.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
+
+    /// The diameter of a wire that nothing else gives one, m.
+    pub const USUAL_DIAMETER: f64 = 1e-3;
 
     /// The most strain that superelastic NiTi recovers.
     pub const MAX_STRAIN_LIMIT: f64 = 0.08;
@@ -145,12 +160,64 @@ impl Model {
     /// nearest to 20 °C.
     pub fn conditions(&self, rate: Option<f64>, temperature: Option<f64>) -> Conditions {
         let room = Conditions::ASSUMED.temperature;
-        let reference = self.law.reference_temperature().unwrap_or(room);
+        let reference = self.law.nearest_temperature(room);
         let named = self.tested.as_ref().and_then(|tested| tested.default_temperature);
         let tested = self.tested_temperatures().map(|[low, high]| named.map_or(room, |t| t.0).max(low).min(high));
         Conditions {
             rate: rate.or(self.tested_rates().map(|[_, fastest]| fastest)).unwrap_or(Conditions::ASSUMED.rate),
             temperature: temperature.or(tested).unwrap_or(reference),
+        }
+    }
+
+    /// The law made ready to step, for a wire that heats itself if the law has a slope.
+    pub fn kernel(&self, exposure: &Exposure) -> Kernel {
+        let mut kernel = self.law.kernel(self.conditions(exposure.rate, exposure.temperature));
+        kernel.set_self_heating(self.diameter(exposure), exposure.self_heating.then(|| self.convection(exposure)));
+        kernel
+    }
+
+    fn diameter(&self, exposure: &Exposure) -> f64 {
+        exposure.diameter.or(self.specimen.diameter.map(|diameter| diameter.0)).unwrap_or(Self::USUAL_DIAMETER)
+    }
+
+    /// The convection that was fitted to the tests, W/(m² K).
+    pub fn tested_convection(&self) -> Option<f64> {
+        Some(self.tested.as_ref()?.convection?.0)
+    }
+
+    fn convection(&self, exposure: &Exposure) -> f64 {
+        exposure.convection.or(self.tested_convection()).unwrap_or_else(|| Heat::still_air(self.diameter(exposure)))
+    }
+
+    /// The constants of heat under `exposure`, and which were assumed. An isothermal law has none.
+    pub fn heat_summary(&self, exposure: &Exposure) -> Option<HeatSummary> {
+        let (heat, convection, heats) = (self.law.heat(), self.convection(exposure), exposure.self_heating);
+        let left_out = [
+            (Assumption::HeatCapacity, heats && heat.capacity.is_none()),
+            (Assumption::Convection, heats && convection == Heat::still_air(self.diameter(exposure))),
+            (Assumption::Diameter, heats && exposure.diameter.is_none() && self.specimen.diameter.is_none()),
+            (Assumption::TestTemperature, self.tested.as_ref().is_some_and(|tested| tested.temperature.is_none())),
+        ];
+        let of_fit = self.tested.iter().flat_map(|tested| tested.assumed.iter().copied());
+        Some(HeatSummary {
+            stress_temperature_slope_pa_k: heat.slope?.0,
+            self_heating: heats,
+            heat_capacity_j_m3_k: heat.capacity(),
+            convection_w_m2_k: convection,
+            assumed: of_fit.chain(left_out.into_iter().filter_map(|(what, is_so)| is_so.then_some(what))).collect(),
+        })
+    }
+
+    /// Says so where the slope takes the wire out of its superelastic range: too cold to re-centre, or hot enough to slip.
+    pub fn temperature_failure(&self, conditions: Conditions) -> Option<Excursion> {
+        let temperature = conditions.temperature;
+        let beyond = temperature - self.law.nearest_temperature(temperature);
+        let shift = Some(self.law.heat().slope?.0 * beyond).filter(|_| beyond.abs() > TEMPERATURE_MARGIN)?;
+        let kernel = self.law.kernel(conditions);
+        let [upper, lower] = [1, 2].map(|legs| kernel.law_response(&PLATEAU_STRAINS[..legs]).stress + shift);
+        match shift < 0.0 {
+            true => (lower < 0.0).then_some(Excursion::TooCold { temperature }),
+            false => (upper > SLIP_STRESS).then_some(Excursion::TooHot { temperature, plateau: upper }),
         }
     }
 
@@ -161,14 +228,15 @@ impl Model {
 
     /// Checks that this release reads the format, and that the parameters describe a wire.
     pub fn check(&self) -> Result<(), InvalidValue> {
-        let cause = format_args!("is {}, and this release reads format {}", self.format, Self::FORMAT);
-        check::require(self.format == Self::FORMAT, "format", cause)?;
+        let cause = format_args!("is {}, and this release reads formats 1 to {}", self.format, Self::FORMAT);
+        check::require((1..=Self::FORMAT).contains(&self.format), "format", cause)?;
         for (size, key) in [(self.specimen.diameter, "specimen.diameter"), (self.specimen.length, "specimen.length")] {
             size.map_or(Ok(()), |size| check::positive(size.0, key))?;
         }
         self.tested.as_ref().map_or(Ok(()), |tested| check::strain(tested.strain, "tested.strain"))?;
         self.tested_rates().map_or(Ok(()), |range| check::range(range, "tested.rate"))?;
         self.tested_temperatures().map_or(Ok(()), |range| check::range(range, "tested.temperature"))?;
+        self.tested_convection().map_or(Ok(()), |convection| check::positive(convection, "tested.convection"))?;
         self.fit.as_ref().map_or(Ok(()), Fit::check)?;
         self.law.check().map_err(|error| error.within("law"))
     }
@@ -181,8 +249,11 @@ impl Model {
 
     /// Where a result with this `peak` strain, under these conditions, left the fitted ranges.
     pub fn excursions(&self, peak: f64, Conditions { rate, temperature }: Conditions) -> Vec<Excursion> {
-        let extrapolates = self.law.extrapolates_temperature();
-        let held = self.law.is_safe() && !extrapolates;
+        let beyond = match self.law.heat().slope {
+            Some(_) => Beyond::Shifted,
+            None if self.law.is_safe() => Beyond::Held,
+            None => Beyond::Extrapolated,
+        };
         let strains = self.tested.as_ref().map(|tested| tested.strain).filter(|tested| peak > STRAIN_MARGIN * tested);
         let rates = self.tested_rates().filter(|[low, high]| rate < low / RATE_MARGIN || rate > high * RATE_MARGIN);
         let is_outside =
@@ -190,17 +261,16 @@ impl Model {
         let usual = self.conditions(None, None).temperature;
         let temperatures = match self.tested_temperatures() {
             Some(tested) => {
-                is_outside(tested[0], tested[1]).then_some(Excursion::Temperature { temperature, tested, held })
+                is_outside(tested[0], tested[1]).then_some(Excursion::Temperature { temperature, tested, beyond })
             }
-            None => {
-                (is_outside(usual, usual) && !extrapolates).then_some(Excursion::TemperatureIgnored { temperature })
-            }
+            None => (is_outside(usual, usual) && beyond != Beyond::Shifted)
+                .then_some(Excursion::TemperatureIgnored { temperature }),
         };
         let excursions = [
             strains.map(|tested| Excursion::Strain { peak, tested }),
-            rates.map(|tested| Excursion::Rate { rate, tested, held }),
+            rates.map(|tested| Excursion::Rate { rate, tested, beyond }),
             temperatures,
-            self.law.is_too_cold(temperature).then_some(Excursion::TooCold { temperature }),
+            self.temperature_failure(Conditions { rate, temperature }),
         ];
         excursions.into_iter().flatten().collect()
     }

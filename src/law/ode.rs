@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::branchless::{clamp, larger, smaller, when};
 use super::check::{self, Checked};
+use super::heat::heat_keys;
 use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
 use super::net::{Domain, Net, logistic};
 use super::state::{Conditions, Response};
-use crate::units::Stress;
+use crate::units::{HeatCapacity, Stress, StressSlope};
 
 /// The safe form of [`Viscous`](super::Viscous).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,12 @@ pub struct Ode {
     pub overstress_share: f64,
     /// The slope of the overstress after a reversal.
     pub modulus: Stress,
+    /// How fast both plateaus rise with the wire's temperature. Without it the law is isothermal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stress_temperature_slope: Option<StressSlope>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heat_capacity: Option<HeatCapacity>,
     /// Where the net was trained.
     pub domain: Domain,
     /// The curve, from strain and temperature.
@@ -105,6 +112,18 @@ impl Material for Ode {
 
     fn outputs(law: &OdeKernel, relieved: &f64, strain: f64) -> Vec<(&'static str, f64)> {
         vec![("overstress_pa", law.modulus * law.domain.transforming(strain).max(0.0) - relieved)]
+    }
+
+    fn temperatures(&self) -> Option<[f64; 2]> {
+        Some(self.domain.temperature.map(|temperature| temperature.0))
+    }
+
+    heat_keys!();
+
+    #[inline(always)]
+    fn dissipation(law: &OdeKernel, from: &f64, to: &f64, strain: f64) -> f64 {
+        let overstress = law.modulus * larger(law.domain.transforming(strain), 0.0) - to;
+        (overstress * (to - from)).abs() / larger(law.modulus, 1.0)
     }
 
     fn end_transformation(&mut self, martensite: Martensite) {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::units::ZERO_CELSIUS;
 
 /// How many numbers a law may remember.
-const MEMORY: usize = 15;
+const MEMORY: usize = 12;
 
 /// All that a wire remembers, as plain data.
 ///
@@ -15,9 +15,15 @@ const MEMORY: usize = 15;
 #[repr(C)]
 pub struct State {
     /// Room for the law's own type of memory.
-    memory: [f64; MEMORY],
+    pub(super) memory: [f64; MEMORY],
     /// The strain last reached.
     pub strain: f64,
+    /// How much warmer the wire is than it would be at rest, K.
+    pub warming: f64,
+    /// Where the law itself stands, once the wire's temperature has shifted it.
+    pub(super) law_strain: f64,
+    pub(super) law_stress: f64,
+    pub(super) law_tangent: f64,
 }
 
 impl State {
@@ -47,7 +53,7 @@ pub struct Response {
 pub struct Conditions {
     /// Strain rate, 1/s.
     pub rate: f64,
-    /// K.
+    /// That of a wire at rest, K.
     pub temperature: f64,
 }
 

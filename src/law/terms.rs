@@ -49,6 +49,11 @@ impl Term {
         check::stress(self.modulus, "modulus_pa")
     }
 
+    /// Half the height of its loop as a hysteron: the heat given off for a unit of transformed strain, either way.
+    pub(crate) fn friction(&self) -> f64 {
+        if self.width.is_finite() { 0.5 * self.modulus * self.width } else { 0.0 }
+    }
+
     /// The strain that it holds as a ramp.
     #[inline(always)]
     pub fn ramp(&self, strain: f64) -> f64 {
@@ -108,6 +113,7 @@ pub(super) struct Block {
     width: [f64; LANES],
     finish: [f64; LANES],
     modulus: [f64; LANES],
+    friction: [f64; LANES],
 }
 
 /// The stress and the tangent of each lane.
@@ -125,6 +131,7 @@ impl Block {
                 finish: block.finish[lane],
                 modulus: block.modulus[lane],
             } = term;
+            block.friction[lane] = term.friction();
             filled = index / LANES + 1;
         }
         (blocks, filled)
@@ -152,6 +159,13 @@ impl Block {
             stress[lane] += term.modulus * held;
             tangent[lane] += when(held == strain - term.onset, term.modulus);
         }
+    }
+
+    /// The heat that its hysterons give off between two sets of transformed strains, with the sign of the move.
+    #[inline(always)]
+    pub fn dissipation(&self, from: &[f64; LANES], to: &[f64; LANES]) -> f64 {
+        let [a, b, c, d]: [f64; LANES] = std::array::from_fn(|lane| self.friction[lane] * (to[lane] - from[lane]));
+        (a + c) + (b + d)
     }
 
     /// Adds the hysterons' answers, and returns their transformed strains.
@@ -190,6 +204,12 @@ impl TermsKernel {
     pub fn new(backbone: impl Iterator<Item = Term>, loops: impl Iterator<Item = Term>) -> Self {
         let ((backbone, backbone_blocks), (loops, loop_blocks)) = (Block::pack(backbone), Block::pack(loops));
         Self { backbone, loops, backbone_blocks, loop_blocks }
+    }
+
+    #[inline(always)]
+    pub fn dissipation(&self, from: &Transformed, to: &Transformed) -> f64 {
+        let blocks = self.loops.iter().zip(from.iter().zip(to)).take(self.loop_blocks);
+        blocks.map(|(block, (from, to))| block.dissipation(from, to)).sum::<f64>().abs()
     }
 
     #[inline(always)]

@@ -97,6 +97,16 @@ pub trait Spring {
     /// Moves from the last committed state to `elongation` in `dt` seconds, undoing any trial since.
     fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction>;
 
+    /// The same while the structure settles under its pre-strain, which it did long before it is shaken.
+    fn settle(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        self.trial(elongation, dt)
+    }
+
     /// Keeps the last trial.
     fn commit(&mut self) -> Result<()>;
+
+    /// The wire's temperature at the last commit, if it has one of its own, K.
+    fn temperature(&self) -> Option<f64> {
+        None
+    }
 }

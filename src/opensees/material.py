@@ -3,6 +3,8 @@
 Written by sma-cosim. After `ops.model(...)`, call `define(tag)` and give that tag to a Truss or a
 corotTruss. Run this file to print a loop.
 
+The material is isothermal. It leaves out self-heating, which raises a wire's force in an earthquake.
+
 ElasticPPGap closes a loop only at the steps that it sees, so keep each step's strain under about 0.01 %.
 """
 

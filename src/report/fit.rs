@@ -8,7 +8,7 @@ use super::number::fixed;
 use crate::calibrate::{Calibration, Figures, Score, Stiffening};
 use crate::chart::{Chart, Pen};
 use crate::genetic::Generation;
-use crate::law::Model;
+use crate::law::{Exposure, Model};
 use crate::series::subsample;
 use crate::units::ZERO_CELSIUS;
 
@@ -44,6 +44,11 @@ pub fn stiffening(calibration: &Calibration) -> Option<String> {
         fixed(martensite.modulus.0 / 1e9, 1),
         if assumed { "assumed: no test shows it" } else { "fitted" }
     ))
+}
+
+/// The constants of a law's heat in its tests, and which were assumed.
+pub fn heat(model: &Model) -> Option<String> {
+    model.heat_summary(&Exposure::default()).map(|heat| heat.to_string())
 }
 
 /// The free-running errors on each test.
@@ -123,6 +128,7 @@ pub fn json(calibration: &Calibration) -> Value {
         "martensite": calibration.stiffening.map(|Stiffening { martensite, assumed }| {
             json!({ "strain": martensite.strain, "modulus_pa": martensite.modulus.0, "assumed": assumed })
         }),
+        "heat": model.heat_summary(&Exposure::default()),
         "relative_rmse": model.fit.as_ref().map(|fit| fit.relative_rmse),
         "tests": calibration.scores,
         "validation": calibration.validation,

@@ -6,15 +6,19 @@ use crate::Result;
 use crate::analysis::{Analysis, Energy, History};
 use crate::output::cannot_encode;
 
-/// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order.
+/// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order
+/// and case by case.
 pub fn histories_csv(analysis: &Analysis) -> Result<Vec<u8>> {
+    let positions = analysis.positions.len();
     let write = || -> csv::Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(header(analysis))?;
         for (number, history) in (1_usize..).zip(&analysis.records).filter_map(|(n, r)| Some((n, r.history.as_ref()?)))
         {
             for index in 0..history.time.len() {
-                writer.serialize((number, row(history, index)))?;
+                let temperatures =
+                    (0..positions).map(|wire| history.temperatures.get(wire).map(|column| column[index]));
+                writer.serialize((number, row(history, index), temperatures.collect_vec()))?;
             }
         }
         writer.into_inner().map_err(|error| error.into_error().into())
@@ -36,11 +40,12 @@ fn header(analysis: &Analysis) -> Vec<String> {
         names.iter().map(move |name| format!("{quantity}_{}{unit}", name.to_lowercase().replace(' ', "_")))
     });
     let energies = ["input_j", "kinetic_j", "elastic_j", "damping_j", "yielding_j", "wires_j"].map(String::from);
-    ["record", "time_s"].map(String::from).into_iter().chain(grouped).chain(energies).collect()
+    let temperatures = positions.iter().map(|position| format!("temperature_{position}_k"));
+    ["record", "time_s"].map(String::from).into_iter().chain(grouped).chain(energies).chain(temperatures).collect()
 }
 
 fn row(history: &History, index: usize) -> Vec<f64> {
-    let History { time, ground, base_shears, drifts, accelerations, strains, forces, energies } = history;
+    let History { time, ground, base_shears, drifts, accelerations, strains, forces, energies, .. } = history;
     let columns = [ground, base_shears, drifts, accelerations, strains, forces].into_iter().flatten();
     let Energy { input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j } = energies[index];
     let energy = [input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j];

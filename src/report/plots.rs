@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use crate::analysis::{Analysis, Comparison, Energy, Figures, History, Incremental, Level, Spectrum};
 use crate::chart::{Chart, Pen};
+use crate::series::{highest, range};
 use crate::structure::Mode;
-use crate::units::GRAVITY;
+use crate::units::{GRAVITY, ZERO_CELSIUS};
 
 /// The most storeys whose drift histories are drawn.
 const MAX_STOREYS: usize = 4;
@@ -81,6 +82,16 @@ pub fn loops(positions: &[usize], history: &History) -> Vec<Chart> {
         })
     };
     positions.chunks(WIRES_PER_CHART).enumerate().map(chart).collect()
+}
+
+/// The temperature of the wires that get warmest, if any warms.
+pub fn temperatures(positions: &[usize], history: &History) -> Option<Chart> {
+    let wires = positions.iter().zip(&history.temperatures).filter(|(_, along)| range(along) > 0.0);
+    let warmest = wires.k_largest_by(WIRES_PER_CHART, |a, b| highest(a.1).total_cmp(&highest(b.1))).collect_vec();
+    let chart = (!warmest.is_empty()).then(|| Chart::new("The warmest wires", "time (s)", "temperature (°C)"))?;
+    Some(warmest.into_iter().enumerate().fold(chart, |chart, (colour, (position, along))| {
+        chart.with(position.to_string(), Pen::Line(colour), along_time(history, along.iter().map(|t| t - ZERO_CELSIUS)))
+    }))
 }
 
 /// Where the energy put in has gone.

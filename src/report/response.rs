@@ -4,16 +4,23 @@ use itertools::{Itertools, chain};
 
 use super::Table;
 use super::number::fixed;
-use crate::analysis::{Analysis, Comparison, Figures, Incremental, Level, MemberCheck, Spectrum, Status, TargetFit};
+use crate::analysis::{
+    Analysis, CaseResult, Comparison, Figures, Incremental, Level, MemberCheck, Spectrum, Status, TargetFit,
+};
+use crate::series::highest;
 use crate::structure::{ModalSway, Mode, Structure};
 
 /// A table of members or feet shows only so many, from the worst.
 const MAX_ROWS: usize = 12;
-use crate::units::GRAVITY;
+use crate::units::{GRAVITY, ZERO_CELSIUS};
 
 /// A status in a word.
 pub fn outcome(status: Status) -> String {
-    format!("{status:?}").to_lowercase()
+    match status {
+        Status::TooCold => "too cold".into(),
+        Status::TooHot => "too hot".into(),
+        _ => format!("{status:?}").to_lowercase(),
+    }
 }
 
 /// Each storey's peaks: the means, under a suite.
@@ -123,7 +130,7 @@ pub fn records(analysis: &Analysis) -> Table {
         ]);
     };
     analysis.records.iter().for_each(|record| row(&record.name, &record.figures, outcome(record.status)));
-    if analysis.records.len() > 1 {
+    if analysis.records.len() > 1 && analysis.cases.is_empty() {
         let envelopes = analysis.records.iter().map(|record| record.figures.envelope()).collect_vec();
         let suite = envelopes.iter().collect_vec();
         row("mean", &Figures::mean(&suite), String::new());
@@ -131,6 +138,43 @@ pub fn records(analysis: &Analysis) -> Table {
         row("worst", &analysis.worst, outcome(analysis.status));
     }
     table
+}
+
+/// Each case of an envelope: its means over the records, and its wires' peaks under any.
+pub fn cases(analysis: &Analysis) -> Option<Table> {
+    let header = ["case", "J (mm)", "drift (%)", "floor (m/s^2)", "strain (%)", "force (kN)", "wire (C)", "status"];
+    let mut table = Table::new(header);
+    for CaseResult { name, status, mean, worst, .. } in &analysis.cases {
+        table.row([
+            name.clone(),
+            fixed(1e3 * mean.objective_m, 3),
+            fixed(100.0 * mean.largest_drift_ratio(), 3),
+            fixed(mean.largest_acceleration(), 3),
+            fixed(100.0 * worst.largest_strain(), 3),
+            fixed(1e-3 * highest(&worst.wire_peak_force_n), 3),
+            fixed(highest(&worst.wire_peak_temperature_k) - ZERO_CELSIUS, 1),
+            outcome(*status),
+        ]);
+    }
+    (!analysis.cases.is_empty()).then_some(table)
+}
+
+/// Which case of an envelope governs what.
+pub fn governing(analysis: &Analysis) -> Option<String> {
+    let by = |figure: fn(&CaseResult) -> f64| Some(&CaseResult::governing(&analysis.cases, figure)?.name);
+    Some(format!(
+        "The governing case is {}. Wire strain is largest in that of {}, and brace force in that of {}.",
+        analysis.governing_case.as_ref()?,
+        by(|case| case.worst.largest_strain())?,
+        by(|case| highest(&case.worst.wire_peak_force_n))?
+    ))
+}
+
+/// How warm the wires get, with the constants behind that.
+pub fn heat(analysis: &Analysis) -> Option<String> {
+    let (heat, peak) = (analysis.heat.as_ref()?, highest(&analysis.worst.wire_peak_temperature_k));
+    let peak = peak.is_finite().then(|| format!("The warmest wire reaches {:.1} C. ", peak - ZERO_CELSIUS));
+    Some(format!("{}{heat}", peak.unwrap_or_default()))
 }
 
 /// How an analysis was run, and how far it can be trusted.
@@ -187,8 +231,9 @@ pub fn verdict(comparison: &Comparison) -> String {
         many if many.len() > 12 => format!("With wires in {} positions", many.len()),
         few => format!("With wires in position{} {}", if few.len() > 1 { "s" } else { "" }, few.iter().join(", ")),
     };
+    let case = governing(braced).map_or_else(String::new, |sentence| format!(" {sentence}"));
     if braced.status != Status::Ok {
-        return format!("Not acceptable. {wires}, {}.", braced.status);
+        return format!("Not acceptable. {wires}, {}.{case}", braced.status);
     }
     let [from, to] = [bare, braced].map(|analysis| fixed(1e3 * analysis.mean.objective_m, 2));
     let effect = match comparison.reduction() {
@@ -201,7 +246,7 @@ pub fn verdict(comparison: &Comparison) -> String {
         [braced.worst.largest_drift_ratio(), braced.worst.largest_strain()].map(|share| 100.0 * share);
     let (mean, worst) = if braced.records.len() > 1 { ("mean ", "Under any record, no") } else { ("", "No") };
     let peaks = format!("{worst} storey drifts over {drift:.2} %, and no wire strains over {strain:.2} %.");
-    format!("{wires}, the {mean}sum of peak drifts {effect}. {peaks}")
+    format!("{wires}, the {mean}sum of peak drifts {effect}. {peaks}{case}")
 }
 
 /// Periods and mass participation, with its running sum.
@@ -290,7 +335,7 @@ pub fn incremental(incremental: &Incremental) -> Table {
             fixed(100.0 * median.residual_drift_ratio, 3),
             fixed(median.peak_floor_acceleration_m_s2, 3),
             fixed(100.0 * median.wire_peak_strain, 3),
-            count(&[Status::Overstrained, Status::Ruptured]),
+            count(&[Status::Overstrained, Status::Ruptured, Status::TooCold, Status::TooHot]),
             count(&[Status::Overloaded]),
             count(&[Status::Collapsed]),
         ]);

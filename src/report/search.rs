@@ -116,7 +116,9 @@ pub fn verdict(placement: &Placement) -> String {
         format!("The {suite} drift is held under {:.2} % by {}. {fewer}", 100.0 * limit, sized(placement, fewest))
     });
     let shard = placement.shard.map(|shard| format!("This is shard {shard}: `sma merge` gives the whole."));
-    chain!([sought], knee, fewest, placement.chosen().map(|choice| assurance(placement, choice)), shard).join(" ")
+    let case = placement.chosen().and_then(|choice| choice.governing_case.as_ref());
+    let case = case.map(|case| format!("Each figure is that of its worst case, and the case of {case} governs."));
+    chain!([sought], case, knee, fewest, placement.chosen().map(|choice| assurance(placement, choice)), shard).join(" ")
 }
 
 /// The genetic algorithm's best and mean, at about a dozen of its generations.
@@ -135,7 +137,9 @@ fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
 pub fn text(placement: &Placement) -> String {
     let bred = placement.results.iter().filter_map(|choice| generations(placement, choice));
     let tables = chain!(bred, [counts(placement)], validation(placement)).join("\n");
-    format!("{tables}\n{}\n\n{}", layouts(placement).join("\n"), verdict(placement))
+    let heat =
+        placement.chosen().and_then(|choice| choice.heat.as_ref()).map_or_else(String::new, |heat| format!("{heat}\n"));
+    format!("{tables}\n{}\n\n{heat}{}", layouts(placement).join("\n"), verdict(placement))
 }
 
 /// What the user should know of the search, and of each layout.

@@ -37,6 +37,7 @@ impl Report {
         let method =
             "Errors are free-running: the law is given the measured strain alone, and never the measured stress.";
         report = report.with([Block::Heading("Wire law"), Block::Text(method.into())]);
+        report = report.with(calibrations.iter().filter_map(|each| fit::heat(&each.model)).unique().map(Block::Text));
         let charts = fit::charts(calibrations).into_iter().chain(calibrations.iter().find_map(fit::generations_chart));
         report.with(tables.into_iter().flatten().map(Block::Table)).with([Block::charts("fit", charts)])
     }
@@ -66,6 +67,8 @@ impl Report {
                 Block::Text("Bare, by record:".into()),
                 Block::Table(response::records(bare)),
             ])
+            .with(response::cases(braced).map(Block::Table))
+            .with(response::heat(braced).map(Block::Text))
             .with(members(braced))
             .with(histories(comparison).into_iter().flatten())
             .with(spectra(&problem.motions.iter().map(|motion| motion.spectrum(&periods, SPECTRUM.2)).collect_vec()))
@@ -156,7 +159,7 @@ fn members(braced: &Analysis) -> Vec<Block> {
 
 /// Under the record that governs.
 fn histories(Comparison { bare, braced }: &Comparison) -> Option<[Block; 4]> {
-    let pairs = bare.records.iter().zip(&braced.records);
+    let pairs = bare.records.iter().cycle().zip(&braced.records);
     let (without, with) = pairs.max_by(|a, b| a.1.figures.objective_m.total_cmp(&b.1.figures.objective_m))?;
     let history = with.history.as_ref()?;
     let why = if braced.records.len() > 1 { ", which gives the braced structure its largest J" } else { "" };
@@ -166,7 +169,10 @@ fn histories(Comparison { bare, braced }: &Comparison) -> Option<[Block; 4]> {
         Block::Heading("Histories"),
         Block::Text(format!("Under {}{why}.", with.name)),
         Block::charts("history", charts),
-        Block::charts("wires", plots::loops(&braced.positions, history)),
+        Block::charts(
+            "wires",
+            plots::loops(&braced.positions, history).into_iter().chain(plots::temperatures(&braced.positions, history)),
+        ),
     ])
 }
 

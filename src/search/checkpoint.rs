@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 
 use super::control::Stopped;
 use super::{Control, Shard, Warning};
-use crate::analysis::{Motion, Problem, WireModel};
+use crate::analysis::{Case, Motion, Problem, WireModel, Wires};
 use crate::structure::Axis;
 use crate::{InputError, Result};
 
@@ -41,11 +41,11 @@ pub(super) fn fingerprint(problem: &Problem, validation: &[Motion], options: &im
     let Problem { structure, damping, wires, motions, settings, progress: _ } = problem;
     let shaking = |each: &Motion| json(&(each.along(Axis::X), each.along(Axis::Z), each.scale, each.duration));
     let records = [motions, validation].map(|motions| motions.iter().map(shaking).map(digest).collect_vec());
-    let law = match wires.as_ref().map(|wires| (wires, &wires.model)) {
-        Some((wires, WireModel::Native(model))) => json(&(&model.law, model.conditions(wires.rate, wires.temperature))),
-        Some((_, WireModel::Fmu(fmu))) => digest(fs::read(fmu.path()).map_err(|e| InputError::new(fmu.path(), e))?),
-        None => String::new(),
+    let of_case = |case: Case| match &case.model {
+        WireModel::Native(model) => Ok(json(&(&model.law, case.conditions()))),
+        WireModel::Fmu(fmu) => fs::read(fmu.path()).map(digest).map_err(|e| InputError::new(fmu.path(), e)),
     };
+    let law: Vec<_> = wires.iter().flat_map(Wires::cases).map(of_case).try_collect()?;
     Ok(digest(json(&(env!("CARGO_PKG_VERSION"), structure, damping, settings, wires, law, records, options))))
 }
 

@@ -33,6 +33,8 @@ impl<'a> FinalCheck<'a> {
         Ok(Choice {
             warnings: chain(warnings, is_overfitted.then_some(Warning::FailsUnseenRecords)).collect(),
             positions: analysis.positions,
+            governing_case: analysis.governing_case,
+            heat: analysis.heat.map(|heat| heat.to_string()),
             objective_m: Some(analysis.mean.objective_m),
             figures: Some(demand),
             validation,

@@ -66,6 +66,11 @@ impl Demand {
         }
     }
 
+    /// The worse of two cases, figure by figure.
+    pub(super) fn max(self, other: Self) -> Self {
+        Self { failures: self.failures.max(other.failures), ..self.zip(other, f64::max) }
+    }
+
     pub(super) fn map(self, change: impl Fn(f64) -> f64) -> Self {
         self.zip(self, |figure, _| change(figure))
     }
@@ -200,8 +205,12 @@ impl Goal {
         }
     }
 
-    pub(super) fn demand(&self, Analysis { records, .. }: &Analysis) -> Demand {
-        records.iter().fold(Demand::default(), |total, one| self.add(total, Demand::of(one), records.len()))
+    /// In an envelope, each figure is that of its worst case.
+    pub(super) fn demand(&self, Analysis { records, cases, .. }: &Analysis) -> Demand {
+        let of_suite = |suite: &[Response]| {
+            suite.iter().fold(Demand::default(), |total, one| self.add(total, Demand::of(one), suite.len()))
+        };
+        records.chunks(records.len() / cases.len().max(1)).map(of_suite).fold(Demand::default(), Demand::max)
     }
 
     /// Those of `shares` that belong to the objective, the drift limit and the acceleration limit, where set.

@@ -63,6 +63,9 @@ pub fn place(problem: &Problem, validation: &[Motion], options: &Options, contro
     if problem.motions.is_empty() {
         return Err(AnalysisError::NoMotions.into());
     }
+    if let Some(failure) = wires.cases().iter().find_map(|case| case.failure) {
+        return Err(AnalysisError::Temperature(failure).into());
+    }
     let (goal, mut space) = (options.goal(wires), Space::new(problem, wires.brace(0), options)?);
     let counts = space.wanted_counts(options)?;
     // The fewest braces that meet a limit usually fill well under half of the positions.

@@ -74,7 +74,13 @@ pub struct Choice {
     pub screen_margin: Option<f64>,
     /// Its figures over the suite.
     pub figures: Option<Demand>,
-    /// The same under the records that the search did not see.
+    /// In an envelope, the case in which its sum of peak drifts is largest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub governing_case: Option<String>,
+    /// The constants of the wires' heat and which were assumed, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heat: Option<String>,
+    /// Its figures under the records that the search did not see.
     pub validation: Option<Validation>,
     /// The course of the genetic algorithm, where that ran.
     pub generations: Vec<Generation>,

@@ -61,6 +61,12 @@ pub struct WireState {
     pub peak_force: f64,
     /// The work done on it since the start, J.
     pub work: f64,
+    /// K. Zero for a foreign wire that does not tell it.
+    pub temperature: f64,
+    /// The highest so far.
+    pub peak_temperature: f64,
+    /// The largest change of elongation in one step so far.
+    pub peak_increment: f64,
     peak_elongation: f64,
 }
 
@@ -102,6 +108,8 @@ pub(super) struct Bundle {
     /// The tension at the pre-strain. The link is fitted already stretched by that.
     pub pretension: f64,
     source: Source,
+    /// Whether the structure has yet to settle under the pre-strain.
+    is_settling: bool,
     /// The last trial's elongation and force.
     trial: (f64, f64),
     pub state: WireState,
@@ -119,12 +127,17 @@ impl Bundle {
             WireSource::Foreign { spring, rolls_back } => (Source::Foreign(spring), rolls_back),
         };
         let state = WireState { peak_strain: wire.prestrain.max(0.0), ..WireState::default() };
-        Self { installed, rolls_back, pretension: 0.0, source, trial: (0.0, 0.0), state }
+        Self { installed, rolls_back, pretension: 0.0, source, is_settling: true, trial: (0.0, 0.0), state }
+    }
+
+    /// Ends the settling. Work and heat count from here.
+    pub fn start_time(&mut self) {
+        (self.is_settling, self.state.work, self.state.peak_increment) = (false, 0.0, 0.0);
     }
 
     /// A foreign spring keeps its own state.
     pub fn visit_state(&mut self, visit: &mut impl FnMut(&mut [f64])) {
-        visit(cast_mut::<_, [f64; 6]>(&mut self.state));
+        visit(cast_mut::<_, [f64; 9]>(&mut self.state));
         if let Source::Native(spring) = &mut self.source {
             visit(cast_slice_mut(std::slice::from_mut(&mut spring.states[usize::from(spring.swapped)])));
         }
@@ -134,7 +147,8 @@ impl Bundle {
     pub fn react(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
         let reaction = match &mut self.source {
             _ if self.state.peak_strain > self.installed.rupture_strain => Reaction::default(),
-            Source::Native(spring) => spring.trial(elongation, dt)?,
+            Source::Native(spring) => spring.trial(elongation, if self.is_settling { f64::INFINITY } else { dt })?,
+            Source::Foreign(spring) if self.is_settling => spring.settle(elongation, dt)?,
             Source::Foreign(spring) => spring.trial(elongation, dt)?,
         };
         self.trial = (elongation, reaction.force);
@@ -154,6 +168,7 @@ impl Bundle {
     pub fn commit(&mut self) -> Result<()> {
         let (state, (elongation, force)) = (&mut self.state, self.trial);
         state.work += 0.5 * (state.force + force) * (elongation - state.elongation);
+        raise(&mut state.peak_increment, (elongation - state.elongation).abs());
         (state.elongation, state.force) = (elongation, force);
         if state.peak_strain > self.installed.rupture_strain {
             return Ok(());
@@ -162,12 +177,23 @@ impl Bundle {
             state.peak_elongation = elongation;
             state.peak_strain = self.installed.wire.strain(elongation).max(0.0);
         }
-        if force > state.peak_force {
-            state.peak_force = force;
-        }
-        match &mut self.source {
-            Source::Native(spring) => spring.commit(),
-            Source::Foreign(spring) => spring.commit(),
-        }
+        raise(&mut state.peak_force, force);
+        state.temperature = match &mut self.source {
+            Source::Native(spring) => {
+                spring.commit()?;
+                spring.kernel.temperature(&spring.states[usize::from(spring.swapped)])
+            }
+            Source::Foreign(spring) => {
+                spring.commit()?;
+                spring.temperature().unwrap_or(0.0)
+            }
+        };
+        raise(&mut state.peak_temperature, state.temperature);
+        Ok(())
     }
+}
+
+#[inline(always)]
+fn raise(peak: &mut f64, value: f64) {
+    *peak = if value > *peak { value } else { *peak };
 }

@@ -236,6 +236,7 @@ impl Stepper {
         };
         stepper.open_slots(0);
         stepper.settle()?;
+        stepper.elements.braces.iter_mut().for_each(Bundle::start_time);
         stepper.set_step(step)?;
         Ok(stepper)
     }
@@ -280,7 +281,6 @@ impl Stepper {
             if balanced {
                 self.modal.rest();
                 self.measure_drifts(Scalar::new());
-                self.elements.braces.iter_mut().for_each(|bundle| bundle.state.work = 0.0);
                 return Ok(());
             }
         }

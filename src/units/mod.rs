@@ -178,6 +178,8 @@ quantities! {
     Stiffness, STIFFNESS, "N/m", "40 kN/m";
     Stress, STRESS, "Pa", "425 MPa";
     StressSlope, STRESS_SLOPE, "Pa/K", "6.5 MPa/K";
+    HeatCapacity, STRESS_SLOPE, "J/(m^3*K)", "3.2 MJ/(m^3*K)";
+    Convection, CONVECTION, "W/(m^2*K)", "25 W/(m^2*K)";
     Acceleration, ACCELERATION, "m/s^2", "0.2 g";
     Temperature, TEMPERATURE, "K", "20 C";
     Rate, RATE, "/s", "0.1 %/s";

@@ -82,7 +82,8 @@ const SYMBOLS: &[(Dimension, &[Symbol])] = &[
         ],
     ),
     (Dimension::DENSITY, &[(&["pcf"], POUND / (FOOT * FOOT * FOOT))]),
-    (Dimension::MOMENT, &[(&["Nm", "J"], 1.0), (&["kNm", "kJ"], 1e3), (&["Nmm"], 1e-3)]),
+    (Dimension::MOMENT, &[(&["Nm", "J"], 1.0), (&["kNm", "kJ"], 1e3), (&["MJ"], 1e6), (&["Nmm"], 1e-3)]),
+    (Dimension::POWER, &[(&["W"], 1.0), (&["kW"], 1e3)]),
     (Dimension::RATE, &[(&["Hz"], 1.0)]),
     (Dimension::TEMPERATURE, &[(&["K", "kelvin"], 1.0), (CELSIUS, 1.0), (FAHRENHEIT, 5.0 / 9.0)]),
     (

@@ -46,6 +46,8 @@ dimensions! {
     STIFFNESS, [1, 0, -2, 0], "a stiffness";
     STRESS, [1, -1, -2, 0], "a stress";
     STRESS_SLOPE, [1, -1, -2, -1], "a stress per degree";
+    POWER, [1, 2, -3, 0], "a power";
+    CONVECTION, [1, 0, -3, -1], "a heat transfer coefficient";
     TEMPERATURE, [0, 0, 0, 1], "a temperature";
 }
 

@@ -6,6 +6,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod defaults;
+mod heat;
 mod library;
 mod mistakes;
 mod models;

@@ -60,12 +60,19 @@ def shake(study):
     braces = (bay / chord, each * area, each * length, each * link / length)
     law = wires["model"]
     flag = (*(si(law[key]) for key in ("modulus", "plateau_modulus", "activation_stress")), law["beta"])
+    heat = shear_braces.ISOTHERMAL
+    if "stress_temperature_slope" in law:
+        slope, celsius, convection = (
+            float(text.split()[0])
+            for text in (law["stress_temperature_slope"], law["reference_temperature"], wires["convection"])
+        )
+        heat = (1e6 * slope, 273.15 + celsius, 4 * convection / si(wires["diameter"]))
 
     for file in sorted(glob.glob(record["file"])):
         padded, measured = ground(file, record)
-        at_rest = shear_braces.shake(building, braces, flag, shear_braces.ISOTHERMAL, padded, STEP)[1]
+        at_rest = shear_braces.shake(building, braces, flag, heat, padded, STEP)[1]
         peak, _, strain, force = shear_braces.shake(
-            building, braces, flag, shear_braces.ISOTHERMAL, padded[:measured], STEP
+            building, braces, flag, heat, padded[:measured], STEP
         )
         figures = {
             "peak_drift_m": peak,

@@ -1,11 +1,11 @@
-//! Agreement with an independent solver of yielding shear buildings: the link, and the drift at rest.
+//! Agreement with an independent solver of yielding shear buildings: the link, heat, and the drift at rest.
 
 use serde_json::Value;
 
 use crate::common::{numbers, project, python, shared, sma, stdout};
 use crate::models::{FLAG, assert_close, folder};
 
-fn study(record: &str, wires: &str) -> String {
+fn study(record: &str, model: &str, wires: &str) -> String {
     format!(
         r#"[structure]
 kind = "shear"
@@ -20,7 +20,7 @@ gravity = "0 g"
 damping = {{ ratio = 0.02, periods = ["0.65 s", "0.25 s"] }}
 
 [wires]
-model = {FLAG}
+model = {model}
 diameter = "2 mm"
 positions = [1, 2, 3, 4, 5, 6, 7, 8]
 {wires}
@@ -31,8 +31,8 @@ positions = [1, 2, 3, 4, 5, 6, 7, 8]
     )
 }
 
-fn check(record: &str, wires: &str) {
-    let folder = folder(&study(record, wires));
+fn check(record: &str, model: &str, wires: &str) {
+    let folder = folder(&study(record, model, wires));
     let ours: Value = serde_json::from_slice(&sma(folder.path(), &["run", "study.toml", "--json"]).stdout).unwrap();
     let mut peer = python();
     peer.arg(project("tests/analysis/run_shear_braces.py")).arg(folder.path().join("study.toml"));
@@ -56,11 +56,18 @@ fn suite(duration: &str) -> String {
 #[test]
 #[ignore = "needs ../shared and Numba"]
 fn steel_links_under_whole_records() {
-    check(&suite(""), "count = 60\nlength = '1.2 m'");
+    check(&suite(""), FLAG, "count = 60\nlength = '1.2 m'");
 }
 
 #[test]
 #[ignore = "needs ../shared and Numba"]
 fn soft_links_under_records_that_are_cut_while_the_ground_shakes() {
-    check(&suite("duration = '10 s'"), "count = 25\nlength = '0.8 m'\nlink = { stiffness = '8 kN/mm' }");
+    check(&suite("duration = '10 s'"), FLAG, "count = 25\nlength = '0.8 m'\nlink = { stiffness = '8 kN/mm' }");
+}
+
+#[test]
+#[ignore = "needs ../shared and Numba"]
+fn wires_that_heat_themselves() {
+    let heated = FLAG.replace(" }", ", stress_temperature_slope = '6.5 MPa/K', reference_temperature = '20 C' }");
+    check(&suite(""), &heated, "count = 60\nlength = '1.2 m'\nconvection = '50 W/(m^2*K)'");
 }

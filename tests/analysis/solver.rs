@@ -104,7 +104,7 @@ fn a_chosen_step_survives_halving() {
 }
 
 fn native(_: &Wire) -> sma_cosim::Result<WireSource> {
-    let WireModel::Native(model) = bundles().model else { unreachable!() };
+    let WireModel::Native(model) = bundles().models.remove(0).model else { unreachable!() };
     Ok(WireSource::Native(Arc::new(model.law.kernel(model.conditions(None, None)))))
 }
 

@@ -44,7 +44,7 @@ fn a_mistake_is_reported_at_its_line_even_inside_the_law() {
         ("0.6", "nan", &["line 11", "law.beta"]),
         ("0.6", "-0.6", &["line 11", "law.beta"]),
         ("beta = 0.6", "", &["line 6", "missing key `beta`"]),
-        ("format = 1", "format = 2\nnovelty = true", &["line 1", "newer format 2"]),
+        ("format = 1", "format = 3\nnovelty = true", &["line 1", "newer format 3"]),
     ];
     for (right, wrong, parts) in mistakes {
         assert_refused(read(sample("flag.toml").replace(right, wrong)), parts);

@@ -38,7 +38,8 @@ fn a_model_and_its_fmu_are_driven_alike() {
         let (folder, strain) = (folder.path(), write_history(folder.path()));
         let native = drive(folder, &[&model_path(law), "strain.csv"], "stress_pa");
         assert!(error(&drive(folder, &["wire.fmu", "strain.csv"], "stress_pa"), &native) < 1e-12, "{law}");
-        assert!(fs::read_to_string(folder.join("out.csv")).unwrap().starts_with("time_s,strain,stress_pa\n"));
+        let heading = if model(law).law.heat().slope.is_some() { ",wire_temperature_k" } else { "" };
+        assert!(fs::read_to_string(folder.join("out.csv")).unwrap().starts_with(&format!("time_s,strain,stress_pa{heading}\n")));
         assert_eq!(column(&folder.join("out.csv"), "strain"), strain);
     }
 }
@@ -46,7 +47,7 @@ fn a_model_and_its_fmu_are_driven_alike() {
 #[test]
 fn either_drive_follows_either_history() {
     let (folder, model) = (tempfile::tempdir().unwrap(), model_path("hysteron"));
-    let (folder, fixed) = (folder.path(), ["--temperature", "30 C"]);
+    let (folder, fixed) = (folder.path(), ["--temperature", "30 C", "--isothermal"]);
     let taut = write_history(folder).iter().map(|strain| strain.max(0.0)).collect_vec();
     json(folder, &["export", &model, "-o", "pulled.fmu"]);
     json(folder, &["export", &model, "-o", "loaded.fmu", "--drive", "force"]);
@@ -159,7 +160,7 @@ fn opensees_traces_the_same_loops() {
     let folder = tempfile::tempdir().unwrap();
     let test = crate::common::project("examples/lab-frame/tests/loop_8pct_90mmmin.csv");
     json(folder.path(), &["calibrate", test.to_str().unwrap(), "-o", "fitted.toml"]);
-    for file in [model_path("flag"), model_path("hysteron"), folder.path().join("fitted.toml").display().to_string()] {
+    for file in [model_path("heated-flag"), model_path("hysteron"), folder.path().join("fitted.toml").display().to_string()] {
         let error = opensees_error(folder.path(), &file, &sma_cosim::input::read_model(file.as_ref()).unwrap());
         println!("OpenSees, {file}: {:.3} % of peak", 100.0 * error);
         assert!(error < 0.01);

@@ -58,8 +58,9 @@ fn the_outputs_match_the_closed_form_of_a_flag() {
 
 #[test]
 fn the_temperature_moves_the_plateau_within_a_run() {
-    let fmu = Fmu::of("flag");
+    let fmu = Fmu::of("heated-flag");
     let mut wire = fmu.wire(CO_SIMULATION);
+    assert_eq!(wire.set("self_heating", 0.0), OK);
     let cool = wire.pull(0.01, 1.0);
     wire.set("temperature", 303.15);
     wire.pull(0.0, 1.0);
@@ -67,16 +68,32 @@ fn the_temperature_moves_the_plateau_within_a_run() {
 }
 
 #[test]
+fn the_force_follows_the_rate_and_a_slack_wire_cools() {
+    let fmu = Fmu::of("heated-flag");
+    let [mut slow, mut fast] = [(); 2].map(|()| fmu.wire(CO_SIMULATION));
+    assert_eq!([fast.set("convection", 40.0), fast.set("temperature", 293.15)], [OK; 2]);
+    assert!(fast.pull(0.02, 0.25) > 1.2 * slow.pull(0.02, 1e5));
+    assert!(fast.get("wire_temperature") > 310.0 && slow.get("wire_temperature") < 293.2);
+    fast.pull(-0.01, 0.25);
+    let warming = fast.get("wire_temperature") - 293.15;
+    // The time constant is capacity * diameter / (4 * convection).
+    fast.pull(-0.01, 40.0);
+    assert_relative_eq!(fast.get("wire_temperature") - 293.15, warming / std::f64::consts::E, max_relative = 1e-9);
+    assert!(warming > 1.0);
+}
+
+#[test]
 fn a_wire_driven_by_force_retraces_the_one_driven_by_elongation() {
     for law in SAFE_LAWS {
-        let (time, elongations) = history(100);
+        // A force cannot say for how much of a step the wire was slack, and cooling.
+        let (time, mut elongations) = history(100);
+        elongations.iter_mut().for_each(|elongation| *elongation = elongation.max(-WIRE.prestrain * WIRE.length));
         let forces = native(&model(law), &time, &elongations, None);
         let fmu = Fmu::load(&fmu_bytes(law, Drive::Force));
         let mut wire = fmu.wire(CO_SIMULATION);
-        for (force, elongation) in forces.into_iter().zip(elongations) {
+        for (force, elongation) in forces.into_iter().zip(elongations).skip(1) {
             assert_eq!([wire.set("force", force), wire.step(0.01)], [OK; 2]);
-            let taut = elongation.max(-WIRE.prestrain * WIRE.length);
-            assert!((wire.get("elongation") - taut).abs() < 1e-8, "{law}");
+            assert!((wire.get("elongation") - elongation).abs() < 1e-8, "{law}");
         }
         assert_eq!([wire.set("force", 1e12), wire.step(0.01)], [OK, ERROR]);
         assert!(wire.log().contains("force must be one that the wire can carry"));
@@ -182,7 +199,7 @@ fn a_wrong_call_is_an_error_with_a_log_line_and_ends_the_run() {
         (|w| w.set("elongation", f64::NAN), "fmi2SetReal: elongation must be finite, and is NaN"),
         (|w| w.set("temperature", -5.0), "temperature must be finite and above zero"),
         (|w| w.set("elongation", 1e300) | w.step(1.0), "strain must be within reason"),
-        (|w| w.set("force", 1.0), "no input or parameter with the value reference 8"),
+        (|w| w.set("force", 1.0), "no input or parameter with the value reference 10"),
         (|w| call!(w, GetReal, &99_u32, 1_usize, &mut 0.0), "no output with the value reference 99"),
         (|w| call!(w, GetReal, null::<u32>(), 1_usize, &mut 0.0), "vr is a null pointer"),
         (|w| call!(w, SetReal, &0_u32, 1_usize, null::<f64>()), "value is a null pointer"),
@@ -197,11 +214,11 @@ fn a_wrong_call_is_an_error_with_a_log_line_and_ends_the_run() {
         (|w| call!(w, SetTime, 1.0), "fmi2SetTime: not allowed"),
         (|w| call!(w, Terminate) | w.step(1.0), "not allowed after fmi2Terminate"),
         (|w| call!(w, Reset) | w.step(1.0), "not allowed before initialisation"),
-        (|w| call!(w, Reset) | call!(w, GetReal, &8_u32, 1_usize, &mut 0.0), "not allowed before initialisation"),
+        (|w| call!(w, Reset) | call!(w, GetReal, &10_u32, 1_usize, &mut 0.0), "not allowed before initialisation"),
         (|w| call!(w, Reset) | call!(w, SetupExperiment, 0, 0.0, f64::NAN, 0, 0.0), "the start time must be finite"),
         (|w| call!(w, SetRealInputDerivatives, &2_u32, 1_usize, &1, &0.0), "no input with"),
         (|w| call!(w, SetRealInputDerivatives, &0_u32, 1_usize, &0, &0.0), "order"),
-        (|w| call!(w, GetRealOutputDerivatives, &8_u32, 1_usize, &1, &mut 0.0), "maxOutputDerivativeOrder"),
+        (|w| call!(w, GetRealOutputDerivatives, &10_u32, 1_usize, &1, &mut 0.0), "maxOutputDerivativeOrder"),
         (|w| call!(w, GetDirectionalDerivative, &0_u32, 1_usize, &0_u32, 1_usize, &1.0, &mut 0.0), "no output"),
         (|w| call!(w, GetRealStatus, 2, null_mut::<f64>()), "null pointer"),
         (|w| call!(w, GetFMUstate, null_mut::<Pointer>()), "null pointer"),

@@ -78,6 +78,7 @@ fn masters_histories(folder: &Path, positions: &[usize]) -> (Vec<f64>, Vec<(Stri
         named("drift", &[1, 2, 3], history.drifts),
         named("floor_acceleration", &[1, 2, 3], history.accelerations),
         named("wire_force", positions, history.forces),
+        named("wire_temperature", positions, history.temperatures),
     ];
     (history.ground.remove(0), outputs.concat())
 }

@@ -6,13 +6,13 @@ use std::process::Command;
 
 use sma_cosim::drive::{Control, Loading, Settings, drive_model};
 use sma_cosim::fmu::{Drive, ExportOptions, export_wire};
-use sma_cosim::law::{Model, Wire};
+use sma_cosim::law::{Model, Specimen, Wire};
 use tempfile::TempDir;
 
 use crate::common::{project, stdout};
 
-pub const SAFE_LAWS: [&str; 4] = ["flag", "hysteron", "ode", "gabp"];
-pub const LAWS: [&str; 6] = ["flag", "hysteron", "ode", "gabp", "ode-published", "gabp-published"];
+pub const SAFE_LAWS: [&str; 5] = ["flag", "heated-flag", "hysteron", "ode", "gabp"];
+pub const LAWS: [&str; 7] = ["flag", "heated-flag", "hysteron", "ode", "gabp", "ode-published", "gabp-published"];
 
 /// A wire unlike any FMU's start values.
 pub const WIRE: Wire = Wire { diameter: 2e-3, length: 0.5, count: 3.0, prestrain: 0.005 };
@@ -33,9 +33,9 @@ pub fn fmu_bytes(law: &str, drive: Drive) -> Vec<u8> {
     export_wire(&model(law), &ExportOptions { drive, ..ExportOptions::default() }).unwrap()
 }
 
-/// The flag law of the reference studies: that of `flag.toml`, without its temperature and its hardening.
+/// The flag law of the reference studies: that of `flag.toml`, without its hardening.
 pub fn plain_flag() -> String {
-    std::fs::read_to_string(model_path("flag")).unwrap().split("stress_temperature_slope").next().unwrap().into()
+    std::fs::read_to_string(model_path("flag")).unwrap().split("hardening_strain").next().unwrap().into()
 }
 
 /// A new folder with `bytes` as `wire.fmu`, and that file's path.
@@ -56,7 +56,8 @@ pub fn elongation(time: f64) -> f64 {
 pub fn native(model: &Model, time: &[f64], elongations: &[f64], temperature: Option<f64>) -> Vec<f64> {
     let values: Vec<_> = elongations.iter().map(|&elongation| WIRE.strain(elongation)).collect();
     let loading = Loading { control: Control::Strain, time: Some(time), values: &values, temperature: None };
-    let settings = Settings { rate: Some(model.conditions(None, None).rate), temperature, ..Settings::default() };
+    let specimen = Specimen { diameter: Some(sma_cosim::units::Length(WIRE.diameter)), length: None };
+    let settings = Settings { rate: Some(model.conditions(None, None).rate), temperature, specimen, ..Settings::default() };
     drive_model(model, &loading, &settings).unwrap().stress.iter().map(|stress| stress * WIRE.area()).collect()
 }
 

@@ -121,7 +121,7 @@ fn rate_acts_through_the_data_and_is_held_outside_it() {
     assert!(faster.notes.iter().join("").contains("5.0e0 /s is outside the 5.0e-4 to 5.0e-2 /s"), "{:?}", faster.notes);
 }
 
-fn real(celsius: u32) -> TensileTest {
+pub fn real(celsius: u32) -> TensileTest {
     read(&shared(&format!("data/wire-tests/tamu/pseudoelastic_{celsius}C.xlsx")))
 }
 

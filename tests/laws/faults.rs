@@ -144,10 +144,11 @@ fn two_opposed_wires_give_the_law_of_one() {
 fn opposed_wires_need_not_be_flags() {
     let model = fit(&rebuilt(&[6])[..1], LawKind::Hysteron).model;
     let kernel = model.law.kernel(model.conditions(None, None));
+    let single = test_of(path(&[0.06, 0.0], 200), stresses(&kernel, &path(&[0.06, 0.0], 200)));
     for (prestrain, most) in [(0.0, 0.01), (0.01, 0.05)] {
         let travel = 0.06 - prestrain;
         let test = pair(|strains| stresses(&kernel, strains), prestrain, &[travel, -travel, travel, -travel, 0.0]);
-        let error = error_on(&fit(&[test], LawKind::Hysteron).model, &rebuilt(&[6])[0]);
+        let error = error_on(&fit(&[test], LawKind::Hysteron).model, &single);
         assert!(error < most, "{prestrain}: {error}");
     }
 }

@@ -28,7 +28,8 @@ fn a_flag_that_is_no_wire_is_refused() {
         ("0.6", "0.6\nstress_temperature_slope = \"6 MPa/K\"", "law.stress_temperature_slope"),
         ("0.6", "0.6\nhardening_strain = \"6 %\"", "law.hardening_strain"),
         ("0.6", "0.6\nhardening_strain = \"0.5 %\"\nmartensite_modulus = \"20 GPa\"", "law.hardening_strain"),
-        ("format = 1", "format = 2", "format"),
+        ("format = 1", "format = 3", "format"),
+        ("0.6", "0.6\nheat_capacity = \"3.2 MJ/(m^3 K)\"", "law.heat_capacity"),
     ] {
         assert_refused_at(&format!("format = 1\n[law]\n{PLAIN}").replace(sound, mistaken), key);
     }

@@ -8,6 +8,7 @@ mod cycles;
 mod faults;
 mod files;
 mod flag;
+mod heat;
 mod martensite;
 mod published;
 mod safety;

@@ -59,7 +59,7 @@ fn transformation_ends_by_default_where_no_test_shows_it() {
 
         let values = [0.0, end + 600e6];
         let loading = Loading { control: Control::Stress, time: Some(&[0.0, 1.0]), values: &values, temperature: None };
-        let curve = drive_model(&model, &loading, &Settings::default()).unwrap();
+        let curve = drive_model(&model, &loading, &Settings { isothermal: true, ..Settings::default() }).unwrap();
         assert_relative_eq!(curve.peak_strain(), 0.09, max_relative = 1e-6);
         assert!(curve.warnings.iter().join("").contains("past the 8 %"));
     }

@@ -12,7 +12,7 @@ use crate::common::shared;
 use crate::wires::{WIRE, at_temperature, fit, noisy, path, read, rebuilt, stresses};
 
 /// Each law on several amplitudes and rates, and on noisy tests at two temperatures; and a data-sheet flag.
-static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
+pub static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
     let warmed =
         |kelvin: f64| at_temperature(noisy(WIRE.raised(6e6 * (kelvin - 293.0)).test(&path(&[0.05, 0.0], 300))), kelvin);
     let sets = [rebuilt(&[3, 8]), vec![warmed(273.0), warmed(333.0)]];
@@ -168,8 +168,11 @@ fn a_change_of_temperature_moves_the_stress_smoothly() {
 
 #[test]
 fn the_terms_of_a_law_sum_to_its_stress() {
-    holds(&MODELS, |model, kernel, history| {
-        let Some(terms) = model.law.terms(history.conditions).map(Terms::without_finishes) else { return };
+    holds(&MODELS, |model, _, history| {
+        // Past the tested temperatures the slope shifts the terms.
+        let usual = model.conditions(Some(history.conditions.rate), None);
+        let kernel = &model.law.kernel(usual);
+        let Some(terms) = model.law.terms(usual).map(Terms::without_finishes) else { return };
         let (mut held, mut last) = (vec![0.0; terms.loops.len()], 0.0_f64);
         for (&strain, stress) in history.turns.iter().zip(stresses(kernel, &history.turns)) {
             let ramp = |term: &Term| term.modulus * (strain - term.onset).clamp(0.0, term.width);

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, calibrate};
 use sma_cosim::genetic::Random;
 use sma_cosim::input::{TestOptions, read_test};
-use sma_cosim::law::{Kernel, Model};
+use sma_cosim::law::{Kernel, Model, Specimen};
 
 use crate::common::{project, shared};
 
@@ -73,9 +73,11 @@ impl Textbook {
     }
 }
 
+/// These stresses know no heat, so the specimen is too thin to warm.
 pub fn test_of(strain: Vec<f64>, stress: Vec<f64>) -> TensileTest {
     let time = Some((0..strain.len()).map(|row| row as f64).collect());
-    TensileTest { file: "wire.csv".into(), time, strain, stress, ..TensileTest::default() }
+    let specimen = Specimen { diameter: Some(sma_cosim::units::Length(1e-6)), length: None };
+    TensileTest { file: "wire.csv".into(), specimen, time, strain, stress, ..TensileTest::default() }
 }
 
 pub fn at_temperature(test: TensileTest, kelvin: f64) -> TensileTest {

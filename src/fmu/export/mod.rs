@@ -47,6 +47,8 @@ pub enum ExportError {
     Drive,
     #[error("the study's wire is another tool's FMU, which cannot go inside this one: give it a model file")]
     ForeignWire,
+    #[error("the study has several temperatures or models, and an FMU holds one case: give it one of each")]
+    Envelope,
     #[error(transparent)]
     Model(Box<Fault>),
 }

@@ -7,7 +7,7 @@ use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
 use crate::fmu::Drive;
 use crate::fmu::content::{Content, Structure};
 use crate::fmu::variables::Variable;
-use crate::law::{Conditions, Model};
+use crate::law::{Conditions, Exposure, Model};
 use crate::output::legal_markup;
 use crate::units::{ZERO_CELSIUS, significant};
 
@@ -27,7 +27,10 @@ pub(super) fn summary(content: &Content) -> String {
 
 pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Variable]) -> Result<String> {
     let (stepping, model) = match content {
-        Content::Wire { model, .. } => (WIRE_STEPPING.to_owned(), Some(&**model)),
+        Content::Wire { model, .. } => {
+            let heat = model.heat_summary(&Exposure::default()).map(|heat| heat.to_string());
+            (format!("{WIRE_STEPPING} {}", heat.unwrap_or_default()), Some(&**model))
+        }
         Content::Structure(structure) => {
             (structure_stepping(structure), structure.wires.as_ref().map(|wires| &wires.model))
         }
@@ -64,17 +67,20 @@ const WIRE_STEPPING: &str = "In a co-simulation step the wire moves linearly to 
     reversal. Under model exchange an event is raised whenever the strain has changed by the resolution.";
 
 fn structure_stepping(Structure { step, wires, plant, .. }: &Structure) -> String {
-    let conditions = wires.as_ref().map(|wires| wires.model.conditions(wires.rate, wires.temperature));
+    let conditions =
+        wires.as_ref().map(|wires| wires.model.conditions(wires.exposure.rate, wires.exposure.temperature));
+    let heat = wires.as_ref().and_then(|wires| wires.model.heat_summary(&wires.exposure));
     let held = conditions.map(|Conditions { rate, temperature }| {
-        format!(" The wires are at {:.1} °C, with their law set for {rate:.1e} /s.", temperature - ZERO_CELSIUS)
+        format!(" The air is at {:.1} °C, and the wires' law is set for {rate:.1e} /s.", temperature - ZERO_CELSIUS)
     });
     format!(
         "It starts at rest, and is stepped in {} modes by Newmark's method, at no more than {step} s. In a \
          co-simulation step the ground's acceleration moves linearly to the input given. Under model exchange each \
-         step is a time event. Storeys and floors count from the ground, along {}.{}",
+         step is a time event. Storeys and floors count from the ground, along {}.{} {}",
         plant.stiffness.len(),
         plant.axes.join(" and "),
-        held.unwrap_or_default()
+        held.unwrap_or_default(),
+        heat.map(|heat| heat.to_string()).unwrap_or_default()
     )
 }
 

@@ -63,6 +63,9 @@ pub struct Binding {
     pub count: Option<Port>,
     pub prestrain: Option<Port>,
     pub rate: Option<Port>,
+    pub convection: Option<Port>,
+    pub self_heating: Option<Port>,
+    pub wire_temperature: Option<Port>,
     pub parameters: Vec<(u32, Value)>,
 }
 
@@ -107,6 +110,9 @@ impl Binding {
             count: settable(("count", SiUnit::ONE, &map.count))?,
             prestrain: settable(("prestrain", SiUnit::ONE, &map.prestrain))?,
             rate: settable(("rate", SiUnit::PER_SECOND, &map.rate))?,
+            convection: settable(("convection", SiUnit::CONVECTION, &map.convection))?,
+            self_heating: settable(("self_heating", SiUnit::ONE, &map.self_heating))?,
+            wire_temperature: port(xml, ("wire_temperature", SiUnit::KELVIN, &map.wire_temperature), OUTPUT)?,
             parameters: map.parameters.iter().map(|(name, value)| parameter(xml, name, value)).try_collect()?,
         })
     }

@@ -26,7 +26,7 @@ pub struct Mapping {
     pub strain: Option<Target>,
     /// An input for the rate of elongation over the step.
     pub velocity: Option<Target>,
-    /// An input or parameter for the temperature.
+    /// An input or parameter for the temperature of the air.
     pub temperature: Option<Target>,
     /// The output for the tension.
     pub force: Option<Target>,
@@ -44,6 +44,12 @@ pub struct Mapping {
     pub prestrain: Option<Target>,
     /// A parameter for the strain rate.
     pub rate: Option<Target>,
+    /// A parameter for the convection from the wire to the air.
+    pub convection: Option<Target>,
+    /// A real parameter that is set to 0 for a wire that does not heat itself.
+    pub self_heating: Option<Target>,
+    /// An output for the wire's own temperature.
+    pub wire_temperature: Option<Target>,
     /// Values for other parameters and inputs, in the FMU's own units.
     pub parameters: BTreeMap<String, Parameter>,
 }

@@ -24,7 +24,7 @@ pub use wire::FmuWire;
 
 use super::xml::{Capabilities, ModelDescription};
 use super::{Drive, PLATFORM, is_identifier, library_path};
-use crate::law::{Model, Specimen, Wire};
+use crate::law::{Exposure, Model, Specimen, Wire};
 use crate::units::Length;
 use crate::{InputError, Result};
 
@@ -64,7 +64,9 @@ impl WireFmu {
             Drive::Force => 2e8 * wire.area(),
         };
         // An FMU that refuses this trial may still take a study's steps, so its declaration stands.
-        let Ok(mut spring) = FmuWire::new(self.loaded.clone(), true, &wire, [None; 2], None) else { return true };
+        let Ok(mut spring) = FmuWire::new(self.loaded.clone(), true, &wire, &Exposure::default(), None) else {
+            return true;
+        };
         let mut answer = |share: f64| spring.exchange(share * stretch, PROBE_STEP).map(|(output, _)| output);
         let Ok(first) = answer(1.0) else { return true };
         // The tolerance is loose, since an FMU's own solver may restart after a rollback.
@@ -87,14 +89,26 @@ impl WireFmu {
         self.loaded.model.as_ref()
     }
 
-    /// The warnings for a caller who gives the wire a size, a rate or a temperature, as the flags say.
-    pub fn warnings(&self, size: bool, rate: bool, temperature: bool) -> Vec<ImportWarning> {
+    /// Whether it is one of this package's, with a law that has a slope and a library that knows heat.
+    pub(crate) fn heats(&self) -> bool {
+        self.loaded.binding.wire_temperature.is_some()
+            && self.model().is_some_and(|model| model.law.heat().slope.is_some())
+    }
+
+    /// The warnings for a caller who gives the wire this `exposure`, and perhaps a `size`.
+    pub fn warnings(&self, size: bool, exposure: &Exposure) -> Vec<ImportWarning> {
         let (binding, path) = (&self.loaded.binding, || self.loaded.path.clone());
         let settings = [
             ("diameter", size && !binding.is_stress, binding.diameter),
             ("length", size && !binding.is_strain, binding.length),
-            ("rate", rate, binding.rate),
-            ("temperature", temperature, binding.temperature),
+            ("rate", exposure.rate.is_some(), binding.rate),
+            ("temperature", exposure.temperature.is_some(), binding.temperature),
+            ("convection", exposure.convection.is_some(), binding.convection),
+            (
+                "self-heating",
+                !exposure.self_heating || self.model().is_some_and(|model| model.format == 1),
+                binding.self_heating,
+            ),
         ];
         let ignored = settings.into_iter().filter(|(_, given, port)| *given && port.is_none());
         let is_faulty = self.loaded.capabilities.rolls_back && !self.rolls_back;
@@ -107,11 +121,16 @@ impl WireFmu {
     ///
     /// Step it on the thread that made it: each thread gets a copy of a foreign library, which may not be thread-safe.
     pub fn instantiate(&self, wire: &Wire, rate: Option<f64>, temperature: Option<f64>) -> Result<FmuWire> {
+        self.instantiate_in(wire, &Exposure { rate, temperature, ..Exposure::default() })
+    }
+
+    /// The same under any `exposure`. The diameter is that of `wire`.
+    pub fn instantiate_in(&self, wire: &Wire, exposure: &Exposure) -> Result<FmuWire> {
         if self.loaded.binding.drive == Drive::Force {
             let error = self.loaded.input_error("it takes a force, and a structure prescribes its wires' elongations");
             return Err(error.help("export it again, driven by elongation").into());
         }
-        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, [rate, temperature], None)
+        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, exposure, None)
     }
 
     /// Whether its steps may differ in length.
@@ -136,20 +155,21 @@ impl WireFmu {
     /// One wire for a tensile test, of the size `given` or else the FMU's own.
     pub(crate) fn test_wire(&self, given: &Specimen) -> Result<Wire, InputError> {
         let (binding, own) = (&self.loaded.binding, self.specimen());
-        // Any size will do for this package's FMUs, and for one that deals in strain or stress.
+        // Any length will do for this package's FMUs, and for one that deals in strain or stress.
         let size = |name: &str, size: Option<Length>, cancels: bool| {
             let missing = || self.loaded.input_error(format_args!("it does not say its wire's {name}"));
             let size = size.map(|size| size.0).or((cancels || self.model().is_some()).then_some(1.0));
             size.ok_or_else(|| missing().help_setting("give", name, ""))
         };
-        let diameter = size("diameter", given.diameter.or(own.diameter), binding.is_stress)?;
+        let usual = self.model().map(|_| Length(Model::USUAL_DIAMETER));
+        let diameter = size("diameter", given.diameter.or(own.diameter).or(usual), binding.is_stress)?;
         let length = size("length", given.length.or(own.length), binding.is_strain)?;
         Ok(Wire { diameter, length, count: 1.0, prestrain: 0.0 })
     }
 
     /// As [`instantiate`](Self::instantiate), for either drive, and starting at the input `first`.
-    pub(crate) fn load(&self, wire: &Wire, rate: Option<f64>, temperature: Option<f64>, first: f64) -> Result<FmuWire> {
-        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, [rate, temperature], Some(first))
+    pub(crate) fn load(&self, wire: &Wire, exposure: &Exposure, first: f64) -> Result<FmuWire> {
+        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, exposure, Some(first))
     }
 }
 

@@ -8,7 +8,7 @@ use super::error::CallError;
 use super::pool::Loaded;
 use crate::Result;
 use crate::fmu::Drive;
-use crate::law::{Reaction, Spring, Wire};
+use crate::law::{Exposure, Reaction, Spring, Wire};
 
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
 pub struct FmuWire {
@@ -19,6 +19,8 @@ pub struct FmuWire {
     input: Port,
     output: Port,
     stiffness: Option<Port>,
+    /// The output of the wire's own temperature, with its value at the last commit.
+    temperature: Option<(Port, f64)>,
     committed: Point,
     /// The last trial, or the committed point before any.
     tried: Point,
@@ -43,7 +45,7 @@ impl FmuWire {
         fmu: Arc<Loaded>,
         rolls_back: bool,
         wire: &Wire,
-        [rate, temperature]: [Option<f64>; 2],
+        exposure: &Exposure,
         first: Option<f64>,
     ) -> Result<Self> {
         let binding = &fmu.binding;
@@ -64,8 +66,10 @@ impl FmuWire {
             (binding.length, Some(wire.length)),
             (binding.count, Some(wire.count)),
             (binding.prestrain, Some(wire.prestrain)),
-            (binding.rate, rate),
-            (binding.temperature, temperature),
+            (binding.rate, exposure.rate),
+            (binding.temperature, exposure.temperature),
+            (binding.convection, exposure.convection),
+            (binding.self_heating, (!exposure.self_heating).then_some(0.0)),
             (Some(input), Some(first)),
         ];
         let settings: Vec<_> = settings.into_iter().filter_map(|(port, value)| Some(port?.setting(value?))).collect();
@@ -76,7 +80,33 @@ impl FmuWire {
         }
         let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
         let (component, committed, in_step, secant, fixed_step) = (Some(component), tried, false, 0.0, None);
-        Ok(Self { component, fmu, input, output, stiffness, committed, tried, in_step, rolls_back, secant, fixed_step })
+        let is_isothermal = fmu.model.as_ref().is_some_and(|model| model.law.heat().slope.is_none());
+        let temperature = binding.wire_temperature.filter(|_| !is_isothermal).map(|port| (port, 0.0));
+        let mut wire = Self {
+            component,
+            fmu,
+            input,
+            output,
+            stiffness,
+            temperature,
+            committed,
+            tried,
+            in_step,
+            rolls_back,
+            secant,
+            fixed_step,
+        };
+        wire.read_temperature().map(|()| wire)
+    }
+
+    #[inline]
+    fn read_temperature(&mut self) -> Result<()> {
+        if let Some((port, _)) = self.temperature {
+            let read = self.component().get_reals([port.reference]);
+            let [own] = read.map_err(|error| self.fmu.failure(self.committed.time, error))?;
+            self.temperature = Some((port, port.to_si(own)));
+        }
+        Ok(())
     }
 
     /// The output after the last step, or after initialisation.
@@ -173,7 +203,16 @@ impl Spring for FmuWire {
     #[inline]
     fn commit(&mut self) -> Result<()> {
         (self.committed, self.in_step) = (self.tried, false);
-        Ok(())
+        self.read_temperature()
+    }
+
+    /// This package's FMUs take a step of no length, which before time starts leaves no heat.
+    fn settle(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        self.trial(elongation, if self.fmu.model.is_some() { 0.0 } else { dt })
+    }
+
+    fn temperature(&self) -> Option<f64> {
+        self.temperature.map(|(_, kelvin)| kelvin)
     }
 }
 

@@ -36,10 +36,10 @@ impl StructureDevice {
         let (mut kernel, mut strain_limit) = (None, f64::MAX);
         if let Some(wires) = wires {
             wires.model.check().map_err(crate::Error::from)?;
-            kernel = Some(Arc::new(wires.model.law.kernel(wires.model.conditions(wires.rate, wires.temperature))));
+            kernel = Some(Arc::new(wires.model.kernel(&wires.exposure)));
             strain_limit = wires.strain_limit.min(super::wire::largest_strain(&wires.model));
         }
-        let (readings, outputs) = (Readings::new(&plant), 2 * plant.floors.count() + braces.len());
+        let (readings, outputs) = (Readings::new(&plant), 2 * plant.floors.count() + 2 * braces.len());
         let no_law = || crate::InvalidValue { key: "wires".into(), cause: "is needed for the braces".into() }.into();
         let mut stepper = Stepper::restorable(Arc::new(plant), &braces, step, |_| {
             kernel.clone().map(WireSource::Native).ok_or_else(no_law)
@@ -55,7 +55,9 @@ impl StructureDevice {
         let (head, mut state) = memory.split_at_mut(self.outputs + 1);
         let peak_strain = self.stepper.wires().fold(0.0, |peak, wire| wire.peak_strain.max(peak));
         let floors = self.stepper.drifts().iter().chain(&self.readings.accelerations).copied();
-        let values = floors.chain(self.stepper.wires().map(|wire| wire.force)).chain([peak_strain]);
+        let wires =
+            self.stepper.wires().map(|wire| wire.force).chain(self.stepper.wires().map(|wire| wire.temperature));
+        let values = floors.chain(wires).chain([peak_strain]);
         head.iter_mut().zip(values).for_each(|(to, value)| *to = value);
         self.stepper.save(|piece| {
             let (here, rest) = std::mem::take(&mut state).split_at_mut(piece.len());
@@ -97,7 +99,10 @@ impl Device for StructureDevice {
         let forces = self.stepper.braces().map(|wire| {
             output("wire_force", &wire.position.to_string(), SiUnit::NEWTON, "Tension of the wires in this position")
         });
-        plant.axes.iter().map(input).chain(drifts).chain(accelerations).chain(forces).collect()
+        let temperatures = self.stepper.braces().map(|wire| {
+            output("wire_temperature", &wire.position.to_string(), SiUnit::KELVIN, "Temperature of those wires")
+        });
+        plant.axes.iter().map(input).chain(drifts).chain(accelerations).chain(forces).chain(temperatures).collect()
     }
 
     fn memory(&self) -> usize {

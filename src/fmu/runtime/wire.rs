@@ -8,7 +8,7 @@ use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Drive;
 use crate::fmu::variables::{Role, SiUnit, Variable};
-use crate::law::{Conditions, Hazard, Kernel, Model, Response, State, Wire};
+use crate::law::{Conditions, Hazard, Heat, Kernel, Model, Response, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
 const DRIVEN: usize = 0;
@@ -19,10 +19,13 @@ const COUNT: usize = 4;
 const PRESTRAIN: usize = 5;
 const RATE: usize = 6;
 const RESOLUTION: usize = 7;
-const ANSWER: usize = 8;
-const STRESS: usize = 9;
-const STRAIN: usize = 10;
-const STIFFNESS: usize = 11;
+const CONVECTION: usize = 8;
+const SELF_HEATING: usize = 9;
+const ANSWER: usize = 10;
+const STRESS: usize = 11;
+const STRAIN: usize = 12;
+const STIFFNESS: usize = 13;
+const WIRE_TEMPERATURE: usize = 15;
 
 /// Far past any wire's rupture, and past any iterate of a sane solver.
 const ABSURD_STRAIN: f64 = 1e3;
@@ -50,6 +53,11 @@ struct Memory {
     tangent: f64,
     /// The work done on the material so far, J/m³.
     work: f64,
+    /// The temperature of the air, and that which the wire would have at rest, K.
+    air: f64,
+    resting: f64,
+    /// The time since the start, s.
+    age: f64,
     law: State,
 }
 
@@ -67,6 +75,10 @@ pub(super) struct WireDevice {
     model: Model,
     drive: Drive,
     kernel: Kernel,
+    /// The diameter, the convection and the switch of self-heating that the kernel was set for.
+    cooling: [f64; 3],
+    /// The temperature of the air that was last given, K.
+    air: f64,
     /// The strain below which no work is done: zero, but for the laws as published, which also push.
     slack: f64,
     /// The strain past which a warning is due.
@@ -100,15 +112,47 @@ impl WireDevice {
         let conditions = model.conditions(None, None);
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
         let unwarned_strain = STRAIN_MARGIN * model.strain_limit();
-        Ok(Self { model, drive, kernel, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
+        let (cooling, air) = ([f64::NAN; 3], conditions.temperature);
+        Ok(Self { model, drive, kernel, cooling, air, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
+    }
+
+    /// Sets the kernel for the parameters in `known`, and a wire that would be at this `temperature` at rest.
+    #[inline(always)]
+    fn tune(&mut self, known: &[f64], temperature: f64) {
+        let conditions = Conditions { rate: known[RATE], temperature };
+        let cooling = [known[DIAMETER], known[CONVECTION], known[SELF_HEATING]];
+        if conditions != self.kernel.conditions() || cooling != self.cooling {
+            self.retune(conditions, cooling);
+        }
     }
 
     #[cold]
-    fn retune(&mut self, conditions: Conditions) {
+    fn retune(&mut self, conditions: Conditions, cooling: [f64; 3]) {
+        let [diameter, convection, self_heating] = cooling;
+        let convection = if convection > 0.0 { convection } else { Heat::still_air(diameter) };
         self.model.law.retune(&mut self.kernel, conditions);
-        if self.conditions_notice == Notice::NotDue {
+        self.kernel.set_self_heating(diameter, (self_heating != 0.0).then_some(convection));
+        self.cooling = cooling;
+    }
+
+    /// The wire of `from`, once the air has gone to the temperature in `known` over `dt` seconds.
+    ///
+    /// Some importers give their inputs only after initialisation. So until time has passed, a wire that heats itself
+    /// is taken to have been in that air all along.
+    #[cold]
+    fn in_new_air(&mut self, from: &Memory, known: &[f64], dt: f64) -> Memory {
+        let (mut memory, air) = (*from, known[TEMPERATURE]);
+        if from.age == 0.0 && self.kernel.heats() {
+            self.tune(known, air);
+            memory.law = self.kernel.initial_state();
+            memory.stress = self.kernel.advance(&mut memory.law, from.law.strain, self.kernel.long_ago()).stress;
+        } else {
+            self.model.law.follow_air(&mut self.kernel, &mut memory.law, [from.air, air], dt);
+        }
+        if std::mem::replace(&mut self.air, air) != air && self.conditions_notice == Notice::NotDue {
             self.conditions_notice = Notice::Unchecked;
         }
+        Memory { air, resting: self.kernel.conditions().temperature, ..memory }
     }
 
     #[inline(always)]
@@ -132,7 +176,7 @@ impl WireDevice {
         let (mut last, mut next, share) = (*from, *from, (pieces as f64).recip());
         for piece in 1..=pieces {
             let strain = start + (end - start) * share * piece as f64;
-            self.record(&last, self.kernel.step(&last.law, strain, dt * share, &mut next.law), &mut next);
+            self.record(&last, self.kernel.advance(&mut next.law, strain, dt * share), &mut next);
             last = next;
         }
         last.work
@@ -154,7 +198,7 @@ impl WireDevice {
 
     #[cold]
     fn check_conditions(&mut self) -> Option<Cow<'static, str>> {
-        let excursions = self.model.excursions(0.0, self.kernel.conditions());
+        let excursions = self.model.excursions(0.0, Conditions { temperature: self.air, ..self.kernel.conditions() });
         self.conditions_notice = if excursions.is_empty() { Notice::NotDue } else { Notice::Given };
         (!excursions.is_empty())
             .then(|| excursions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ").into())
@@ -172,10 +216,11 @@ impl Device for WireDevice {
         };
         let Conditions { rate, temperature } = self.model.conditions(None, None);
         let Wire { diameter, length, count, prestrain } = crate::fmu::starting_wire(&self.model.specimen);
+        let convection = self.model.tested_convection().unwrap_or(0.0);
         let resolution = "Change of strain that raises an event, under model exchange";
         vec![
             driven,
-            Variable::new("temperature", Input(temperature), SiUnit::KELVIN, "Temperature of the wire").positive(),
+            Variable::new("temperature", Input(temperature), SiUnit::KELVIN, "Temperature of the air").positive(),
             Variable::new("diameter", Parameter(diameter), SiUnit::METRE, "Diameter of one wire").positive(),
             Variable::new("length", Parameter(length), SiUnit::METRE, "Working length").positive(),
             Variable::new("count", Parameter(count), SiUnit::ONE, "Number of wires side by side").positive(),
@@ -183,11 +228,14 @@ impl Device for WireDevice {
             Variable::new("rate", Parameter(rate), SiUnit::PER_SECOND, "Strain rate that the law is set for")
                 .positive(),
             Variable::new("resolution", Parameter(self.resolution()), SiUnit::STRAIN, resolution).positive(),
+            Variable::new("convection", Parameter(convection), SiUnit::CONVECTION, "From wire to air; 0 for still air"),
+            Variable::new("self_heating", Parameter(1.0), SiUnit::ONE, "0 keeps the wire at the air's temperature"),
             answer,
             Variable::new("stress", Output, SiUnit::PASCAL, "Tensile stress"),
             Variable::new("strain", Output, SiUnit::STRAIN, "Strain, with the prestrain"),
             Variable::new("stiffness", Output, SiUnit::STIFFNESS, "Derivative of the force by the elongation"),
             Variable::new("dissipated_energy", Output, SiUnit::JOULE, "Work done, less what unloading gives back"),
+            Variable::new("wire_temperature", Output, SiUnit::KELVIN, "Temperature of the wire"),
         ]
     }
 
@@ -198,17 +246,28 @@ impl Device for WireDevice {
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
         self.unwarned_strain = STRAIN_MARGIN * self.model.strain_limit();
         self.conditions_notice = Notice::Unchecked;
-        let virgin = Memory { law: self.kernel.initial_state(), ..Memory::zeroed() };
+        Fault::check("convection", known[CONVECTION], known[CONVECTION] >= 0.0, "zero or more")?;
+        let air = known[TEMPERATURE];
+        self.air = air;
+        self.tune(known, air);
+        let virgin = Memory { law: self.kernel.initial_state(), air, resting: air, ..Memory::zeroed() };
         *Memory::of_mut(to) = virgin;
         self.advance(bytemuck::cast_slice(&[virgin]), known, 0.0, to)
     }
 
     fn advance(&mut self, from: &[f64], known: &[f64], dt: f64, to: &mut [f64]) -> Result<(), Fault> {
         let (from, to, wire) = (Memory::of(from), Memory::of_mut(to), wire(known));
-        let conditions = Conditions { rate: known[RATE], temperature: known[TEMPERATURE] };
-        if conditions != self.kernel.conditions() {
-            self.retune(conditions);
-        }
+        self.tune(known, from.resting);
+        let in_new_air;
+        let from = if [from.air, from.resting] == [known[TEMPERATURE]; 2] {
+            from
+        } else {
+            in_new_air = self.in_new_air(from, known, dt);
+            &in_new_air
+        };
+        (to.air, to.resting, to.age) = (from.air, from.resting, from.age + dt);
+        // What happens before time starts, such as pre-straining, leaves no heat.
+        let dt = if to.age == 0.0 { self.kernel.long_ago() } else { dt };
         let response = match self.drive {
             Drive::Elongation => {
                 let strain = wire.strain(known[DRIVEN]);
@@ -235,6 +294,7 @@ impl Device for WireDevice {
             (STRESS, _) => memory.stress,
             (STRAIN, _) => memory.law.strain,
             (STIFFNESS, _) => memory.tangent * (wire.area() / wire.length),
+            (WIRE_TEMPERATURE, _) => memory.resting + memory.law.warming,
             _ => self.dissipated(memory) * wire.area() * wire.length,
         }
     }

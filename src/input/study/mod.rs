@@ -22,7 +22,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Document;
-use crate::analysis::{AnalysisError, Brace, Motion, Problem, WireModel, Wires};
+use crate::analysis::{AnalysisError, Brace, Motion, NamedModel, Problem, Wires};
 use crate::fmu::Mapping;
 use crate::solver::StepError;
 use crate::{Error, InvalidValue, Result, search};
@@ -80,8 +80,10 @@ impl Sources {
 pub struct StudyFile {
     /// The bare structure, with its motions.
     pub bare: Problem,
-    /// Where its wire law comes from.
-    pub model: Option<ModelSource>,
+    /// Where its wire law comes from, or each of several.
+    pub models: Vec<ModelSource>,
+    /// Whether `ode` and `gabp` are fitted and shaken as published, though they are not safe.
+    pub as_published: bool,
     /// How to search for a layout.
     pub search: search::Options,
     /// Motions that a search does not see, to score its choice on.
@@ -129,7 +131,8 @@ impl StudyFile {
         Ok(Self {
             bare,
             positions,
-            model: wires.model.map(|_| ModelSource::read(&document, &mut sources)).transpose()?,
+            models: wires.model.map_or(Ok(Vec::new()), |_| ModelSource::read_all(&document, &mut sources))?,
+            as_published: false,
             search: place,
             validation,
             sources,
@@ -138,9 +141,18 @@ impl StudyFile {
         })
     }
 
+    /// With the model in the file `model`, if there is one, in place of its own.
+    pub fn with_model_file(mut self, model: Option<&Path>) -> Self {
+        if let Some(model) = model {
+            self.models = vec![ModelSource::File(model.into())];
+            self.sources.files.push(model.into());
+        }
+        self
+    }
+
     /// Whether it has braces or a law, and so is more than a bare structure.
     pub fn has_wires(&self) -> bool {
-        self.model.is_some() || !self.positions.is_empty()
+        !self.models.is_empty() || !self.positions.is_empty()
     }
 
     /// The names and units of the variables in someone else's FMU.
@@ -148,9 +160,9 @@ impl StudyFile {
         &self.wires.variables
     }
 
-    /// The study's wires with this law, and its own layout of them.
-    pub fn wires(&self, model: WireModel) -> Result<(Wires, Vec<Brace>)> {
-        let wires = self.wires.wires(&self.document, model)?;
+    /// The study's wires with these laws, and its own layout of them.
+    pub fn wires(&self, models: Vec<NamedModel>) -> Result<(Wires, Vec<Brace>)> {
+        let wires = Wires { as_published: self.as_published, ..self.wires.wires(&self.document, models)? };
         if wires.exact_chord && self.bare.structure.grid.is_none() {
             return Err(self.document.error("wires.exact_chord", "needs nodes, which matrices do not have").into());
         }

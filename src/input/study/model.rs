@@ -1,4 +1,4 @@
-//! `wires.model`: an inline law, a file, or tests to calibrate.
+//! `wires.model`: an inline law, a file, or tests to calibrate; or a list of those.
 
 use std::path::{Path, PathBuf};
 
@@ -41,29 +41,50 @@ struct TestsTable {
 }
 
 impl ModelSource {
-    pub(super) fn read(document: &Document, sources: &mut Sources) -> Result<Self> {
+    /// At least one.
+    pub(super) fn read_all(document: &Document, sources: &mut Sources) -> Result<Vec<Self>> {
         match document.get(KEY)? {
+            toml::Value::Array(items) if items.is_empty() => {
+                Err(document.error(KEY, "needs at least one model").into())
+            }
+            toml::Value::Array(items) => {
+                (0..items.len()).map(|index| Self::read(document, &format!("{KEY}.{index}"), sources)).collect()
+            }
+            _ => Ok(vec![Self::read(document, KEY, sources)?]),
+        }
+    }
+
+    /// What results call the model with this `number` in its list.
+    pub(crate) fn name(&self, number: usize) -> String {
+        match self {
+            Self::File(path) => format!("model {number}, {}", path.file_name().unwrap_or_default().display()),
+            _ => format!("model {number}"),
+        }
+    }
+
+    fn read(document: &Document, key: &str, sources: &mut Sources) -> Result<Self> {
+        match document.get(key)? {
             toml::Value::String(name) => {
-                let file = existing(document, KEY, Path::new(&name))?;
+                let file = existing(document, key, Path::new(&name))?;
                 sources.add(&file, &[]);
                 Ok(Self::File(file))
             }
-            toml::Value::Table(table) if table.contains_key("kind") => Ok(Self::Inline(Box::new(document.law(KEY)?))),
-            toml::Value::Table(_) => document.get::<TestsTable>(KEY)?.source(document, sources),
-            _ => Err(document.error(KEY, "must be a path, a law with its `kind`, or a table of `tests`").into()),
+            toml::Value::Table(table) if table.contains_key("kind") => Ok(Self::Inline(Box::new(document.law(key)?))),
+            toml::Value::Table(_) => document.get::<TestsTable>(key)?.source(document, key, sources),
+            _ => Err(document.error(key, "must be a path, a law with its `kind`, or a table of `tests`").into()),
         }
     }
 }
 
 impl TestsTable {
-    fn source(self, document: &Document, sources: &mut Sources) -> Result<ModelSource> {
+    fn source(self, document: &Document, key: &str, sources: &mut Sources) -> Result<ModelSource> {
         let reading = TestOptions {
             diameter: self.diameter.map(|diameter| Length(diameter.0)),
             length: self.length.map(|length| Length(length.0)),
             temperature: self.temperature.map(|temperature| Temperature(temperature.0)),
             columns: self.columns,
         };
-        let files = matching(document, &format!("{KEY}.tests"), self.tests.as_slice())?;
+        let files = matching(document, &format!("{key}.tests"), self.tests.as_slice())?;
         let tests = files.iter().map(|file| read_test(file, &reading)).collect::<Result<Vec<_>>>()?;
         tests.iter().for_each(|test| sources.add(&test.file, &test.notes));
         let defaults = calibrate::Options::default();

@@ -41,16 +41,17 @@ impl StudyFile {
             duration_s: motion.duration,
         });
         let brace = |position: &usize| structure.positions[position - 1].to_string();
+        let model = |source: &ModelSource| match source {
+            ModelSource::Inline(law) => law.name().into(),
+            ModelSource::File(path) => path.display().to_string(),
+            ModelSource::Tests(tests, _) => format!("fitted to {} tests", tests.len()),
+        };
         Summary {
             degrees_of_freedom: structure.size(),
             storeys: structure.heights.len(),
             hinges: structure.hinges.len(),
             wire_positions: structure.positions.len(),
-            model: self.model.as_ref().map(|source| match source {
-                ModelSource::Inline(law) => law.name().into(),
-                ModelSource::File(path) => path.display().to_string(),
-                ModelSource::Tests(tests, _) => format!("fitted to {} tests", tests.len()),
-            }),
+            model: (!self.models.is_empty()).then(|| self.models.iter().map(model).join("; ")),
             positions: self.positions.clone(),
             braces: self.positions.iter().map(brace).collect(),
             records: records.collect(),

@@ -8,8 +8,8 @@ use serde::de::{Error as _, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::units::{
-    Acceleration, Area, Density, Force, Length, Mass, Rate, Ratio, SecondMoment, Stiffness, Stress, Temperature, Time,
-    Volume,
+    Acceleration, Area, Convection, Density, Force, Length, Mass, Rate, Ratio, SecondMoment, Stiffness, Stress,
+    Temperature, Time, Volume,
 };
 
 /// Sizes in SI outside this range are slips, and would overflow in a stiffness matrix.
@@ -36,7 +36,22 @@ macro_rules! si {
     )*};
 }
 
-si!(Acceleration, Area, Density, Force, Length, Mass, Rate, SecondMoment, Stiffness, Stress, Temperature, Time, Volume);
+si!(
+    Acceleration,
+    Area,
+    Convection,
+    Density,
+    Force,
+    Length,
+    Mass,
+    Rate,
+    SecondMoment,
+    Stiffness,
+    Stress,
+    Temperature,
+    Time,
+    Volume
+);
 
 /// A quantity `Q` in SI: over zero, or with `ZERO` not under it.
 #[derive(Debug, Clone, Copy, Default)]

@@ -6,12 +6,12 @@ use itertools::{Itertools, chain};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::values::{NotNegative, Positive, Share};
+use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::InputError;
-use crate::analysis::{Brace, Link, WireModel, Wires};
+use crate::analysis::{Brace, Link, NamedModel, Wires};
 use crate::fmu::Mapping;
 use crate::input::Document;
-use crate::units::{Length, Rate, Stiffness, Stress, Temperature};
+use crate::units::{Convection, Length, Rate, Stiffness, Stress, Temperature};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,7 +28,9 @@ pub struct WiresTable {
     prestrain: Share,
     slack: NotNegative<Length>,
     rate: Option<Positive<Rate>>,
-    temperature: Option<Positive<Temperature>>,
+    temperature: Option<OneOrList<Positive<Temperature>>>,
+    convection: Option<Positive<Convection>>,
+    self_heating: Option<bool>,
     strain_limit: Option<Share>,
     rupture_strain: Option<Share>,
     exact_chord: bool,
@@ -94,10 +96,14 @@ impl WiresTable {
     }
 
     /// The diameter is by default that of the tested specimen.
-    pub fn wires(&self, document: &Document, model: WireModel) -> Result<Wires, InputError> {
-        let tested = model.model().and_then(|model| model.specimen.diameter).map(|diameter| diameter.0);
+    pub fn wires(&self, document: &Document, models: Vec<NamedModel>) -> Result<Wires, InputError> {
+        let temperatures = self.temperature.as_ref().map(|given| si(given.as_slice()));
+        if temperatures.as_ref().is_some_and(Vec::is_empty) {
+            return Err(document.error("wires.temperature", "needs at least one temperature"));
+        }
+        let tested = models.iter().find_map(|named| named.model.model()?.specimen.diameter).map(|diameter| diameter.0);
         let missing = || document.error("wires.diameter", "is needed, since the model does not give one");
-        let plain = Wires::new(model, self.diameter.map(|diameter| diameter.0).or(tested).ok_or_else(missing)?);
+        let plain = Wires::of_models(models, self.diameter.map(|diameter| diameter.0).or(tested).ok_or_else(missing)?);
         let wires = Wires {
             count: self.count.map_or(1.0, |count| count.get().into()),
             length: self.length.map(|length| length.0),
@@ -105,7 +111,9 @@ impl WiresTable {
             prestrain: self.prestrain.0,
             slack: self.slack.0,
             rate: self.rate.map(|rate| rate.0),
-            temperature: self.temperature.map(|temperature| temperature.0),
+            temperatures: temperatures.unwrap_or_default(),
+            convection: self.convection.map(|convection| convection.0),
+            self_heating: self.self_heating.unwrap_or(true),
             strain_limit: self.strain_limit.map_or(plain.strain_limit, |limit| limit.0),
             rupture_strain: self.rupture_strain.map(|strain| strain.0),
             exact_chord: self.exact_chord,

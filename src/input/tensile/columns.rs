@@ -64,7 +64,14 @@ impl<'a> ColumnReader<'a> {
         if let Some(given) = self.options.temperature {
             return Ok(Some(constant(given.0)));
         }
-        let Some(column) = self.find(Role::Temperature)? else {
+        let found = self.find(Role::Temperature)?;
+        // A driven wire works out its own temperature, and needs the air's.
+        let is_of_air = |column: &usize| {
+            let is_named = self.options.columns.temperature_column.is_some();
+            let is_of_wire = self.table.describe(*column).to_lowercase().contains("wire_temperature");
+            self.purpose != Purpose::Drive || is_named || !is_of_wire
+        };
+        let Some(column) = found.filter(is_of_air) else {
             let stated = self.facts.temperature.inspect(|kelvin| {
                 self.notes.push(format!("took the temperature, {kelvin:.2} K, from the title block"))
             });

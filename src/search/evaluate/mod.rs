@@ -238,8 +238,15 @@ impl<'a> Evaluator<'a> {
         (outcomes.collect(), runs.iter().map(|(_, work)| work).sum())
     }
 
+    /// The outcome over the envelope, from that of each record in each case.
+    fn pool<'o>(&self, runs: impl Iterator<Item = &'o Outcome>) -> Outcome {
+        let runs = runs.collect_vec();
+        let cases = runs.chunks(self.context.models.suite()).map(|suite| self.pool_suite(suite.iter().copied()));
+        cases.reduce(Outcome::max).unwrap_or_default()
+    }
+
     /// The outcome of a suite, from that of each record.
-    fn pool<'o>(&self, suite: impl ExactSizeIterator<Item = &'o Outcome>) -> Outcome {
+    fn pool_suite<'o>(&self, suite: impl ExactSizeIterator<Item = &'o Outcome>) -> Outcome {
         let (mut total, records) = (Outcome::default(), suite.len());
         for one in suite {
             total.demand = self.goal.add(total.demand, one.demand, records);
@@ -258,26 +265,30 @@ impl<'a> Evaluator<'a> {
     fn sieve(&self, layouts: Vec<Layout>, margins: Demand) -> Sifted {
         let (Context { models, encoding, control, .. }, bar) = (self.context, self.bar(margins));
         let is_beaten = |demand: &Demand| bar(demand) || control.is_stopped();
-        let add = |total: Demand, one: Demand| self.goal.add(total, one, models.records());
+        // Each layout has a total for each case, and is judged on the worst of them.
+        let (suite, cases) = (models.suite(), models.records() / models.suite());
+        let add = |totals: &[Demand], motion: usize, one: Demand| self.goal.add(totals[motion / suite], one, suite);
+        let worst = |totals: &[Demand]| totals.iter().copied().fold(Demand::default(), Demand::max);
         let mut sifted = Sifted { passed: Vec::new(), tried: layouts.len(), work: 0.0 };
-        let entries = layouts.into_iter().map(|layout| (encoding.joined(&layout), layout, Demand::default()));
+        let entries =
+            layouts.into_iter().map(|layout| (encoding.joined(&layout), layout, vec![Demand::default(); cases]));
         let (stable, stiff): (Vec<_>, Vec<_>) =
             entries.partition(|(joined, ..)| models.is_stable(self.screen.model, joined));
         for (model, mut left) in [(self.screen.model, stable), (Model::Shared, stiff)] {
             for motion in 0..models.records() {
                 for group in left.chunks_mut(model.width()) {
                     let joined = group.iter().map(|(joined, ..)| joined.clone()).collect_vec();
-                    let can_end = |lane: usize, so_far| is_beaten(&add(group[lane].2, so_far));
+                    let can_end = |lane: usize, so_far| is_beaten(&add(&group[lane].2, motion, so_far));
                     let (outcomes, work) = models.shake(model, &joined, motion, &can_end);
                     for ((_, layout, total), outcome) in group.iter_mut().zip(outcomes) {
-                        *total = add(*total, outcome.demand);
+                        total[motion / suite] = add(total, motion, outcome.demand);
                         sifted.passed.extend(outcome.unconverged.then(|| (layout.clone(), Demand::default())));
                     }
                     sifted.work += work;
                 }
-                left.retain(|(_, _, total)| !is_beaten(total));
+                left.retain(|(_, _, total)| !is_beaten(&worst(total)));
             }
-            sifted.passed.extend(left.into_iter().map(|(_, layout, total)| (layout, total)));
+            sifted.passed.extend(left.into_iter().map(|(_, layout, total)| (layout, worst(&total))));
         }
         sifted
     }

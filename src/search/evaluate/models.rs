@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::analysis::{Brace, Ground, Keep, Measure, Peaks, Response, Run, Simulator};
-use crate::law::Terms;
 use crate::search::goal::{MAX_FIGURE, has_failed};
 use crate::search::{Demand, Goal, Objective};
-use crate::solver::batch::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
+use crate::solver::batch::{Batch, BatchLaw, BatchPeaks, STEPS_PER_CHECK, Shaking};
 use crate::solver::{Installed, WireState};
 
 /// A count of arithmetic operations.
@@ -70,6 +69,19 @@ pub struct Outcome {
     pub unsettled: bool,
 }
 
+impl Outcome {
+    /// The worse of two cases, figure by figure.
+    pub fn max(self, other: Self) -> Self {
+        let storeys = self.storeys.into_iter().zip_longest(other.storeys).map(|pair| pair.reduce(f64::max));
+        Self {
+            demand: self.demand.max(other.demand),
+            storeys: storeys.collect(),
+            unconverged: self.unconverged | other.unconverged,
+            unsettled: self.unsettled | other.unsettled,
+        }
+    }
+}
+
 /// Says of the layout with this index, and its demand so far, whether its run can end.
 pub type CanEnd<'a> = &'a dyn Fn(usize, Demand) -> bool;
 
@@ -78,10 +90,10 @@ pub struct Models<'a> {
     /// A brace of the study's size in every position.
     pub typical: Vec<Installed>,
     pub goal: Goal,
-    /// The law, if it is a sum of terms.
-    terms: Option<Terms>,
+    /// The law of each case, if all are sums of terms.
+    terms: Option<Vec<BatchLaw>>,
     /// By ever more modes. There are none where the batch cannot model the problem.
-    batches: Vec<(usize, OnceLock<Batch>)>,
+    batches: Vec<(usize, OnceLock<Vec<Batch>>)>,
     grounds: Vec<OnceLock<Vec<[f32; 2]>>>,
 }
 
@@ -89,10 +101,8 @@ impl<'a> Models<'a> {
     pub fn new(simulator: Simulator<'a>, goal: Goal) -> Result<Self> {
         let problem = simulator.problem;
         let typical = simulator.install(&problem.braces(&simulator.positions)?)?;
-        let terms = problem.wires.as_ref().and_then(|wires| {
-            wires.model.model().and_then(|model| model.law.terms(model.conditions(wires.rate, wires.temperature)))
-        });
-        let grounds = problem.motions.iter().map(|_| OnceLock::new()).collect();
+        let terms = simulator.cases.iter().map(|case| BatchLaw::new(case.model.model()?, &case.exposure)).collect();
+        let grounds = simulator.steps.iter().map(|_| OnceLock::new()).collect();
         let mut models = Self { simulator, typical, goal, terms, batches: Vec::new(), grounds };
         // A batch ends with the record, and so knows nothing of the drift at rest.
         if models.terms.is_some()
@@ -108,6 +118,12 @@ impl<'a> Models<'a> {
         Ok(models)
     }
 
+    /// The records in each case.
+    pub fn suite(&self) -> usize {
+        self.simulator.problem.motions.len()
+    }
+
+    /// The records in all the cases, one case after another.
     pub fn records(&self) -> usize {
         self.simulator.steps.len()
     }
@@ -131,13 +147,13 @@ impl<'a> Models<'a> {
 
     /// Whether `model` is sure not to diverge on this layout.
     pub fn is_stable(&self, model: Model, braces: &[Brace]) -> bool {
-        self.batch(model).is_none_or(|batch| batch.is_stable(&self.install(braces)))
+        self.batches(model).iter().all(|batch| batch.is_stable(&self.install(braces)))
     }
 
     /// Shakes as many `layouts` as the model is wide with one motion.
     pub fn shake(&self, model: Model, layouts: &[Vec<Brace>], motion: usize, can_end: CanEnd) -> (Vec<Outcome>, Work) {
         let mut steps = 0;
-        let outcomes = match self.batch(model) {
+        let outcomes = match self.batches(model).get(motion / self.suite()) {
             Some(batch) => {
                 let installed = layouts.iter().map(|braces| self.install(braces)).collect_vec();
                 let demand = |peaks: &BatchPeaks| self.demand(&peaks.drifts, peaks.acceleration, peaks.strain);
@@ -211,11 +227,15 @@ impl<'a> Models<'a> {
         drifts.iter().zip(heights).map(|(drift, height)| (drift.abs() / height).min(MAX_FIGURE))
     }
 
-    fn batch(&self, model: Model) -> Option<&Batch> {
-        let (modes, batch) = self.batches.iter().find(|&&(modes, _)| model == Model::Batch { modes })?;
-        let (plant, terms) = (&self.simulator.plant, self.terms.as_ref()?);
+    /// One for each case, or none if `model` is no batch.
+    fn batches(&self, model: Model) -> &[Batch] {
+        let found = self.batches.iter().find(|&&(modes, _)| model == Model::Batch { modes });
+        let Some(((modes, batches), laws)) = found.zip(self.terms.as_ref()) else { return &[] };
         let longest_step = || (0..self.records()).map(|motion| self.step(model, motion)).fold(0.0, f64::max);
-        Some(batch.get_or_init(|| Batch::new(plant.clone(), &self.typical, terms.clone(), *modes, longest_step())))
+        let batch = |law: &BatchLaw| {
+            Batch::new(self.simulator.plant.clone(), &self.typical, law.clone(), *modes, longest_step())
+        };
+        batches.get_or_init(|| laws.iter().map(batch).collect())
     }
 
     /// A batch takes the shared step.
@@ -230,7 +250,7 @@ impl<'a> Models<'a> {
     }
 
     fn iterates(&self) -> bool {
-        self.simulator.problem.wires.as_ref().is_some_and(|wires| wires.model.rolls_back())
+        self.simulator.problem.wires.as_ref().is_some_and(|wires| wires.rolls_back())
     }
 
     fn step(&self, model: Model, motion: usize) -> f64 {
@@ -244,8 +264,7 @@ impl<'a> Models<'a> {
     }
 
     fn steps(&self, model: Model) -> usize {
-        let motions = self.simulator.problem.motions.iter().enumerate();
-        motions.map(|(index, motion)| motion.steps(self.step(model, index))).sum()
+        (0..self.records()).map(|run| self.simulator.motion(run).steps(self.step(model, run))).sum()
     }
 
     /// The products between modes, ports and storeys, and the laws.

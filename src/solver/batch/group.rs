@@ -3,9 +3,10 @@
 use itertools::{Itertools, iproduct, izip};
 use pulp::{Simd, WithSimd};
 
+use super::law::Wires;
 use super::wide::{Matrix, Wide};
 use super::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
-use crate::law::{Lane, Term};
+use crate::law::Lane;
 use crate::solver::Installed;
 
 /// Relaxation toward the static equilibrium goes on until e⁻¹² of the gap is left, as single precision allows.
@@ -105,10 +106,7 @@ struct Group<'a, S: Simd> {
     braces: Vec<Brace<S>>,
     /// Each hinge's compliance times its strength, and alone. Its plastic deformation is minus its port's force.
     hinges: Vec<[f32; 2]>,
-    /// The law's ramps and hysterons, as onset, width, finish and modulus.
-    terms: [Vec<[f32; 4]>; 2],
-    /// The transformed strain of each hysteron of each brace.
-    memory: Vec<Wide<S>>,
+    wires: Wires<S>,
     forces: Vec<Wide<S>>,
     pasts: Vec<Past<S>>,
     /// Where the modes, and then the lagged forces, are expected to be at the step's end.
@@ -162,7 +160,6 @@ impl<'a, S: Simd> Group<'a, S> {
         };
         let sway =
             |(row, &mode): (usize, &usize)| [&batch.drifts, &plant.floors].map(|rows| rows.row(row)[mode] as f32);
-        let narrow = |term: &Term| [term.onset, term.width, term.finish, term.modulus].map(|value| value as f32);
         Self {
             batch,
             zero,
@@ -174,8 +171,7 @@ impl<'a, S: Simd> Group<'a, S> {
                 .iter()
                 .map(|hinge| [hinge.strength, 1.0].map(|force| (force / hinge.return_stiffness()) as f32))
                 .collect(),
-            terms: [&batch.law.backbone, &batch.law.loops].map(|terms| terms.iter().map(narrow).collect()),
-            memory: vec![zero; slots * batch.law.loops.len()],
+            wires: Wires::new(&batch.law, shaking.step, slots, zero),
             forces: vec![zero; count],
             pasts: vec![Past::steady(zero); count],
             expected: vec![zero; modes + count],
@@ -194,6 +190,7 @@ impl<'a, S: Simd> Group<'a, S> {
         if layouts.iter().flatten().any(|brace| brace.wire.prestrain > 0.0) {
             self.settle(layouts.iter().map(|braces| self.batch.stiffening(braces)).fold(1.0, f64::max));
         }
+        self.wires.cool();
         self.hold_forces();
         for mode in &mut self.modes {
             mode.motion[2] = self.zero.all(mode.ground_load(ground));
@@ -210,14 +207,13 @@ impl<'a, S: Simd> Group<'a, S> {
     /// Under-relaxation, by a bound on how many times stiffer the braces make the structure.
     #[inline(always)]
     fn settle(&mut self, stiffening: f64) {
-        let loops = self.terms[1].len();
         for (port, brace) in self.braces.iter_mut().enumerate() {
-            self.forces[port] = brace.area * stress(&self.terms, brace.prestrain, &mut self.memory[port * loops..]);
+            self.forces[port] = brace.area * self.wires.stress(port, brace.prestrain);
             self.peak_strain = self.peak_strain.larger(brace.prestrain);
             // The link is fitted already stretched.
             brace.prestrain = brace.prestrain.plus(brace.link_strain, self.forces[port]);
         }
-        let (stretched, peak_strain) = (self.memory.clone(), self.peak_strain);
+        let (stretched, peak_strain) = (self.wires.memory.clone(), self.peak_strain);
         for _ in 0..((SETTLING * stiffening) as usize).min(MAX_SETTLING_ROUNDS) {
             for (mode, expected, &load) in izip!(&mut self.modes, &mut self.expected, self.loads.times(&self.forces)) {
                 mode.loads = [load; 2];
@@ -226,7 +222,8 @@ impl<'a, S: Simd> Group<'a, S> {
                 mode.motion[0] = *expected;
             }
             self.hold_forces();
-            self.memory.copy_from_slice(&stretched);
+            self.wires.memory.copy_from_slice(&stretched);
+            self.wires.cool();
             self.peak_strain = peak_strain;
             self.react();
         }
@@ -260,13 +257,13 @@ impl<'a, S: Simd> Group<'a, S> {
     /// Finds the ports' forces where they are expected to be.
     #[inline(always)]
     fn react(&mut self) {
-        let (braces, loops, zero) = (self.braces.len(), self.terms[1].len(), self.zero);
+        let (braces, zero) = (self.braces.len(), self.zero);
         let deformations = self.deformations.times(&self.expected);
         for (slot, (brace, force)) in self.braces.iter().zip(&mut self.forces).enumerate() {
             let expected = self.pasts[slot].expected;
             let strain =
                 brace.prestrain.plus(brace.strain_per_metre, deformations[slot]) - brace.link_strain * expected;
-            let tension = brace.area * stress(&self.terms, strain, &mut self.memory[slot * loops..]);
+            let tension = brace.area * self.wires.stress(slot, strain);
             *force = expected.plus(brace.relaxation, tension - expected);
             self.peak_strain = self.peak_strain.larger(strain);
         }
@@ -310,22 +307,6 @@ impl<'a, S: Simd> Group<'a, S> {
 #[inline(always)]
 fn scale_add<S: Simd>(factor: f64, term: Wide<S>, sum: Wide<S>) -> Wide<S> {
     sum.plus_scaled(factor as f32, term)
-}
-
-/// The stress at `strain`, which moves the `memory` of each hysteron. A wire never pushes.
-#[inline(always)]
-fn stress<S: Simd>([ramps, loops]: &[Vec<[f32; 4]>; 2], strain: Wide<S>, memory: &mut [Wide<S>]) -> Wide<S> {
-    let mut stress = strain.zero();
-    for &[onset, width, _, modulus] in ramps {
-        stress = stress.plus_scaled(modulus, strain.ramp(strain.all(onset), strain.all(width)));
-    }
-    for (&[onset, width, finish, modulus], transformed) in loops.iter().zip(memory) {
-        stress = stress.plus_scaled(
-            modulus,
-            strain.hysteron([strain.all(onset), strain.all(width), strain.all(finish)], transformed),
-        );
-    }
-    stress.larger(strain.zero())
 }
 
 impl<S: Simd> Mode<S> {

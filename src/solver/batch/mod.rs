@@ -4,6 +4,7 @@
 //! single precision, and extrapolates the ports' forces through a step instead of iterating them.
 
 mod group;
+mod law;
 mod wide;
 
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use faer::Mat;
 use itertools::{Itertools, chain};
 
 use super::{Installed, Plant, Rows};
-use crate::law::{Term, Terms};
+use crate::law::{Exposure, Model, Term, Terms, Thermal};
 
 /// Extrapolating a force from the last two is stable while a port gives way by less than a third of what pulls it.
 const STABLE_GAIN: f64 = 0.3;
@@ -32,10 +33,29 @@ pub struct BatchPeaks {
     pub strain: f64,
 }
 
+/// A law as the batch takes it.
+#[derive(Clone)]
+pub struct BatchLaw {
+    terms: Terms,
+    /// Where the wire's temperature shifts the terms.
+    thermal: Option<Thermal>,
+    /// That of the air, K.
+    temperature: f64,
+}
+
+impl BatchLaw {
+    /// There is none unless the law is a sum of terms.
+    pub fn new(model: &Model, exposure: &Exposure) -> Option<Self> {
+        let kernel = model.kernel(exposure);
+        let (conditions, thermal) = (kernel.conditions(), kernel.thermal().copied().filter(Thermal::acts));
+        Some(Self { terms: model.law.terms(conditions)?, thermal, temperature: conditions.temperature })
+    }
+}
+
 /// A plant, cut down to some of its modes.
 pub struct Batch {
     plant: Arc<Plant>,
-    law: Terms,
+    law: BatchLaw,
     /// The law's largest tangent.
     modulus: f64,
     modes: Vec<usize>,
@@ -60,8 +80,9 @@ impl Batch {
 
     /// Keeps the so many `modes` that matter most to the `typical` brace of each position. The hinges must be
     /// storeys, for those of members need iterating.
-    pub fn new(plant: Arc<Plant>, typical: &[Installed], law: Terms, modes: usize, longest_step: f64) -> Self {
-        let (modulus, ports) = (steepest(&law), plant.hinge_ports().end);
+    pub fn new(plant: Arc<Plant>, typical: &[Installed], law: BatchLaw, modes: usize, longest_step: f64) -> Self {
+        let modulus = steepest(&law.terms).max(law.thermal.map_or(0.0, |thermal| thermal.modulus));
+        let ports = plant.hinge_ports().end;
         let flexibility = |modes: &[usize], inertia: f64| {
             let shape = |port, mode: usize| plant.ports.row(port)[mode] / (inertia + plant.stiffness[mode]).sqrt();
             let shapes = Mat::from_fn(ports, modes.len(), |port, column| shape(port, modes[column]));

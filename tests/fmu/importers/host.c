@@ -28,7 +28,7 @@ static void logger(void *environment, const char *instance, int status, const ch
 int main(int count, char **words) {
     static char bytes[4096];
     void *callbacks[] = {logger, calloc, free, NULL, NULL}, *state = NULL;
-    const unsigned elongation = 0, force = 8;
+    const unsigned elongation = 0, force = 10;
     double value = atof(words[4]), time = 0, not_a_number = NAN;
 
     if (!(library = LoadLibraryA(words[1]))) return 3;
