@@ -93,7 +93,7 @@ impl Job {
         let folder = OutputFolder::claim(folder, &file.sources.files)?;
         let law = |number: usize| {
             let stem = if number == 1 { "wire".into() } else { format!("wire-{number}") };
-            Ok([folder.file(&format!("{stem}.toml"))?, folder.file(&format!("{stem}.fmu"))?])
+            Ok([folder.file(format!("{stem}.toml"))?, folder.file(format!("{stem}.fmu"))?])
         };
         let (laws, figures) = ((1..=file.models.len()).map(law).collect::<Result<_>>()?, folder.file("report.json")?);
         let mut study = Study::new(file)?;

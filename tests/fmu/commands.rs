@@ -39,7 +39,11 @@ fn a_model_and_its_fmu_are_driven_alike() {
         let native = drive(folder, &[&model_path(law), "strain.csv"], "stress_pa");
         assert!(error(&drive(folder, &["wire.fmu", "strain.csv"], "stress_pa"), &native) < 1e-12, "{law}");
         let heading = if model(law).law.heat().slope.is_some() { ",wire_temperature_k" } else { "" };
-        assert!(fs::read_to_string(folder.join("out.csv")).unwrap().starts_with(&format!("time_s,strain,stress_pa{heading}\n")));
+        assert!(
+            fs::read_to_string(folder.join("out.csv"))
+                .unwrap()
+                .starts_with(&format!("time_s,strain,stress_pa{heading}\n"))
+        );
         assert_eq!(column(&folder.join("out.csv"), "strain"), strain);
     }
 }
@@ -160,7 +164,9 @@ fn opensees_traces_the_same_loops() {
     let folder = tempfile::tempdir().unwrap();
     let test = crate::common::project("examples/lab-frame/tests/loop_8pct_90mmmin.csv");
     json(folder.path(), &["calibrate", test.to_str().unwrap(), "-o", "fitted.toml"]);
-    for file in [model_path("heated-flag"), model_path("hysteron"), folder.path().join("fitted.toml").display().to_string()] {
+    for file in
+        [model_path("heated-flag"), model_path("hysteron"), folder.path().join("fitted.toml").display().to_string()]
+    {
         let error = opensees_error(folder.path(), &file, &sma_cosim::input::read_model(file.as_ref()).unwrap());
         println!("OpenSees, {file}: {:.3} % of peak", 100.0 * error);
         assert!(error < 0.01);

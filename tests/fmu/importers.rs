@@ -160,7 +160,8 @@ fn example(name: &str, law: &str) -> TempDir {
 /// The error of the drop of the examples' mass, against Verlet's method on the law itself at 1 µs.
 fn drop_error(result: &Path, name: &str) -> f64 {
     let (model, wire) = (model("hysteron"), Wire { diameter: 1e-3, length: 0.5, count: 1.0, prestrain: 0.0 });
-    let (kernel, mut state) = (model.kernel(&Exposure { diameter: Some(wire.diameter), ..Exposure::default() }), State::default());
+    let (kernel, mut state) =
+        (model.kernel(&Exposure { diameter: Some(wire.diameter), ..Exposure::default() }), State::default());
     let (mut now, mut drop, mut speed, dt) = (0.0, 0.0, 0.0, 1e-6);
     let expected = column(result, "time").into_iter().map(|time| {
         while now < time - 0.5 * dt {

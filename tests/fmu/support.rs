@@ -57,7 +57,8 @@ pub fn native(model: &Model, time: &[f64], elongations: &[f64], temperature: Opt
     let values: Vec<_> = elongations.iter().map(|&elongation| WIRE.strain(elongation)).collect();
     let loading = Loading { control: Control::Strain, time: Some(time), values: &values, temperature: None };
     let specimen = Specimen { diameter: Some(sma_cosim::units::Length(WIRE.diameter)), length: None };
-    let settings = Settings { rate: Some(model.conditions(None, None).rate), temperature, specimen, ..Settings::default() };
+    let settings =
+        Settings { rate: Some(model.conditions(None, None).rate), temperature, specimen, ..Settings::default() };
     drive_model(model, &loading, &settings).unwrap().stress.iter().map(|stress| stress * WIRE.area()).collect()
 }
 

@@ -31,7 +31,8 @@ fn of_diameter(diameter: f64) -> Settings {
 fn at_rate(model: &Model, strains: &[f64], rate: f64, settings: &Settings) -> Curve {
     let steps = strains.array_windows().map(|[from, to]| (to - from).abs() / rate);
     let time = [0.0].into_iter().chain(steps).scan(0.0, |now, step| Some(*now + step).inspect(|then| *now = *then));
-    let loading = Loading { control: Control::Strain, time: Some(&time.collect_vec()), values: strains, temperature: None };
+    let loading =
+        Loading { control: Control::Strain, time: Some(&time.collect_vec()), values: strains, temperature: None };
     drive_model(model, &loading, settings).unwrap()
 }
 
@@ -50,7 +51,8 @@ fn from_rest_no_closed_history_gives_out_work_and_any_step_gives_the_same_stress
                 let (cells, direction) = ((to - node).abs(), f64::from((to - node).signum()));
                 for cell in 0..cells {
                     let start = GRID * (f64::from(node) + direction * f64::from(cell));
-                    work += direction * GRID * kernel.advance(&mut fine, start + 0.5 * direction * GRID, 0.5 * dt).stress;
+                    work +=
+                        direction * GRID * kernel.advance(&mut fine, start + 0.5 * direction * GRID, 0.5 * dt).stress;
                     kernel.advance(&mut fine, start + direction * GRID, 0.5 * dt);
                 }
                 let (end, hold) = (GRID * f64::from(to), 10_f64.powf(hold));
@@ -112,7 +114,8 @@ fn cooled_and_warmed(model: &Model, control: Control, held: f64) -> Curve {
     let values = [vec![0.0], vec![held; 81]].concat();
     let temperature = [40].into_iter().chain((-40..=40).map(i32::abs)).map(|celsius| 273.15 + f64::from(celsius));
     let time = (0..82).map(|row| 1e5 * f64::from(row)).collect_vec();
-    let loading = Loading { control, time: Some(&time), values: &values, temperature: Some(&temperature.collect_vec()) };
+    let loading =
+        Loading { control, time: Some(&time), values: &values, temperature: Some(&temperature.collect_vec()) };
     drive_model(model, &loading, &Settings::default()).unwrap()
 }
 
@@ -120,8 +123,11 @@ fn cooled_and_warmed(model: &Model, control: Control, held: f64) -> Curve {
 fn a_change_of_air_moves_along_the_plateaus_with_hysteresis() {
     let wire = |kelvin: f64| WIRE.raised(SLOPE * (kelvin - ROOM));
     let test = |kelvin: f64| crate::wires::at_temperature(wire(kelvin).test(&path(&[0.05, 0.0], 200)), kelvin);
-    let [upper, lower] = [&[0.025][..], &[0.05, 0.025]].map(|turns| move |kelvin| *wire(kelvin).stresses(turns).last().unwrap());
-    for (law, tests) in iproduct!([LawKind::Flag, LawKind::Hysteron], [vec![test(313.15)], vec![test(273.15), test(313.15)]]) {
+    let [upper, lower] =
+        [&[0.025][..], &[0.05, 0.025]].map(|turns| move |kelvin| *wire(kelvin).stresses(turns).last().unwrap());
+    for (law, tests) in
+        iproduct!([LawKind::Flag, LawKind::Hysteron], [vec![test(313.15)], vec![test(273.15), test(313.15)]])
+    {
         let model = fit(&tests, law).model;
         let stress = cooled_and_warmed(&model, Control::Strain, 0.025).stress;
         let expected = [upper(313.15), upper(273.15), upper(273.15), lower(313.15)];
@@ -135,7 +141,15 @@ fn heated_test(wire: &Model, rate: f64, convection: f64, turns: &[f64]) -> Tensi
     let settings = Settings { convection: Some(convection), ..of_diameter(1e-3) };
     let Curve { time, strain, stress, temperature, .. } = at_rate(wire, &path(turns, 300), rate, &settings);
     let (time, temperature) = (Some(time), Some(temperature));
-    TensileTest { file: "wire.csv".into(), specimen: settings.specimen, time, strain, stress, temperature, notes: Vec::new() }
+    TensileTest {
+        file: "wire.csv".into(),
+        specimen: settings.specimen,
+        time,
+        strain,
+        stress,
+        temperature,
+        notes: Vec::new(),
+    }
 }
 
 #[test]
@@ -158,7 +172,11 @@ fn several_rates_or_a_measured_temperature_give_the_constants_of_heat() {
     for tests in [&unmeasured[..], &[test(2e-3)]] {
         let model = fit(tests, LawKind::Hysteron).model;
         let heat = model.heat_summary(&Exposure::default()).unwrap();
-        assert_relative_eq!([heat.heat_capacity_j_m3_k, heat.convection_w_m2_k][..], [2.5e6, 60.0][..], max_relative = 0.05);
+        assert_relative_eq!(
+            [heat.heat_capacity_j_m3_k, heat.convection_w_m2_k][..],
+            [2.5e6, 60.0][..],
+            max_relative = 0.05
+        );
         assert!(matches!(&model.law, Law::Hysteron(law) if law.stations().len() == 1), "heat explains the rates");
         assert!(error_on(&model, &WIRE.test(&path(&[0.05, 0.0], 200))) < 0.01);
     }
@@ -166,7 +184,9 @@ fn several_rates_or_a_measured_temperature_give_the_constants_of_heat() {
 
 #[test]
 fn several_temperatures_give_the_slope() {
-    let test = |kelvin: f64| crate::wires::at_temperature(WIRE.raised(7e6 * (kelvin - ROOM)).test(&path(&[0.05, 0.0], 200)), kelvin);
+    let test = |kelvin: f64| {
+        crate::wires::at_temperature(WIRE.raised(7e6 * (kelvin - ROOM)).test(&path(&[0.05, 0.0], 200)), kelvin)
+    };
     for law in [LawKind::Flag, LawKind::Hysteron] {
         let heat = fit(&[test(283.0), test(323.0)], law).model.heat_summary(&Exposure::default()).unwrap();
         assert_relative_eq!(heat.stress_temperature_slope_pa_k, 7e6, max_relative = 0.005);
@@ -178,11 +198,16 @@ fn several_temperatures_give_the_slope() {
 fn a_fitted_model_of_format_1_gains_a_slope_and_loses_nothing() {
     for law in ["flag", "hysteron", "ode", "gabp"] {
         let file = project(&format!("tests/product/stored/format-1/{law}.toml"));
-        let (stored, model): (Model, _) = (toml::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap(), read_model(&file).unwrap());
+        let (stored, model): (Model, _) =
+            (toml::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap(), read_model(&file).unwrap());
         assert_eq!((model.format, &model.fit, &model.specimen), (2, &stored.fit, &stored.specimen));
         assert_eq!(model.law.heat().slope.unwrap().0, Heat::USUAL_SLOPE);
-        assert_eq!(model.tested.as_ref().unwrap().assumed, [Assumption::StressTemperatureSlope, Assumption::IsothermalTests]);
-        let [before, after] = [&stored, &model].map(|model| stresses(&model.law.kernel(model.conditions(None, None)), &[0.05, 0.02]));
+        assert_eq!(
+            model.tested.as_ref().unwrap().assumed,
+            [Assumption::StressTemperatureSlope, Assumption::IsothermalTests]
+        );
+        let [before, after] =
+            [&stored, &model].map(|model| stresses(&model.law.kernel(model.conditions(None, None)), &[0.05, 0.02]));
         assert_eq!(before, after);
         assert_eq!(toml::from_str::<Model>(&model.to_toml()).unwrap().migrated(), model);
     }
@@ -193,9 +218,11 @@ fn a_fitted_model_of_format_1_gains_a_slope_and_loses_nothing() {
 #[test]
 #[ignore = "needs the reference data"]
 fn a_real_wire_follows_its_slope_outside_its_test() {
-    let plateaus = |model: Model, kelvin| stresses(&model.law.kernel(model.conditions(None, Some(kelvin))), &[0.025, 0.04, 0.025]);
+    let plateaus =
+        |model: Model, kelvin| stresses(&model.law.kernel(model.conditions(None, Some(kelvin))), &[0.025, 0.04, 0.025]);
     for celsius in [0, 100] {
-        let [predicted, tested] = [40, celsius].map(|at| plateaus(fit(&[real(at)], LawKind::Hysteron).model, 273.15 + f64::from(celsius)));
+        let [predicted, tested] =
+            [40, celsius].map(|at| plateaus(fit(&[real(at)], LawKind::Hysteron).model, 273.15 + f64::from(celsius)));
         println!("{celsius} C: {predicted:?} against {tested:?}");
         assert_relative_eq!(predicted[..], tested[..], max_relative = 0.2);
     }

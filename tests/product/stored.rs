@@ -21,7 +21,8 @@ fn a_study_and_its_models_open_and_give_the_same_answers_with_a_rigid_link_and_n
     let study = std::fs::read_to_string(format_1().join("study.toml")).unwrap();
     std::fs::copy(project("examples/lab-frame/elcentro.csv"), folder.path().join("elcentro.csv")).unwrap();
     std::fs::copy(format_1().join("hysteron.toml"), folder.path().join("hysteron.toml")).unwrap();
-    let changes = [("[wires]", "[wires]\nlink = \"rigid\"\nself_heating = false"), ("../../../../examples/lab-frame/", "")];
+    let changes =
+        [("[wires]", "[wires]\nlink = \"rigid\"\nself_heating = false"), ("../../../../examples/lab-frame/", "")];
     std::fs::write(&rigid, edited(&study, &changes)).unwrap();
     for (model, objective) in
         [("hysteron.toml", 0.02410109), ("flag.toml", 0.02520749), ("ode.toml", 0.02445297), ("gabp.toml", 0.02409875)]
