@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
-use crate::calibrate::{self, Calibration, calibrate};
+use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::WireFmu;
 use crate::input::study::{ModelSource, Sources, StudyFile};
 use crate::input::{Document, Kind, identify, read_model};
@@ -65,8 +65,7 @@ impl Study {
                 }
                 ModelSource::File(path) => read_model(path)?.into(),
                 ModelSource::Tests(tests, options) => {
-                    let calibration =
-                        calibrate(tests, &calibrate::Options { as_published: file.as_published, ..*options })?;
+                    let calibration = calibrate(tests, options)?;
                     let model = calibration.model.clone().into();
                     calibrations.push(calibration);
                     model

@@ -98,8 +98,7 @@ impl Arguments {
 
     fn structure(&self) -> Result<Exported> {
         let (options, platforms) = self.options()?;
-        let study =
-            StudyArguments { study: self.source.clone(), model: self.model.clone(), as_published: false }.open()?;
+        let study = StudyArguments { study: self.source.clone(), model: self.model.clone() }.open(false)?;
         let (output, layout) = (self.claim(&study.sources.files)?, &self.layout.of(&study)?);
         let bytes = export_structure(&study.problem, layout, &options).map_err(|error| study.locate(error))?;
         Ok((output, bytes, format!("an FMU of the structure with {} wire positions, for {platforms}", layout.len())))

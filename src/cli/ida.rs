@@ -25,13 +25,16 @@ pub struct Arguments {
     /// Measure intensity by the spectral acceleration at this period, not by the peak
     #[arg(long)]
     period: Option<Time>,
+    /// Shake a law as published, though it is not safe, and say how far that is from its tests
+    #[arg(long)]
+    as_published: bool,
     #[command(flatten)]
     report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut study = self.study.open()?;
+        let mut study = self.study.open(self.as_published)?;
         let page = self.report.claim(&study.sources.files)?;
         let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
         let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();

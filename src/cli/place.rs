@@ -101,7 +101,7 @@ struct Keys {
     /// The seed of every random choice [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Run the genetic algorithm with no polish
+    /// Run the genetic algorithm with no polish, and take a law as published too
     #[arg(long)]
     as_published: bool,
     /// How many generations the genetic algorithm breeds [default: 50]
@@ -145,7 +145,7 @@ impl Keys {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let study = self.study.open()?;
+        let study = self.study.open(self.keys.as_published)?;
         let mut options = Options { shard: self.shard, ..study.search.clone() };
         let given = self.keys.apply(&mut options);
         let named = |shard: Shard| format!("shard-{}-of-{}.json", shard.index(), shard.count()).into();

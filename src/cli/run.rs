@@ -23,13 +23,16 @@ pub struct Arguments {
     /// Write every step of every record to this CSV file
     #[arg(long, value_name = "FILE")]
     histories: Option<PathBuf>,
+    /// Shake a law as published, though it is not safe, and say how far that is from its tests
+    #[arg(long)]
+    as_published: bool,
     #[command(flatten)]
     report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut study = self.study.open()?;
+        let mut study = self.study.open(self.as_published)?;
         let csv = self.histories.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
         let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
         let layout = self.layout.of(&study)?;

@@ -15,15 +15,13 @@ pub struct StudyArguments {
     /// A model file or an FMU, in place of the study's wire model
     #[arg(long)]
     pub model: Option<PathBuf>,
-    /// Shake `ode` or `gabp` as published, though neither is safe, and say how far that is from its tests
-    #[arg(long)]
-    pub as_published: bool,
 }
 
 impl StudyArguments {
-    pub fn open(&self) -> Result<Study> {
+    /// A law as published is refused, unless it is asked for.
+    pub fn open(&self, as_published: bool) -> Result<Study> {
         let mut file = StudyFile::read(&self.study)?.with_model_file(self.model.as_deref());
-        file.as_published = self.as_published;
+        file.as_published = as_published;
         let study = Study::of(file)?;
         note(&study.sources.notes);
         Ok(study)

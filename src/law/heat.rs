@@ -18,7 +18,7 @@ pub struct Heat {
 
 impl Heat {
     /// The usual slope of superelastic NiTi, Pa/K. Published values run from 5 to 9 MPa/K.
-    pub const USUAL_SLOPE: f64 = 6e6;
+    pub const USUAL_SLOPE: f64 = 6.5e6;
 
     /// That of NiTi, J/(m³ K): 6,450 kg/m³ at 500 J/(kg K).
     pub const USUAL_CAPACITY: f64 = 3.2e6;

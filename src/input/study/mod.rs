@@ -82,7 +82,7 @@ pub struct StudyFile {
     pub bare: Problem,
     /// Where its wire law comes from, or each of several.
     pub models: Vec<ModelSource>,
-    /// Whether `ode` and `gabp` are fitted and shaken as published, though they are not safe.
+    /// Whether a law as published may be shaken, though it is not safe.
     pub as_published: bool,
     /// How to search for a layout.
     pub search: search::Options,
