@@ -12,6 +12,9 @@
     <Unit name="N">
       <BaseUnit kg="1" m="1" s="-2" />
     </Unit>
+    <Unit name="K">
+      <BaseUnit K="1" />
+    </Unit>
   </UnitDefinitions>
   <LogCategories>
     <Category name="logStatusError" description="Why a call was refused. Always on" />
@@ -54,6 +57,18 @@
     <ScalarVariable name="wire_force_15" valueReference="10" description="Tension of the wires in this position" causality="output" variability="continuous">
       <Real unit="N" nominal="100" />
     </ScalarVariable>
+    <ScalarVariable name="wire_temperature_5" valueReference="11" description="Temperature of those wires" causality="output" variability="continuous">
+      <Real unit="K" nominal="300" />
+    </ScalarVariable>
+    <ScalarVariable name="wire_temperature_6" valueReference="12" description="Temperature of those wires" causality="output" variability="continuous">
+      <Real unit="K" nominal="300" />
+    </ScalarVariable>
+    <ScalarVariable name="wire_temperature_14" valueReference="13" description="Temperature of those wires" causality="output" variability="continuous">
+      <Real unit="K" nominal="300" />
+    </ScalarVariable>
+    <ScalarVariable name="wire_temperature_15" valueReference="14" description="Temperature of those wires" causality="output" variability="continuous">
+      <Real unit="K" nominal="300" />
+    </ScalarVariable>
   </ModelVariables>
   <ModelStructure>
     <Outputs>
@@ -67,6 +82,10 @@
       <Unknown index="9" dependencies="1" />
       <Unknown index="10" dependencies="1" />
       <Unknown index="11" dependencies="1" />
+      <Unknown index="12" dependencies="1" />
+      <Unknown index="13" dependencies="1" />
+      <Unknown index="14" dependencies="1" />
+      <Unknown index="15" dependencies="1" />
     </Outputs>
     <InitialUnknowns>
       <Unknown index="2" dependencies="1" />
@@ -79,6 +98,10 @@
       <Unknown index="9" dependencies="1" />
       <Unknown index="10" dependencies="1" />
       <Unknown index="11" dependencies="1" />
+      <Unknown index="12" dependencies="1" />
+      <Unknown index="13" dependencies="1" />
+      <Unknown index="14" dependencies="1" />
+      <Unknown index="15" dependencies="1" />
     </InitialUnknowns>
   </ModelStructure>
 </fmiModelDescription>

@@ -18,6 +18,9 @@
     <Unit name="1/s">
       <BaseUnit s="-1" />
     </Unit>
+    <Unit name="W/(m2.K)">
+      <BaseUnit kg="1" s="-3" K="-1" />
+    </Unit>
     <Unit name="Pa">
       <BaseUnit kg="1" m="-1" s="-2" />
     </Unit>
@@ -39,7 +42,7 @@
     <ScalarVariable name="force" valueReference="0" description="Tension of all the wires together" causality="input" variability="continuous">
       <Real unit="N" nominal="100" start="0" />
     </ScalarVariable>
-    <ScalarVariable name="temperature" valueReference="1" description="Temperature of the wire" causality="input" variability="continuous">
+    <ScalarVariable name="temperature" valueReference="1" description="Temperature of the air" causality="input" variability="continuous">
       <Real unit="K" min="0" nominal="300" start="293.15" />
     </ScalarVariable>
     <ScalarVariable name="diameter" valueReference="2" description="Diameter of one wire" causality="parameter" variability="fixed">
@@ -60,36 +63,47 @@
     <ScalarVariable name="resolution" valueReference="7" description="Change of strain that raises an event, under model exchange" causality="parameter" variability="fixed">
       <Real unit="1" min="0" nominal="0.01" start="0.00005" />
     </ScalarVariable>
-    <ScalarVariable name="elongation" valueReference="8" description="Change of length" causality="output" variability="continuous">
+    <ScalarVariable name="convection" valueReference="8" description="From wire to air; 0 for still air" causality="parameter" variability="fixed">
+      <Real unit="W/(m2.K)" nominal="10" start="0" />
+    </ScalarVariable>
+    <ScalarVariable name="self_heating" valueReference="9" description="0 keeps the wire at the air&apos;s temperature" causality="parameter" variability="fixed">
+      <Real unit="1" nominal="1" start="1" />
+    </ScalarVariable>
+    <ScalarVariable name="elongation" valueReference="10" description="Change of length" causality="output" variability="continuous">
       <Real unit="m" nominal="0.001" />
     </ScalarVariable>
-    <ScalarVariable name="stress" valueReference="9" description="Tensile stress" causality="output" variability="continuous">
+    <ScalarVariable name="stress" valueReference="11" description="Tensile stress" causality="output" variability="continuous">
       <Real unit="Pa" nominal="100000000" />
     </ScalarVariable>
-    <ScalarVariable name="strain" valueReference="10" description="Strain, with the prestrain" causality="output" variability="continuous">
+    <ScalarVariable name="strain" valueReference="12" description="Strain, with the prestrain" causality="output" variability="continuous">
       <Real unit="1" nominal="0.01" />
     </ScalarVariable>
-    <ScalarVariable name="stiffness" valueReference="11" description="Derivative of the force by the elongation" causality="output" variability="continuous">
+    <ScalarVariable name="stiffness" valueReference="13" description="Derivative of the force by the elongation" causality="output" variability="continuous">
       <Real unit="N/m" nominal="100000" />
     </ScalarVariable>
-    <ScalarVariable name="dissipated_energy" valueReference="12" description="Work done, less what unloading gives back" causality="output" variability="continuous">
+    <ScalarVariable name="dissipated_energy" valueReference="14" description="Work done, less what unloading gives back" causality="output" variability="continuous">
       <Real unit="J" nominal="1" />
+    </ScalarVariable>
+    <ScalarVariable name="wire_temperature" valueReference="15" description="Temperature of the wire" causality="output" variability="continuous">
+      <Real unit="K" nominal="300" />
     </ScalarVariable>
   </ModelVariables>
   <ModelStructure>
     <Outputs>
-      <Unknown index="9" dependencies="1 2" />
-      <Unknown index="10" dependencies="1 2" />
       <Unknown index="11" dependencies="1 2" />
       <Unknown index="12" dependencies="1 2" />
       <Unknown index="13" dependencies="1 2" />
+      <Unknown index="14" dependencies="1 2" />
+      <Unknown index="15" dependencies="1 2" />
+      <Unknown index="16" dependencies="1 2" />
     </Outputs>
     <InitialUnknowns>
-      <Unknown index="9" dependencies="1 2 3 4 5 6 7 8" />
-      <Unknown index="10" dependencies="1 2 3 4 5 6 7 8" />
-      <Unknown index="11" dependencies="1 2 3 4 5 6 7 8" />
-      <Unknown index="12" dependencies="1 2 3 4 5 6 7 8" />
-      <Unknown index="13" dependencies="1 2 3 4 5 6 7 8" />
+      <Unknown index="11" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="12" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="13" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="14" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="15" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="16" dependencies="1 2 3 4 5 6 7 8 9 10" />
     </InitialUnknowns>
   </ModelStructure>
 </fmiModelDescription>

@@ -110,31 +110,37 @@ impl Kernel {
     ) -> Response {
         match (larger(strain, 0.0) - larger(from.strain, 0.0)).abs() > PIECE {
             true => self.step_in_pieces(thermal, from, strain, dt, to),
-            false => self.step_piece(thermal, from, strain, dt, to),
+            false => self.step_piece(thermal, from, strain, dt, to).0,
         }
     }
 
-    /// All the pieces but the last have one length, which keeps the stress continuous in `strain`.
+    /// To keep the stress continuous in `strain`, all the pieces but the last have one length, and a shorter last one
+    /// feels only its share of the heat that was dissipated in the piece before.
     #[inline(never)]
     fn step_in_pieces(&self, thermal: &Thermal, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
         let travel = strain - from.strain;
         let (piece, pace) = (larger(travel.abs() / MAX_PIECES, PIECE).copysign(travel), dt / travel.abs());
-        let mut state = *from;
+        let (mut state, mut lagging) = (*from, 0.0);
         loop {
             let next = if state.strain < 0.0 { 0.0 } else { larger(state.strain + piece, 0.0) };
             let goes_on = (strain - next) * travel > 0.0 && (next - state.strain) * travel > 0.0;
             let next = if goes_on { next } else { strain };
-            let response = self.step_piece(thermal, &state, next, pace * (next - state.strain).abs(), to);
+            let length = (next - state.strain).abs();
+            let withheld = lagging * larger(1.0 - length / piece.abs(), 0.0);
+            state.warming -= withheld;
+            let (response, by_dissipation) = self.step_piece(thermal, &state, next, pace * length, to);
+            to.warming += withheld;
             if !goes_on {
                 return response;
             }
-            state = *to;
+            (state, lagging) = (*to, by_dissipation);
         }
     }
 
-    /// The latent heat is implicit, since any lag in it would act as negative damping.
+    /// The latent heat is implicit, since any lag in it would act as negative damping. The warming by dissipation
+    /// is felt only afterwards, and is returned too.
     #[inline(always)]
-    fn step_piece(&self, thermal: &Thermal, from: &State, strain: f64, dt: f64, to: &mut State) -> Response {
+    fn step_piece(&self, thermal: &Thermal, from: &State, strain: f64, dt: f64, to: &mut State) -> (Response, f64) {
         let [of_warming, of_release] = thermal.cooling.map_or([0.0; 2], |cooling| heat_left(cooling * dt));
         let (warming, per_heat) = (of_warming * from.warming, of_release * thermal.per_capacity);
         let shift = thermal.shift + thermal.slope * warming;
@@ -142,19 +148,17 @@ impl Kernel {
         if strain < 0.0 && from.law_strain <= 0.0 && shift >= 0.0 {
             let (law_strain, law_tangent) = (-shift * thermal.compliance, thermal.modulus);
             *to = State { strain, warming, law_strain, law_stress: thermal.modulus * law_strain, law_tangent, ..*from };
-            return Response::default();
+            return (Response::default(), 0.0);
         }
         let latent = thermal.slope * larger(self.temperature(from), 0.0) * per_heat;
         let transformed = thermal.transformed(from);
         let balance = Balance { strain: larger(strain, 0.0), shift, stiffening: thermal.slope * latent, transformed };
         let response = self.balance(thermal, balance, from, to);
-        let dissipated = self.dissipation(from, to);
-        to.warming = warming + latent * (thermal.transformed(to) - transformed) + per_heat * dissipated;
+        let by_dissipation = per_heat * self.dissipation(from, to);
+        to.warming = warming + latent * (thermal.transformed(to) - transformed) + by_dissipation;
         to.strain = strain;
-        match strain > 0.0 {
-            true => response,
-            false => Response { stress: 0.0, tangent: if strain < 0.0 { 0.0 } else { response.tangent } },
-        }
+        let stress = if strain > 0.0 { response.stress } else { 0.0 };
+        (Response { stress, tangent: if strain < 0.0 { 0.0 } else { response.tangent } }, by_dissipation)
     }
 
     /// Finds the law's own strain by Newton's method inside a bracket. The first guess, which is made along the last
