@@ -20,6 +20,10 @@ const MAX_PIECES: f64 = 256.0;
 
 /// The law's own strain is found to within this, and the rest is made good along its tangent.
 const TOLERANCE: f64 = 1e-9;
+
+/// Where a wire goes slack is found more closely, since its memory stays there.
+const SLACK_TOLERANCE: f64 = 1e-13;
+
 const MAX_ITERATIONS: usize = 200;
 
 /// The most strain that one iteration adds in looking for zero stress, which a level plateau would make infinite.
@@ -177,7 +181,7 @@ impl Kernel {
             };
             (to.law_strain, to.law_stress, to.law_tangent) = (strain, own.stress, own.tangent);
             let (correction, response) = thermal.correct(balance, to);
-            if correction.abs() < TOLERANCE {
+            if correction.abs() < if response.stress > 0.0 { TOLERANCE } else { SLACK_TOLERANCE } {
                 return response;
             }
             *(if correction > 0.0 { &mut low } else { &mut high }) = strain;

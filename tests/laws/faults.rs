@@ -142,9 +142,10 @@ fn two_opposed_wires_give_the_law_of_one() {
 
 #[test]
 fn opposed_wires_need_not_be_flags() {
-    let model = fit(&rebuilt(&[6])[..1], LawKind::Hysteron).model;
+    // With no clock the loop is fitted as it stands, heat and all.
+    let single = TensileTest { time: None, ..rebuilt(&[6]).remove(0) };
+    let model = fit(std::slice::from_ref(&single), LawKind::Hysteron).model;
     let kernel = model.law.kernel(model.conditions(None, None));
-    let single = test_of(path(&[0.06, 0.0], 200), stresses(&kernel, &path(&[0.06, 0.0], 200)));
     for (prestrain, most) in [(0.0, 0.01), (0.01, 0.05)] {
         let travel = 0.06 - prestrain;
         let test = pair(|strains| stresses(&kernel, strains), prestrain, &[travel, -travel, travel, -travel, 0.0]);

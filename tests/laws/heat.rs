@@ -14,7 +14,7 @@ use crate::accuracy::{error_on, real};
 use crate::common::{project, shared};
 use crate::flag::PLAIN;
 use crate::safety::MODELS;
-use crate::wires::{MODULUS, PLATEAU_MODULUS, WIRE, fit, path, stresses};
+use crate::wires::{MODULUS, PLATEAU_MODULUS, Textbook, WIRE, fit, path, stresses};
 
 const ROOM: f64 = 293.15;
 const SLOPE: f64 = 6.5e6;
@@ -121,7 +121,7 @@ fn cooled_and_warmed(model: &Model, control: Control, held: f64) -> Curve {
 
 #[test]
 fn a_change_of_air_moves_along_the_plateaus_with_hysteresis() {
-    let wire = |kelvin: f64| WIRE.raised(SLOPE * (kelvin - ROOM));
+    let wire = |kelvin: f64| Textbook { lower: 230e6, ..WIRE }.raised(SLOPE * (kelvin - ROOM));
     let test = |kelvin: f64| crate::wires::at_temperature(wire(kelvin).test(&path(&[0.05, 0.0], 200)), kelvin);
     let [upper, lower] =
         [&[0.025][..], &[0.05, 0.025]].map(|turns| move |kelvin| *wire(kelvin).stresses(turns).last().unwrap());

@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use sma_cosim::calibrate::LawKind;
-use sma_cosim::law::{Conditions, Kernel, Model, State, Term, Terms};
+use sma_cosim::law::{Conditions, Kernel, Law, Model, State, Term, Terms};
 
 use crate::common::shared;
 use crate::wires::{WIRE, at_temperature, fit, noisy, path, read, rebuilt, stresses};
@@ -170,7 +170,8 @@ fn a_change_of_temperature_moves_the_stress_smoothly() {
 fn the_terms_of_a_law_sum_to_its_stress() {
     holds(&MODELS, |model, _, history| {
         // Past the tested temperatures the slope shifts the terms.
-        let usual = model.conditions(Some(history.conditions.rate), None);
+        let reference = if let Law::Flag(flag) = &model.law { flag.reference_temperature } else { None };
+        let usual = model.conditions(Some(history.conditions.rate), reference.map(|kelvin| kelvin.0));
         let kernel = &model.law.kernel(usual);
         let Some(terms) = model.law.terms(usual).map(Terms::without_finishes) else { return };
         let (mut held, mut last) = (vec![0.0; terms.loops.len()], 0.0_f64);
