@@ -91,6 +91,8 @@ fn a_wire_driven_by_force_retraces_the_one_driven_by_elongation() {
         let forces = native(&model(law), &time, &elongations, None);
         let fmu = Fmu::load(&fmu_bytes(law, Drive::Force));
         let mut wire = fmu.wire(CO_SIMULATION);
+        // The pre-strain is there before time starts.
+        assert_eq!([wire.set("force", forces[0]), wire.step(0.0)], [OK; 2]);
         for (force, elongation) in forces.into_iter().zip(elongations).skip(1) {
             assert_eq!([wire.set("force", force), wire.step(0.01)], [OK; 2]);
             assert!((wire.get("elongation") - elongation).abs() < 1e-8, "{law}");
