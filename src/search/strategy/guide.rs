@@ -3,16 +3,18 @@
 use faer::Mat;
 use itertools::{Itertools, iproduct};
 
+use super::statics::{Statics, Sway};
+use crate::genetic::Random;
 use crate::search::evaluate::{Layout, Models, Outcome};
 use crate::search::space::Space;
 use crate::search::{Goal, Objective};
 
-/// A typical secant modulus of a wire, Pa.
-const MODULUS: f64 = 25e9;
-
 /// Each guess takes the braces to be stiffer by one of these factors, since yielding softens a storey by an unknown
 /// amount. The stiffer, the fewer braces it moves.
 const STIFFENINGS: [f64; 4] = [0.4, 1.6, 0.1, 6.4];
+
+/// The moves tried on the static sway for each unit of a layout: about as many as there are places to go.
+const STATIC_MOVES: usize = 60;
 
 /// The power of the drifts whose sum stands in for the largest.
 const SHARPNESS: i32 = 8;
@@ -36,6 +38,9 @@ struct Role {
 pub struct Guide<'a> {
     pub space: &'a Space,
     goal: Goal,
+    statics: Statics,
+    /// The position of each port.
+    positions: Vec<usize>,
     /// By storey of each axis: its height, and the effect of the fixed braces.
     heights: Vec<f64>,
     fixed: Vec<f64>,
@@ -46,20 +51,14 @@ pub struct Guide<'a> {
 }
 
 impl<'a> Guide<'a> {
-    /// It needs only the modes, so it serves a structure given as matrices too.
     pub fn new(space: &'a Space, models: &Models<'_>) -> Self {
-        let (plant, drifts) = (&models.simulator.plant, models.simulator.plant.drifts());
-        let (ports, storeys) = (plant.first_hinge, drifts.count());
-        let shapes = Mat::from_fn(ports + storeys, plant.stiffness.len(), |row, mode| {
-            let shape = if row < ports { plant.ports.row(row) } else { drifts.row(row - ports) };
-            shape[mode] / plant.stiffness[mode].sqrt()
-        });
-        let flexibility = &shapes * shapes.transpose();
+        let (plant, statics) = (&models.simulator.plant, Statics::new(models));
+        let (flexibility, ports, storeys) = (&statics.flexibility, plant.first_hinge, plant.floors.count());
         let own = |row: usize| flexibility[(row, row)].max(f64::MIN_POSITIVE);
         let role = |port: usize| {
             let stretch = |storey: usize| flexibility[(port, ports + storey)] / own(ports + storey).sqrt();
             let storey = (0..storeys).max_by(|&a, &b| stretch(a).abs().total_cmp(&stretch(b).abs())).unwrap_or(0);
-            let effect = models.typical[port].stiffness(MODULUS) * stretch(storey).powi(2);
+            let effect = statics.springs[port] * stretch(storey).powi(2);
             Role { storey, rises: stretch(storey) > 0.0, effect }
         };
         let braces = (0..ports).map(role).collect_vec();
@@ -69,7 +68,8 @@ impl<'a> Guide<'a> {
             shared * if braces[a].rises == braces[b].rises { 1.0 } else { OPPOSED } + SAME_BRACE * f64::from(a == b)
         };
 
-        let port = |position: &usize| models.typical.partition_point(|other| other.position < *position);
+        let positions = space.all_positions();
+        let port = |position: &usize| positions.partition_point(|other| other < position);
         let classes = space.classes.iter().map(|class| class.units[0].iter().map(port).collect_vec()).collect_vec();
         let likeness =
             Mat::from_fn(classes.len(), classes.len(), |a, b| iproduct!(&classes[a], &classes[b]).map(alike).sum());
@@ -78,7 +78,24 @@ impl<'a> Guide<'a> {
         let mut fixed = vec![0.0; storeys];
         space.fixed.iter().map(port).for_each(|port| fixed[braces[port].storey] += braces[port].effect);
         let heights = plant.heights.iter().copied().cycle().take(storeys).collect();
-        Self { space, goal: models.goal, heights, fixed, roles: classes.iter().map(together).collect(), likeness }
+        let roles = classes.iter().map(together).collect();
+        Self { space, goal: models.goal, statics, positions, heights, fixed, roles, likeness }
+    }
+
+    pub fn sway(&self, layout: &Layout) -> Sway {
+        let port = |position: usize| self.positions.partition_point(|&other| other < position);
+        self.statics.sway(self.space.positions(layout).into_iter().map(port))
+    }
+
+    /// A random layout of so many `braces`, after a `share` of the moves that would make its static sway least.
+    pub fn stiffened(&self, braces: usize, share: f64, random: &mut Random) -> Layout {
+        let start = self.space.random(braces, random);
+        let moves = (share * (STATIC_MOVES * start.len()) as f64) as usize;
+        let improve = |best: (f64, Layout), _| {
+            let moved = self.space.moved(&best.1, random).map(|moved| (self.sway(&moved).total, moved));
+            moved.filter(|moved| moved.0 < best.0).unwrap_or(best)
+        };
+        (0..moves).fold((self.sway(&start).total, start), improve).1
     }
 
     /// The same for layouts with as many braces each way in each storey.

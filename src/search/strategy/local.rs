@@ -115,12 +115,14 @@ impl<'s, 'a> Search<'s, 'a> {
                 return Self::new(self.evaluator, self.guide, self.random, self.braces).run(guesses, budget);
             }
         }
-        if budget.until_met {
+        if budget.until_met || self.points.is_empty() {
             return Ok(());
         }
-        let count = CHECKING * (self.evaluator.work - start) / self.evaluator.layout_work(&guesses[0], Model::Shared);
+        let count = CHECKING * budget.work / self.evaluator.layout_work(&guesses[0], Model::Shared);
+        let too_far = self.best().cost + self.evaluator.goal.value(&self.evaluator.screen.margins());
         let finalists = self.points.into_iter().k_smallest_by_key((count as usize).clamp(2, KEPT), |point| point.score);
-        self.evaluator.run(&finalists.map(|point| point.layout).collect_vec(), Model::Shared)?;
+        let finalists = finalists.filter(|point| point.cost <= too_far).map(|point| point.layout);
+        self.evaluator.run(&finalists.collect_vec(), Model::Shared)?;
         self.evaluator.confirm_leaders()
     }
 
@@ -146,7 +148,9 @@ impl<'s, 'a> Search<'s, 'a> {
             Vec::new()
         } else if idle(&self.points[self.climb..]) > (moves / 3).max(MIN_STINT) {
             self.climb = self.points.len();
-            (0..size).map(|_| space.random(self.braces, self.random)).collect()
+            // Most starts are barely stiffened, so that they lie far apart.
+            let share = self.random.random::<f64>().powi(3);
+            (0..size).map(|_| self.guide.stiffened(self.braces, share, self.random)).collect()
         } else {
             self.propose(size)
         };
@@ -156,10 +160,15 @@ impl<'s, 'a> Search<'s, 'a> {
         space.swaps(&self.best().layout).filter(|layout| self.evaluator.is_new(layout, self.model)).take(size).collect()
     }
 
-    /// The best layouts so far, and up to so many new ones: `guesses`, and then random ones.
+    /// The best layouts so far, and up to so many new ones: `guesses`, and layouts that sway little.
     fn opening(&mut self, guesses: &[Layout], room: usize) -> Vec<Layout> {
-        let random = std::iter::repeat_with(|| self.guide.space.random(self.braces, self.random));
-        let new = chain(guesses.iter().cloned(), random).take(room.max(usize::from(self.evaluator.evaluations == 0)));
+        let stiff = (0..room.div_ceil(2)).map(|_| self.guide.stiffened(self.braces, 1.0, self.random));
+        let new = guesses
+            .iter()
+            .cloned()
+            .interleave(stiff)
+            .unique()
+            .take(room.max(usize::from(self.evaluator.evaluations == 0)));
         let leaders = |model| self.evaluator.leaders(model).take(KEPT).map(|(layout, _)| layout.clone());
         chain!(leaders(self.model), leaders(Model::Shared), new).unique().collect()
     }
@@ -172,7 +181,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let known = chain!(ranked.iter().copied().take(KEPT), niches.iter().copied(), climb.iter().rev().take(KEPT));
         let (best, known) = (ranked[0], known.unique_by(|point| &point.layout));
         let known = known.map(|point| (&point.layout, (point.cost - best.cost).clamp(0.0, MAX_GAP))).collect_vec();
-        let surrogate = Surrogate::fit(&guide.likeness, &known);
+        let surrogate = Surrogate::fit(guide, &known);
 
         let mut parents = niches.iter().map(|point| point.layout.clone()).collect_vec();
         let (mut moves, mut seen) = (Vec::new(), HashSet::new());
@@ -201,7 +210,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     fn best(&self) -> &Point {
-        self.points.iter().min_by_key(|point| point.score).expect("the first batch is never empty")
+        self.points.iter().min_by_key(|point| point.score).expect("a batch has been run")
     }
 
     fn point(&self, layout: Layout, outcome: Outcome) -> Point {

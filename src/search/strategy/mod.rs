@@ -5,6 +5,7 @@ mod genetic;
 mod guide;
 mod local;
 mod plan;
+mod statics;
 mod surrogate;
 
 use itertools::{Itertools, chain};
