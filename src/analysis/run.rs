@@ -218,9 +218,10 @@ impl<'a> Run<'a> {
         let mut fade =
             Fade { period, of_note: YIELDING_OF_NOTE * weakest, yielded: self.stepper.yielding_energy(), quiet: 0.0 };
         for _ in 0..MAX_FREE_SWINGS {
+            let yielded_before = fade.yielded;
             let moved = self.swing(&mut fade, with_peaks)?;
             let largest = self.peaks.drifts.iter().copied().fold(0.0, f64::max);
-            let is_quiet = fade.quiet > 0.49;
+            let is_quiet = fade.yielded == yielded_before;
             if self.peaks.collapse_time.is_some() || moved <= STILL * largest || (is_quiet && !to_rest) {
                 break;
             }
