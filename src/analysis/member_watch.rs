@@ -21,11 +21,15 @@ pub struct MemberPeaks {
 }
 
 impl MemberPeaks {
-    /// Whether any member has passed its axial capacity, or any hinge the `rotation_limit`.
+    /// Each member's use of its axial capacity, and last the hinges' use of the `rotation_limit`. Past one is a failure.
+    pub(crate) fn usages(&self, structure: &Structure, rotation_limit: f64) -> impl Iterator<Item = f64> {
+        let forces = structure.members.iter().zip(&self.axial_forces);
+        let axial = forces.map(|(member, &[low, high])| member.axial_use(low).max(member.axial_use(high)));
+        axial.chain([self.plastic_rotations.as_flattened().iter().copied().fold(0.0, f64::max) / rotation_limit])
+    }
+
     pub(super) fn is_overloaded(&self, structure: &Structure, rotation_limit: f64) -> bool {
-        let mut forces = structure.members.iter().zip(&self.axial_forces);
-        forces.any(|(member, forces)| forces.iter().any(|&force| member.axial_use(force) > 1.0))
-            || self.plastic_rotations.as_flattened().iter().any(|&rotation| rotation > rotation_limit)
+        self.usages(structure, rotation_limit).any(|usage| usage > 1.0)
     }
 }
 

@@ -1,10 +1,9 @@
-//! What a checker asks of the members, the braces and the feet.
+//! What a checker asks of the members and the feet.
 
 use faer::Mat;
-use itertools::izip;
 use serde::Serialize;
 
-use super::{Brace, Link, Response, Simulator};
+use super::{Response, Simulator};
 use crate::structure::{MemberForces, MemberStress};
 
 /// The yield stress of the weakest common structural steel, S235. An elastic member of unknown steel is held to it.
@@ -30,26 +29,6 @@ pub struct MemberCheck {
     pub combined_use: Option<f64>,
     /// The largest plastic rotation at each of its ends.
     pub plastic_rotation_rad: [f64; 2],
-}
-
-/// A brace's size, and its peaks under any record.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct BraceCheck {
-    /// Its position.
-    pub position: usize,
-    /// Its wires.
-    pub count: f64,
-    /// Their working length.
-    pub length_m: f64,
-    /// Their largest strain.
-    pub peak_strain: f64,
-    /// The largest tension in them, and so in the link and its connections.
-    pub peak_force_n: f64,
-    /// The link's elongation under that force.
-    pub link_peak_elongation_m: f64,
-    /// The link's stress under that force, if it is a bar.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub link_peak_stress_pa: Option<f64>,
 }
 
 /// The largest pull on a support under any record.
@@ -159,25 +138,4 @@ pub(super) fn check_feet(simulator: &Simulator, records: &[Response]) -> Vec<Foo
         |foot: usize| records.iter().filter_map(|record| record.members.uplifts.get(foot)).fold(0.0, |a, &b| b.max(a));
     let feet = simulator.problem.structure.feet.iter().enumerate();
     feet.map(|(index, foot)| FootCheck { node: foot.node.clone(), peak_uplift_n: uplift(index) }).collect()
-}
-
-/// `worst` has the largest strains, and the largest forces.
-pub(super) fn check_braces(simulator: &Simulator, layout: &[Brace], worst: [&[f64]; 2]) -> Vec<BraceCheck> {
-    let link = simulator.problem.wires.as_ref().map(|wires| wires.link);
-    let braces = simulator.install(layout).unwrap_or_default();
-    let checks = izip!(braces, worst[0], worst[1]).map(|(brace, &peak_strain, &force)| BraceCheck {
-        position: brace.position,
-        count: brace.wire.count,
-        length_m: brace.wire.length,
-        peak_strain,
-        peak_force_n: force,
-        link_peak_elongation_m: brace.link_flexibility * force,
-        link_peak_stress_pa: match link {
-            Some(Link::Bar { area_ratio, .. }) if brace.link_flexibility > 0.0 => {
-                Some(force / (area_ratio * brace.wire.area()))
-            }
-            _ => None,
-        },
-    });
-    checks.collect()
 }

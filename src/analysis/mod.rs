@@ -30,7 +30,7 @@ mod spectrum;
 mod warnings;
 mod wires;
 
-pub use brace::Brace;
+pub use brace::{Brace, BraceCheck};
 pub use case::{Case, CaseResult};
 pub use comparison::Comparison;
 pub use energy::Energy;
@@ -42,7 +42,7 @@ pub use ground::Ground;
 pub use history::History;
 pub use incremental::{Curve, Incremental, Intensity, Level};
 pub use member_watch::MemberPeaks;
-pub use members::{BraceCheck, FootCheck, MemberCheck};
+pub use members::{FootCheck, MemberCheck};
 pub use motion::Motion;
 pub use problem::{MAX_STEPS, Problem, Progress, Settings};
 pub use record::Record;

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::brace::positions_of;
-use super::members::{check_braces, check_feet, check_members};
+use super::brace::{check_braces, positions_of};
+use super::members::{check_feet, check_members};
 use super::refine::refine_for;
 use super::warnings::find_warnings;
 use super::{
@@ -41,6 +41,8 @@ pub struct Analysis {
     /// The largest stress in an elastic member, under any record.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member_stress: Option<MemberStress>,
+    /// The mass of all the wires, over their working lengths.
+    pub wire_mass_kg: f64,
     /// Each brace's size and peaks.
     pub braces: Vec<BraceCheck>,
     /// Each member's peaks.
@@ -104,6 +106,7 @@ impl Analysis {
             |figures: fn(&CaseResult) -> &Figures| Figures::worst(&cases.iter().map(figures).collect_vec());
         let stresses = records.iter().filter_map(|response| response.member_stress.as_ref());
         let (plant, worst) = (&simulator.plant, over_cases(|case| &case.worst));
+        let braces = check_braces(simulator, layout, &worst);
         let first_modes = simulator.reduced.excited.iter().take(PERIODS_PER_AXIS * plant.axes.len());
         let omega = |mode: usize| simulator.reduced.stiffness[mode].sqrt();
         let mut analysis = Analysis {
@@ -113,7 +116,8 @@ impl Analysis {
             storeys: plant.storeys(),
             mean: over_cases(|case| &case.mean),
             median: over_cases(|case| &case.median),
-            braces: check_braces(simulator, layout, [&worst.wire_peak_strain, &worst.wire_peak_force_n]),
+            wire_mass_kg: braces.iter().fold(0.0, |mass, brace| mass + brace.mass_kg),
+            braces,
             worst,
             member_stress: stresses.max_by(|a, b| a.usage().total_cmp(&b.usage())).cloned(),
             members,

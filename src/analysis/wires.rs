@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Brace;
 use crate::InvalidValue;
 use crate::fmu::WireFmu;
-use crate::law::{Exposure, Model, Wire};
+use crate::law::{Exposure, Law, Model, Wire};
 use crate::solver::Installed;
 
 /// Where a wire's force comes from.
@@ -181,6 +181,13 @@ impl Wires {
         InvalidValue::unless(self.slack >= 0.0 && self.slack.is_finite(), "wires.slack", "must be zero or more")?;
         let cause = "cannot go with `prestrain`: a wire is either slack or taut";
         InvalidValue::unless(self.prestrain == 0.0 || self.slack == 0.0, "wires.slack", cause)
+    }
+
+    /// The mass of a metre of one wire, by the first model's density.
+    pub fn mass_per_metre(&self) -> f64 {
+        let law = self.models.first().and_then(|named| named.model.model());
+        let one = Wire { diameter: self.diameter, length: 1.0, count: 1.0, prestrain: 0.0 };
+        law.map_or(Law::USUAL_DENSITY, |model| model.law.density()) * one.area()
     }
 
     /// A brace of the default size in `position`.

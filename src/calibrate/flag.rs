@@ -38,6 +38,7 @@ impl Scales<'_> {
             beta: x[3],
             stress_temperature_slope: self.temperatures.map(|(_, range)| StressSlope(x[4] * stress / range)),
             heat_capacity: None,
+            density: None,
             reference_temperature: self.temperatures.map(|(middle, _)| Temperature(middle)),
             hardening_strain: x.get(5).map(|share| Ratio(activation + share * (self.data.peak_strain - activation))),
             martensite_modulus: x.get(6).map(|share| Stress(share * modulus)),

@@ -42,6 +42,7 @@ pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
         rate_exponent: if rates_differ { x[3] } else { 0.0 },
         stress_temperature_slope: None,
         heat_capacity: None,
+        density: None,
         domain: domain.clone(),
         net: training.net(&x[BOUNDS.len()..]),
     };

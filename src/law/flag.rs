@@ -9,7 +9,7 @@ use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
 use super::state::{Conditions, Response};
 use super::terms::{Term, Terms};
-use crate::units::{HeatCapacity, Ratio, Stress, StressSlope, Temperature};
+use crate::units::{Density, HeatCapacity, Ratio, Stress, StressSlope, Temperature};
 
 /// A flag-shaped loop from data-sheet figures.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Flag {
     /// By default that of NiTi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heat_capacity: Option<HeatCapacity>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub density: Option<Density>,
     /// Where the figures above hold. Needed with a slope.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_temperature: Option<Temperature>,

@@ -16,7 +16,7 @@ use super::net::{Domain, Net, logistic};
 use super::state::{Conditions, Response};
 use super::terms::{Block, LANES, Lanes, mean_transformed};
 use crate::InvalidValue;
-use crate::units::{HeatCapacity, StressSlope};
+use crate::units::{Density, HeatCapacity, StressSlope};
 
 /// The safe form of [`Lagged`](super::Lagged).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Gabp {
     /// By default that of NiTi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) heat_capacity: Option<HeatCapacity>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) density: Option<Density>,
     /// Where the net was trained.
     pub(crate) domain: Domain,
     /// Up to four hysterons, and no backbone.
@@ -56,7 +59,7 @@ impl Gabp {
     }
 
     pub(crate) fn unchecked(domain: Domain, memory: Hysteron, net: Net) -> Self {
-        Self { stress_temperature_slope: None, heat_capacity: None, domain, memory, net }
+        Self { stress_temperature_slope: None, heat_capacity: None, density: None, domain, memory, net }
     }
 
     /// The net's inputs at each of `strains` in turn, from a virgin wire.

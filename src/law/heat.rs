@@ -56,11 +56,15 @@ impl Heat {
     }
 }
 
-/// Implements [`Material::heat`](super::Material::heat) and its setter, for a law that has both keys as fields.
+/// Implements [`Material::heat`](super::Material::heat) with its setter, and `density`, for a law that has those keys as fields.
 macro_rules! heat_keys {
     () => {
         fn heat(&self) -> super::Heat {
             super::Heat { slope: self.stress_temperature_slope, capacity: self.heat_capacity }
+        }
+
+        fn density(&self) -> Option<Density> {
+            self.density
         }
 
         fn set_heat(&mut self, heat: super::Heat) {

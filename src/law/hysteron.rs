@@ -9,7 +9,7 @@ use super::material::{Hazard, Material, Step};
 use super::state::{Conditions, Response};
 use super::terms::{MAX_LOOPS, MAX_RAMPS, Term, Terms, TermsKernel, Transformed, mean_transformed};
 use crate::InvalidValue;
-use crate::units::{HeatCapacity, Rate, StressSlope, Temperature};
+use crate::units::{Density, HeatCapacity, Rate, StressSlope, Temperature};
 
 /// The default law, given at each tested temperature and rate.
 ///
@@ -24,6 +24,9 @@ pub struct Hysteron {
     /// By default that of NiTi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) heat_capacity: Option<HeatCapacity>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) density: Option<Density>,
     pub(crate) stations: Vec<Station>,
 }
 
@@ -82,7 +85,7 @@ impl Hysteron {
     }
 
     pub(crate) fn unchecked(stations: Vec<Station>) -> Self {
-        Self { stress_temperature_slope: None, heat_capacity: None, stations }
+        Self { stress_temperature_slope: None, heat_capacity: None, density: None, stations }
     }
 
     /// At least one.

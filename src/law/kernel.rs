@@ -109,9 +109,13 @@ laws! {
 }
 
 impl Law {
+    /// That of NiTi, kg/m³.
+    pub const USUAL_DENSITY: f64 = 6450.0;
+
     /// Checks that the parameters describe a wire. The error's key starts inside the law's table.
     pub fn check(&self) -> Result<(), InvalidValue> {
         dispatch!(Self, self, |law: M| M::check(law))?;
+        super::check::positive(self.density(), "density")?;
         self.heat().check()
     }
 
@@ -150,6 +154,11 @@ impl Law {
 
     pub(crate) fn stored_energy(&self, strain: f64, temperature: f64) -> Option<f64> {
         dispatch!(Self, self, |law: M| M::stored_energy(law, strain, temperature))
+    }
+
+    /// The wire's density, kg/m³: that of NiTi, unless the law gives its own.
+    pub fn density(&self) -> f64 {
+        dispatch!(Self, self, |law: M| M::density(law)).map_or(Self::USUAL_DENSITY, |density| density.0)
     }
 
     /// Its constants of heat.

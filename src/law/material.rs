@@ -94,6 +94,11 @@ pub(super) trait Material: Sized {
         Heat::default()
     }
 
+    /// The wire's density, if the law gives one.
+    fn density(&self) -> Option<crate::units::Density> {
+        None
+    }
+
     fn set_heat(&mut self, _heat: Heat) {}
 
     /// The heat that friction gives off between two memories of one short step, which ends at `strain`, J/m³.

@@ -12,7 +12,7 @@ use super::martensite::Martensite;
 use super::material::{Hazard, Material, Step};
 use super::net::{Domain, Net, logistic};
 use super::state::{Conditions, Response};
-use crate::units::{HeatCapacity, Stress, StressSlope};
+use crate::units::{Density, HeatCapacity, Stress, StressSlope};
 
 /// The safe form of [`Viscous`](super::Viscous).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Ode {
     /// By default that of NiTi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heat_capacity: Option<HeatCapacity>,
+    /// By default that of NiTi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub density: Option<Density>,
     /// Where the net was trained.
     pub domain: Domain,
     /// The curve, from strain and temperature.

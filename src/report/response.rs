@@ -58,8 +58,8 @@ pub fn wires(analysis: &Analysis, structure: &Structure) -> Table {
             structure.positions[brace.position - 1].to_string(),
             brace.count.to_string(),
             fixed(brace.length_m, 3),
-            fixed(100.0 * brace.peak_strain, 3),
-            fixed(1e-3 * brace.peak_force_n, 3),
+            fixed(100.0 * brace.peak_strain.unwrap_or(f64::NAN), 3),
+            fixed(1e-3 * brace.peak_force_n.unwrap_or(f64::NAN), 3),
             fixed(1e-6 * brace.link_peak_stress_pa.unwrap_or(f64::NAN), 0),
             fixed(*energy, 2),
         ]);

@@ -36,6 +36,7 @@ impl<'a> FinalCheck<'a> {
             governing_case: analysis.governing_case,
             heat: analysis.heat.map(|heat| heat.to_string()),
             objective_m: Some(analysis.mean.objective_m),
+            wire_mass_kg: Some(analysis.wire_mass_kg),
             figures: Some(demand),
             validation,
             ..choice

@@ -108,7 +108,7 @@ pub(super) fn has_failed(status: Status) -> bool {
 pub(super) struct Score {
     /// How far it is past the limits that bar it from winning.
     pub breach: f64,
-    /// How far it is past the drift limit.
+    /// How far it is past the limits on drift and residual drift.
     pub excess: f64,
     /// The objective.
     pub value: f64,
@@ -151,6 +151,9 @@ pub struct Goal {
     pub suite: Suite,
     /// Layouts within it come first. Where there are none, the nearest wins.
     pub drift_limit: Option<f64>,
+    /// The same for the drift at rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub residual_drift_limit: Option<f64>,
     /// A layout past it under any record never wins.
     pub strain_limit: f64,
     /// A layout past it never wins.
@@ -177,13 +180,18 @@ impl Goal {
         self.objective == Objective::Acceleration || self.acceleration_limit_m_s2.is_some()
     }
 
+    pub(super) fn needs_residuals(&self) -> bool {
+        self.objective == Objective::ResidualDrift || self.residual_drift_limit.is_some()
+    }
+
     pub(super) fn score(&self, demand: &Demand) -> Score {
         let past = |figure: f64, limit: Option<f64>| limit.map_or(0.0, |limit| (figure / limit - 1.0).max(0.0));
         Score {
             breach: f64::from(demand.failures)
                 + past(demand.wire_strain, Some(self.strain_limit))
                 + past(demand.acceleration_m_s2, self.acceleration_limit_m_s2),
-            excess: past(demand.drift_ratio, self.drift_limit),
+            excess: past(demand.drift_ratio, self.drift_limit)
+                + past(demand.residual_drift_ratio, self.residual_drift_limit),
             value: self.value(demand),
         }
     }
@@ -213,10 +221,11 @@ impl Goal {
         records.chunks(records.len() / cases.len().max(1)).map(of_suite).fold(Demand::default(), Demand::max)
     }
 
-    /// Those of `shares` that belong to the objective, the drift limit and the acceleration limit, where set.
+    /// Those of `shares` that belong to the objective, the limits on drift and the acceleration limit, where set.
     pub(super) fn minded(&self, shares: &Demand) -> [f64; 3] {
         let acceleration = self.acceleration_limit_m_s2.map_or(0.0, |_| shares.acceleration_m_s2);
-        [self.value(shares), self.drift_limit.map_or(0.0, |_| shares.drift_ratio), acceleration]
+        let residual = self.residual_drift_limit.map_or(0.0, |_| shares.residual_drift_ratio);
+        [self.value(shares), self.drift_limit.map_or(0.0, |_| shares.drift_ratio).max(residual), acceleration]
     }
 
     pub(super) fn is_settled(&self, change: Change) -> bool {

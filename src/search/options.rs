@@ -39,6 +39,8 @@ pub struct Options {
     pub suite: Suite,
     /// The largest drift ratio wanted.
     pub drift_limit: Option<Ratio>,
+    /// The largest drift ratio wanted at rest.
+    pub residual_drift_limit: Option<Ratio>,
     /// The largest strain allowed, where that is less than the wire's own limit.
     pub strain_limit: Option<Ratio>,
     /// The largest floor acceleration allowed.
@@ -78,6 +80,7 @@ impl Default for Options {
             objective: Objective::default(),
             suite: Suite::default(),
             drift_limit: None,
+            residual_drift_limit: None,
             strain_limit: None,
             acceleration_limit: None,
             allowed: None,
@@ -102,12 +105,25 @@ const MAX_FACTOR: f64 = 1e6;
 impl Options {
     /// Checks what needs no structure.
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
-        for (key, limit) in [("drift_limit", self.drift_limit), ("strain_limit", self.strain_limit)] {
+        self.check_limits()?;
+        self.check_method()
+    }
+
+    pub(super) fn check_limits(&self) -> Result<(), InvalidValue> {
+        let ratios = [
+            ("drift_limit", self.drift_limit),
+            ("residual_drift_limit", self.residual_drift_limit),
+            ("strain_limit", self.strain_limit),
+        ];
+        for (key, limit) in ratios {
             let is_ratio = limit.is_none_or(|limit| 0.0 < limit.0 && limit.0 < 1.0);
             require(is_ratio, key, "must be between 0 and 1; write two per cent as 0.02 or \"2 %\"")?;
         }
         require(self.acceleration_limit.is_none_or(|limit| limit.0 > 0.0), "acceleration_limit", "must be over zero")?;
-        require(self.effort > 0.0 && self.effort <= MAX_FACTOR, "effort", "must be over zero, and at most a million")?;
+        require(self.effort > 0.0 && self.effort <= MAX_FACTOR, "effort", "must be over zero, and at most a million")
+    }
+
+    fn check_method(&self) -> Result<(), InvalidValue> {
         require(self.generations as f64 <= MAX_FACTOR, "generations", "must be at most a million")?;
         let is_genetic = matches!(self.method, Method::Ga | Method::Auto);
         require(is_genetic || !self.as_published, "as_published", "goes with the method `ga`")?;
@@ -123,6 +139,7 @@ impl Options {
             objective: self.objective,
             suite: self.suite,
             drift_limit: self.drift_limit.map(|limit| limit.0),
+            residual_drift_limit: self.residual_drift_limit.map(|limit| limit.0),
             strain_limit: strains.into_iter().flatten().fold(wires.strain_limit, f64::min),
             acceleration_limit_m_s2: self.acceleration_limit.map(|limit| limit.0),
         }

@@ -54,6 +54,9 @@ pub struct Choice {
     pub positions: Vec<usize>,
     /// Its mean sum of peak drifts, as a run of these positions gives it, whatever the objective.
     pub objective_m: Option<f64>,
+    /// The mass of its wires.
+    #[serde(default)]
+    pub wire_mass_kg: Option<f64>,
     /// How many different layouts were run, in full or on the screen.
     pub evaluations: usize,
     /// Whether no other layout is better: it is [`Assurance::Proven`], and no mere shard.

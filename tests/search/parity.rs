@@ -53,7 +53,7 @@ fn assert_parity(structure: &str, wires: &str, law: &str) {
         batch.shake(&installed, Shaking { step, ground: &ground, needs_accelerations: true }, &|_, _| false);
 
     assert_eq!(batched.len(), 15);
-    assert!(batched.iter().any(|peaks| peaks.strain > 0.012), "no wire reaches its plateau");
+    assert!(batched.iter().any(|peaks| largest(&peaks.strains) > 0.012), "no wire reaches its plateau");
     for (layout, batched) in layouts.iter().zip(batched) {
         let mut run =
             Run::start(&simulator, layout, 0, step, Measure { accelerations: true, ..Measure::default() }).unwrap();
@@ -61,9 +61,9 @@ fn assert_parity(structure: &str, wires: &str, law: &str) {
         let largest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
         let strains = run.stepper().wires().map(|wire| wire.peak_strain).collect_vec();
         assert_relative_eq!(batched.drifts[..], run.peaks().drifts[..], max_relative = TOLERANCE);
-        assert_relative_eq!(batched.strain, largest(&strains), max_relative = TOLERANCE);
+        assert_relative_eq!(largest(&batched.strains), largest(&strains), max_relative = TOLERANCE);
         assert_relative_eq!(
-            batched.acceleration,
+            largest(&batched.accelerations),
             largest(&run.peaks().floor_accelerations),
             max_relative = 5.0 * TOLERANCE
         );
@@ -88,4 +88,8 @@ fn the_batch_heats_as_the_stepper_does() {
             assert_parity(SHEAR, wires, law);
         }
     }
+}
+
+fn largest(peaks: &[f64]) -> f64 {
+    peaks.iter().copied().fold(0.0, f64::max)
 }

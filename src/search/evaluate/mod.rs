@@ -91,8 +91,9 @@ impl<'a> Evaluator<'a> {
         let canonical = layouts.iter().map(|layout| self.context.encoding.canonical(layout)).collect_vec();
         let new = canonical.iter().filter(|layout| self.is_new(layout, model)).unique().cloned().collect_vec();
         if !new.is_empty() {
-            let (outcomes, work) =
-                self.context.checkpoint.recall(&("run", model, &new), || self.measure(&new, model))?;
+            let simulator = &self.context.models.simulator;
+            let key = ("run", model, &simulator.steps, simulator.plant.stiffness.len(), &new);
+            let (outcomes, work) = self.context.checkpoint.recall(&key, || self.measure(&new, model))?;
             self.work += work;
             for (layout, mut outcome) in new.into_iter().zip(outcomes) {
                 if outcome.unconverged && model != self.reference {
@@ -256,6 +257,7 @@ impl<'a> Evaluator<'a> {
             }
             total.unconverged |= one.unconverged;
             total.unsettled |= one.unsettled;
+            total.profiles.extend_from_slice(&one.profiles);
         }
         total
     }

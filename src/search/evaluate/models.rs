@@ -6,9 +6,9 @@ use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Brace, Ground, Keep, Measure, Peaks, Response, Run, Simulator};
+use crate::analysis::{Brace, Ground, Keep, Measure, MemberPeaks, Peaks, Response, Run, Simulator};
 use crate::search::goal::{MAX_FIGURE, has_failed};
-use crate::search::{Demand, Goal, Objective};
+use crate::search::{Demand, Goal};
 use crate::solver::batch::{Batch, BatchLaw, BatchPeaks, STEPS_PER_CHECK, Shaking};
 use crate::solver::{Installed, WireState};
 
@@ -67,6 +67,23 @@ pub struct Outcome {
     pub unconverged: bool,
     /// Whether a figure that the goal minds still changed as the step was halved.
     pub unsettled: bool,
+    /// Each record's figures, case by case, if the models keep them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profiles: Vec<Profile>,
+}
+
+/// One run's peaks, place by place. A list is empty where the model does not measure it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Profile {
+    /// By storey, as ratios.
+    pub drifts: Vec<f64>,
+    pub residuals: Vec<f64>,
+    /// By floor.
+    pub accelerations: Vec<f64>,
+    /// By brace.
+    pub strains: Vec<f64>,
+    /// As `MemberPeaks::usages` gives them.
+    pub members: Vec<f64>,
 }
 
 impl Outcome {
@@ -78,6 +95,7 @@ impl Outcome {
             storeys: storeys.collect(),
             unconverged: self.unconverged | other.unconverged,
             unsettled: self.unsettled | other.unsettled,
+            profiles: chain(self.profiles, other.profiles).collect(),
         }
     }
 }
@@ -90,6 +108,8 @@ pub struct Models<'a> {
     /// A brace of the study's size in every position.
     pub typical: Vec<Installed>,
     pub goal: Goal,
+    /// Whether each outcome has its profiles.
+    keeps_profiles: bool,
     /// The law of each case, if all are sums of terms.
     terms: Option<Vec<BatchLaw>>,
     /// By ever more modes. There are none where the batch cannot model the problem.
@@ -103,11 +123,11 @@ impl<'a> Models<'a> {
         let typical = simulator.install(&problem.braces(&simulator.positions)?)?;
         let terms = simulator.cases.iter().map(|case| BatchLaw::new(case.model.model()?, &case.exposure)).collect();
         let grounds = simulator.steps.iter().map(|_| OnceLock::new()).collect();
-        let mut models = Self { simulator, typical, goal, terms, batches: Vec::new(), grounds };
+        let mut models = Self { simulator, typical, goal, keeps_profiles: false, terms, batches: Vec::new(), grounds };
         // A batch ends with the record, and so knows nothing of the drift at rest.
         if models.terms.is_some()
             && (problem.structure.hinges.is_empty() || problem.structure.members.is_empty())
-            && goal.objective != Objective::ResidualDrift
+            && !goal.needs_residuals()
             && models.steps(Model::Shared) <= MAX_BATCH_STEPS
         {
             let all = models.simulator.plant.stiffness.len();
@@ -116,6 +136,13 @@ impl<'a> Models<'a> {
             models.batches = sizes.map(|modes| (modes, OnceLock::new())).collect();
         }
         Ok(models)
+    }
+
+    /// The same, for a search that needs every [`Profile`]. A batch knows nothing of the members.
+    #[expect(dead_code)]
+    pub fn with_profiles(mut self) -> Self {
+        self.batches.retain(|_| self.simulator.problem.structure.members.is_empty());
+        Self { keeps_profiles: true, ..self }
     }
 
     /// The records in each case.
@@ -156,11 +183,18 @@ impl<'a> Models<'a> {
         let outcomes = match self.batches(model).get(motion / self.suite()) {
             Some(batch) => {
                 let installed = layouts.iter().map(|braces| self.install(braces)).collect_vec();
-                let demand = |peaks: &BatchPeaks| self.demand(&peaks.drifts, peaks.acceleration, peaks.strain);
+                let demand = |peaks: &BatchPeaks| {
+                    self.demand(&peaks.drifts, largest(&peaks.accelerations), largest(&peaks.strains))
+                };
                 let can_end = |lane: usize, so_far: &BatchPeaks| can_end(lane, demand(so_far));
                 let (peaks, taken) = batch.shake(&installed, self.shaking(motion), &can_end);
                 steps = taken;
-                peaks.iter().map(|peaks| self.outcome(demand(peaks), &peaks.drifts)).collect()
+                let outcome = |peaks: &BatchPeaks| {
+                    let lists = [&peaks.drifts[..], &[], &peaks.accelerations, &peaks.strains];
+                    let profiles = self.keeps_profiles.then(|| self.profile(lists, None)).into_iter().collect();
+                    Outcome { profiles, ..self.outcome(demand(peaks), &peaks.drifts) }
+                };
+                peaks.iter().map(outcome).collect()
             }
             None => vec![self.run(model, &layouts[0], motion, can_end, &mut steps).unwrap_or_else(|_| unconverged())],
         };
@@ -185,12 +219,12 @@ impl<'a> Models<'a> {
         can_end: CanEnd,
         steps: &mut usize,
     ) -> Result<Outcome> {
-        let residuals = self.goal.objective == Objective::ResidualDrift;
-        let measure = Measure { accelerations: self.goal.needs_accelerations(), residuals, ..Measure::default() };
+        let (accelerations, residuals) = (self.goal.needs_accelerations(), self.goal.needs_residuals());
+        let measure = Measure { accelerations, residuals, axial_forces: self.keeps_profiles };
         let mut run = Run::start(&self.simulator, braces, motion, self.step(model, motion), measure)?;
         let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = &WireState>| {
             let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
-            self.demand(&peaks.drifts, peaks.floor_accelerations.iter().copied().fold(0.0, f64::max), strain)
+            self.demand(&peaks.drifts, largest(&peaks.floor_accelerations), strain)
         };
         while run.advance()? {
             *steps += 1;
@@ -203,13 +237,45 @@ impl<'a> Models<'a> {
         }
         let end = run.finish()?;
         // A long step can fail a structure that stands, so the shared step has the last word on that.
-        if model != Model::Shared && has_failed(end.status) {
+        if model != Model::Shared && has_failed(end.status) && !self.keeps_profiles {
             return self.run(Model::Shared, braces, motion, can_end, steps);
         }
         let residual_drift_ratio = self.ratios(&end.residual_drifts).fold(0.0, f64::max);
         let demand = Demand { residual_drift_ratio, ..demand(&end.peaks, &mut end.wires.iter()) };
         let failures = u32::from(has_failed(end.status));
-        Ok(self.outcome(Demand { failures, ..demand }, &end.peaks.drifts))
+        let profile = self.keeps_profiles.then(|| {
+            let strains = end.wires.iter().map(|wire| wire.peak_strain).collect_vec();
+            let lists = [&end.peaks.drifts[..], &end.residual_drifts, &end.peaks.floor_accelerations, &strains];
+            self.profile(lists, Some(&end.members))
+        });
+        let outcome = self.outcome(Demand { failures, ..demand }, &end.peaks.drifts);
+        Ok(Outcome { profiles: profile.into_iter().collect(), ..outcome })
+    }
+
+    /// That of one record of an analysis.
+    #[expect(dead_code)]
+    pub fn profile_of(&self, Response { figures, members, .. }: &Response) -> Profile {
+        let (drifts, residuals) = (&figures.peak_drift_m[..], &figures.residual_drift_m);
+        self.profile(
+            [drifts, residuals, &figures.peak_floor_acceleration_m_s2, &figures.wire_peak_strain],
+            Some(members),
+        )
+    }
+
+    fn profile(
+        &self,
+        [drifts, residuals, accelerations, strains]: [&[f64]; 4],
+        members: Option<&MemberPeaks>,
+    ) -> Profile {
+        let (problem, bounded) = (self.simulator.problem, |figure: f64| figure.min(MAX_FIGURE));
+        let usages = members.into_iter().flat_map(|peaks| peaks.usages(&problem.structure, problem.rotation_limit()));
+        Profile {
+            drifts: self.ratios(drifts).collect(),
+            residuals: self.ratios(residuals).collect(),
+            accelerations: accelerations.iter().copied().map(bounded).collect(),
+            strains: strains.iter().copied().map(bounded).collect(),
+            members: usages.map(bounded).collect(),
+        }
     }
 
     fn demand(&self, drifts: &[f64], acceleration_m_s2: f64, wire_strain: f64) -> Demand {
@@ -279,6 +345,10 @@ impl<'a> Models<'a> {
             Model::Analysis => work(self.simulator.plant.stiffness.len()) * REFINEMENT,
         }
     }
+}
+
+fn largest(peaks: &[f64]) -> f64 {
+    peaks.iter().copied().fold(0.0, f64::max)
 }
 
 /// It counts as the worst there is, so that no search is drawn toward it.

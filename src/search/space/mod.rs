@@ -18,7 +18,7 @@ use crate::InvalidValue;
 use crate::analysis::{Brace, Problem, Simulator};
 use crate::genetic::Random;
 pub(super) use ranking::{MAX_LAYOUTS, Ranking};
-use rules::{Rules, Unit};
+pub(super) use rules::{Rules, Unit};
 
 /// Units of which any one does what another would.
 pub(super) struct Class {
@@ -50,10 +50,10 @@ pub(super) struct Space {
 impl Space {
     pub fn new(problem: &Problem, brace: Brace, options: &Options) -> Result<Self, InvalidValue> {
         let rules = Rules::new(problem, options)?;
-        let stand_ins =
-            symmetry::stand_ins(problem, rules.units.iter().flatten().chain(&rules.fixed).copied().sorted());
+        let fixed = rules.fixed.into_iter().flatten().sorted().collect_vec();
+        let stand_ins = symmetry::stand_ins(problem, rules.units.iter().flatten().chain(&fixed).copied().sorted());
         let (classes, units) = (Vec::new(), Vec::new());
-        let mut space = Self { classes, fixed: rules.fixed, brace, units, stand_ins, mirror: None, sizes: [0; 3] };
+        let mut space = Self { classes, fixed, brace, units, stand_ins, mirror: None, sizes: [0; 3] };
         let mut by_ports = HashMap::new();
         for unit in rules.units {
             let class = *by_ports.entry(space.ports_of(unit.iter().copied())).or_insert(space.classes.len());

@@ -13,9 +13,9 @@ use crate::search::error::{invalid, require};
 /// Positions that are filled or left empty together: one, two or four, rising.
 pub type Unit = Vec<usize>;
 
-pub(super) struct Rules {
-    /// The positions that are always filled.
-    pub fixed: Vec<usize>,
+pub(in crate::search) struct Rules {
+    /// What is always filled.
+    pub fixed: Vec<Unit>,
     /// What there is to choose from.
     pub units: Vec<Unit>,
 }
@@ -41,14 +41,14 @@ impl Rules {
         let alone =
             |at| invalid("fixed", format!("has position {at}, which needs a partner that is forbidden or missing"));
         let fixed = options.fixed.iter().map(|&position| unit(position).ok_or_else(|| alone(position)));
-        let fixed: BTreeSet<usize> = fixed.flatten_ok().try_collect()?;
+        let fixed: BTreeSet<Unit> = fixed.try_collect()?;
 
         let is_shaken = |&position: &usize| braces[position - 1].diagonal.is_none_or(|axis| axes.contains(&axis));
         let allowed: BTreeSet<usize> = match &options.allowed {
             Some(allowed) => allowed.iter().copied().collect(),
             None => (1..=braces.len()).filter(is_shaken).collect(),
         };
-        let is_free = |unit: &Unit| unit.iter().all(|each| allowed.contains(each) && !fixed.contains(each));
+        let is_free = |unit: &Unit| unit.iter().all(|each| allowed.contains(each)) && !fixed.contains(unit);
         let units = allowed.iter().filter_map(|&position| unit(position)).filter(is_free).unique().collect_vec();
         let key = if options.allowed.is_some() { "allowed" } else { "forbidden" };
         require(units.len() + fixed.len() > 0, key, "leaves no position for a brace")?;

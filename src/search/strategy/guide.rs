@@ -3,7 +3,7 @@
 use faer::Mat;
 use itertools::{Itertools, iproduct};
 
-use super::statics::{Statics, Sway};
+use super::statics::{Role, Statics, Sway};
 use crate::genetic::Random;
 use crate::search::evaluate::{Layout, Models, Outcome};
 use crate::search::space::Space;
@@ -25,16 +25,6 @@ const SAME_STOREY: f64 = 0.3;
 const SAME_BRACE: f64 = 0.1;
 const OPPOSED: f64 = 0.25;
 
-/// What a brace, or a class of them, does for the structure.
-#[derive(Debug, Clone, Copy)]
-struct Role {
-    storey: usize,
-    /// Whether a positive drift stretches it.
-    rises: bool,
-    /// Its stiffness as a share of the storey's.
-    effect: f64,
-}
-
 pub struct Guide<'a> {
     pub space: &'a Space,
     goal: Goal,
@@ -55,13 +45,7 @@ impl<'a> Guide<'a> {
         let (plant, statics) = (&models.simulator.plant, Statics::new(models));
         let (flexibility, ports, storeys) = (&statics.flexibility, plant.first_hinge, plant.floors.count());
         let own = |row: usize| flexibility[(row, row)].max(f64::MIN_POSITIVE);
-        let role = |port: usize| {
-            let stretch = |storey: usize| flexibility[(port, ports + storey)] / own(ports + storey).sqrt();
-            let storey = (0..storeys).max_by(|&a, &b| stretch(a).abs().total_cmp(&stretch(b).abs())).unwrap_or(0);
-            let effect = statics.springs[port] * stretch(storey).powi(2);
-            Role { storey, rises: stretch(storey) > 0.0, effect }
-        };
-        let braces = (0..ports).map(role).collect_vec();
+        let braces = (0..ports).map(|port| statics.role(port)).collect_vec();
         let alike = |(&a, &b): (&usize, &usize)| {
             let correlation = flexibility[(a, b)].powi(2) / own(a) / own(b);
             let shared = SAME_STOREY * f64::from(braces[a].storey == braces[b].storey) + correlation;

@@ -5,7 +5,7 @@ mod genetic;
 mod guide;
 mod local;
 mod plan;
-mod statics;
+pub(super) mod statics;
 mod surrogate;
 
 use itertools::{Itertools, chain};

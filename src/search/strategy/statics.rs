@@ -8,7 +8,7 @@ use itertools::{Itertools, chain};
 use crate::search::evaluate::Models;
 
 /// A typical secant modulus of a wire, Pa.
-const MODULUS: f64 = 25e9;
+pub const MODULUS: f64 = 25e9;
 
 /// No storey is taken to keep less than this share of its bare drift, so that its logarithm stays in scale.
 const MIN_SHARE: f64 = 0.02;
@@ -18,6 +18,16 @@ pub struct Statics {
     pub flexibility: Mat<f64>,
     /// Each port's stiffness.
     pub springs: Vec<f64>,
+}
+
+/// What a brace, or a class of them, does for the structure.
+#[derive(Debug, Clone, Copy)]
+pub struct Role {
+    pub storey: usize,
+    /// Whether a positive drift stretches it.
+    pub rises: bool,
+    /// Its stiffness as a share of the storey's.
+    pub effect: f64,
 }
 
 /// A layout's answer to the push.
@@ -43,6 +53,20 @@ impl Statics {
         });
         let springs = models.typical.iter().map(|brace| brace.stiffness(MODULUS)).collect();
         Self { flexibility: &shapes * shapes.transpose(), springs }
+    }
+
+    /// That of the brace on `port`. It holds the storey whose drift it follows most closely.
+    pub fn role(&self, port: usize) -> Role {
+        let storeys = self.springs.len()..self.flexibility.nrows() - 1;
+        let stretch =
+            |row: usize| self.flexibility[(port, row)] / self.flexibility[(row, row)].max(f64::MIN_POSITIVE).sqrt();
+        let row =
+            storeys.clone().max_by(|&a, &b| stretch(a).abs().total_cmp(&stretch(b).abs())).unwrap_or(storeys.start);
+        Role {
+            storey: row - storeys.start,
+            rises: stretch(row) > 0.0,
+            effect: self.springs[port] * stretch(row).powi(2),
+        }
     }
 
     /// With a brace on each of `ports`.

@@ -96,6 +96,7 @@ struct Brace<S: Simd> {
     /// The share of the way from the expected force to the law's that is taken. The link's stretch comes from the
     /// expected force, which alone would diverge under a soft link. This is Newton's step for an elastic wire.
     relaxation: Wide<S>,
+    peak_strain: Wide<S>,
 }
 
 struct Group<'a, S: Simd> {
@@ -117,8 +118,7 @@ struct Group<'a, S: Simd> {
     /// For each storey and a unit of each mode: its drift, and the sway of the floor on top.
     shapes: Vec<[f32; 2]>,
     peak_drifts: Vec<Wide<S>>,
-    peak_strain: Wide<S>,
-    peak_acceleration: Option<Wide<S>>,
+    peak_accelerations: Vec<Wide<S>>,
 }
 
 impl<'a, S: Simd> Group<'a, S> {
@@ -148,6 +148,7 @@ impl<'a, S: Simd> Group<'a, S> {
             prestrain: across(slot, &|brace| brace.wire.prestrain),
             link_strain: across(slot, &|brace| brace.link_flexibility / brace.wire.length),
             relaxation: across(slot, &|brace| 1.0 - brace.link_flexibility * brace.stiffness(batch.modulus)),
+            peak_strain: zero,
         };
         let mode = |&mode: &usize| Mode {
             motion: [zero; 3],
@@ -179,8 +180,7 @@ impl<'a, S: Simd> Group<'a, S> {
             loads: Matrix::from_fn(zero, modes, count, |mode, a| shape(a, mode)),
             shapes: iproduct!(0..plant.floors.count(), &batch.modes).map(sway).collect(),
             peak_drifts: vec![zero; plant.floors.count()],
-            peak_strain: zero,
-            peak_acceleration: shaking.needs_accelerations.then_some(zero),
+            peak_accelerations: vec![zero; if shaking.needs_accelerations { plant.floors.count() } else { 0 }],
         }
     }
 
@@ -209,11 +209,12 @@ impl<'a, S: Simd> Group<'a, S> {
     fn settle(&mut self, stiffening: f64) {
         for (port, brace) in self.braces.iter_mut().enumerate() {
             self.forces[port] = brace.area * self.wires.stress(port, brace.prestrain);
-            self.peak_strain = self.peak_strain.larger(brace.prestrain);
+            brace.peak_strain = brace.peak_strain.larger(brace.prestrain);
             // The link is fitted already stretched.
             brace.prestrain = brace.prestrain.plus(brace.link_strain, self.forces[port]);
         }
-        let (stretched, peak_strain) = (self.wires.memory.clone(), self.peak_strain);
+        let (stretched, prestrains) =
+            (self.wires.memory.clone(), self.braces.iter().map(|brace| brace.peak_strain).collect_vec());
         for _ in 0..((SETTLING * stiffening) as usize).min(MAX_SETTLING_ROUNDS) {
             for (mode, expected, &load) in izip!(&mut self.modes, &mut self.expected, self.loads.times(&self.forces)) {
                 mode.loads = [load; 2];
@@ -224,7 +225,7 @@ impl<'a, S: Simd> Group<'a, S> {
             self.hold_forces();
             self.wires.memory.copy_from_slice(&stretched);
             self.wires.cool();
-            self.peak_strain = peak_strain;
+            self.braces.iter_mut().zip(&prestrains).for_each(|(brace, &strain)| brace.peak_strain = strain);
             self.react();
         }
     }
@@ -259,13 +260,13 @@ impl<'a, S: Simd> Group<'a, S> {
     fn react(&mut self) {
         let (braces, zero) = (self.braces.len(), self.zero);
         let deformations = self.deformations.times(&self.expected);
-        for (slot, (brace, force)) in self.braces.iter().zip(&mut self.forces).enumerate() {
+        for (slot, (brace, force)) in self.braces.iter_mut().zip(&mut self.forces).enumerate() {
             let expected = self.pasts[slot].expected;
             let strain =
                 brace.prestrain.plus(brace.strain_per_metre, deformations[slot]) - brace.link_strain * expected;
             let tension = brace.area * self.wires.stress(slot, strain);
             *force = expected.plus(brace.relaxation, tension - expected);
-            self.peak_strain = self.peak_strain.larger(strain);
+            brace.peak_strain = brace.peak_strain.larger(strain);
         }
         // Return mapping, with no branch: a force moves only as far as it must to stay within the strength.
         for (&[yielding, compliance], force, &elastic) in
@@ -285,7 +286,7 @@ impl<'a, S: Simd> Group<'a, S> {
                 drift = drift.plus_scaled(shape[0], mode.motion[0]);
             }
             *peak = peak.larger(drift.abs());
-            if let Some(peak) = &mut self.peak_acceleration {
+            if let Some(peak) = self.peak_accelerations.get_mut(row) {
                 let mut acceleration = self.zero.all(ground[usize::from(row >= storeys)]);
                 for (mode, shape) in self.modes.iter().zip(shapes) {
                     acceleration = acceleration.plus_scaled(shape[1], mode.motion[2]);
@@ -298,8 +299,8 @@ impl<'a, S: Simd> Group<'a, S> {
     fn peaks(&self, lane: usize) -> BatchPeaks {
         BatchPeaks {
             drifts: self.peak_drifts.iter().map(|peak| peak.lane(lane)).collect(),
-            acceleration: self.peak_acceleration.map_or(0.0, |peak| peak.lane(lane)),
-            strain: self.peak_strain.lane(lane),
+            accelerations: self.peak_accelerations.iter().map(|peak| peak.lane(lane)).collect(),
+            strains: self.braces.iter().map(|brace| brace.peak_strain.lane(lane)).collect(),
         }
     }
 }

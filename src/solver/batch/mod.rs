@@ -28,9 +28,10 @@ pub(crate) const STEPS_PER_CHECK: usize = 64;
 pub struct BatchPeaks {
     /// By storey of each axis.
     pub drifts: Vec<f64>,
-    /// The largest of any floor, if that is needed, and of any wire.
-    pub acceleration: f64,
-    pub strain: f64,
+    /// By floor of each axis, if they are needed.
+    pub accelerations: Vec<f64>,
+    /// By brace. Zeros follow where another layout has more braces.
+    pub strains: Vec<f64>,
 }
 
 /// A law as the batch takes it.
