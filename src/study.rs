@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
 use crate::calibrate::{Calibration, calibrate};
-use crate::fmu::WireFmu;
+use crate::fmu::{Mapping, WireFmu};
 use crate::input::study::{ModelSource, Sources, StudyFile};
-use crate::input::{Document, Kind, identify, read_model};
-use crate::law::Model;
+use crate::input::{Document, Kind, Replacement, identify, read_model};
 use crate::{Error, Result, search};
 
 /// A study with its wire law fitted or loaded.
@@ -23,6 +22,7 @@ use crate::{Error, Result, search};
 /// assert!(braced.mean.objective_m < 0.6 * bare.mean.objective_m);
 /// # Ok::<(), sma_cosim::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Study {
     /// What is to be shaken.
     pub problem: Problem,
@@ -38,17 +38,40 @@ pub struct Study {
     pub sources: Sources,
     /// The study's own file.
     pub document: Document,
+    /// Where its laws came from, and the names of any FMU's variables.
+    origin: Arc<(Vec<ModelSource>, Mapping)>,
 }
 
 impl Study {
     /// Reads a study, with the wire model in the file `model` or else with its own.
     pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
-        Self::of(StudyFile::read(path)?.with_model_file(model))
+        Self::of(StudyFile::read(path)?.with_model_file(model)?)
     }
 
     /// As [`new`](Self::new), or bare if `file` has neither braces nor a law.
     pub fn of(file: StudyFile) -> Result<Self> {
         if file.has_wires() { Self::new(file) } else { Ok(Self::bare(file)) }
+    }
+
+    /// A copy with these keys replaced. Its laws are fitted or loaded again only if they come from somewhere new.
+    ///
+    /// ```
+    /// use sma_cosim::Study;
+    /// use sma_cosim::input::Replacement;
+    ///
+    /// let study = Study::open("examples/lab-frame/study.toml".as_ref(), None)?;
+    /// let stronger = study.replace(&[Replacement::set("wires.count", 3)])?;
+    /// assert_eq!(stronger.braces[0].count, 3.0);
+    /// # Ok::<(), sma_cosim::Error>(())
+    /// ```
+    pub fn replace(&self, changes: &[Replacement]) -> Result<Self> {
+        let mut file = StudyFile::of(self.document.replace(changes)?)?;
+        let Some(wires) = &self.problem.wires else { return Self::of(file) };
+        file.as_published = wires.as_published;
+        if file.models != self.origin.0 || *file.variables() != self.origin.1 {
+            return Self::of(file);
+        }
+        Ok(Self { calibrations: self.calibrations.clone(), ..Self::with_models(file, wires.models.clone())? })
     }
 
     /// Fits or loads each law that `file` names.
@@ -59,7 +82,7 @@ impl Study {
         let (mut calibrations, mut models) = (Vec::new(), Vec::new());
         for (number, source) in (1..).zip(&file.models) {
             let model = match source {
-                ModelSource::Inline(law) => Model::from(*law.clone()).into(),
+                ModelSource::Inline(model) => (**model).clone().into(),
                 ModelSource::File(path) if identify(path)? == Kind::Fmu => {
                     WireModel::Fmu(Arc::new(WireFmu::open(path, file.variables())?))
                 }
@@ -95,8 +118,19 @@ impl Study {
 
     /// Leaves the wires out.
     pub fn bare(file: StudyFile) -> Self {
-        let StudyFile { bare, search, validation, sources, document, .. } = file;
-        Self { problem: bare, braces: Vec::new(), calibrations: Vec::new(), search, validation, sources, document }
+        let variables = file.variables().clone();
+        let StudyFile { bare, models, search, validation, sources, document, .. } = file;
+        let origin = Arc::new((models, variables));
+        Self {
+            problem: bare,
+            braces: Vec::new(),
+            calibrations: Vec::new(),
+            search,
+            validation,
+            sources,
+            document,
+            origin,
+        }
     }
 
     /// Names the place in the study that is behind a refusal, where there is one.

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::console::{Console, note, tell, warn};
 use super::report_options::{Page, title};
+use super::study_options::SetArguments;
 use crate::Result;
 use crate::design::{Design, Job};
-use crate::input::study::StudyFile;
 use crate::report::{fit_verdict, response, search};
 use crate::search::Counts;
 
@@ -17,6 +17,8 @@ use crate::search::Counts;
 pub struct Arguments {
     /// The study
     study: PathBuf,
+    #[command(flatten)]
+    set: SetArguments,
     /// The folder for wire.toml, wire.fmu, report.json and report.html
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -30,7 +32,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut study = StudyFile::read(&self.study)?;
+        let mut study = self.set.read(&self.study)?;
         note(&study.sources.notes);
         study.search.wires = self.wires.or(study.search.wires);
         study.search.seed = self.seed.unwrap_or(study.search.seed);

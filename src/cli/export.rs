@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::console::{Console, warn};
-use super::study_options::{LayoutArguments, StudyArguments};
+use super::study_options::{LayoutArguments, SetArguments, StudyArguments};
 use crate::analysis::export_structure;
 use crate::fmu::{self, Drive, ExportOptions, Library};
 use crate::input::{self, Kind};
@@ -28,6 +28,8 @@ pub struct Arguments {
     model: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Structure")]
     layout: LayoutArguments,
+    #[command(flatten)]
+    set: SetArguments,
     /// What the importer prescribes to a wire
     #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "FMU")]
     drive: Prescribed,
@@ -59,6 +61,7 @@ type Exported = (Output, Vec<u8>, String);
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
+        self.set.check_for(std::slice::from_ref(&self.source))?;
         let is_study = input::identify(&self.source)? == Kind::Study;
         if !is_study && (self.model.is_some() || self.layout.is_given()) {
             return Err(self.refusal("--model, --positions and --bare are for a study"));
@@ -98,7 +101,8 @@ impl Arguments {
 
     fn structure(&self) -> Result<Exported> {
         let (options, platforms) = self.options()?;
-        let study = StudyArguments { study: self.source.clone(), model: self.model.clone() }.open(false)?;
+        let study = StudyArguments { study: self.source.clone(), model: self.model.clone(), set: self.set.clone() }
+            .open(false)?;
         let (output, layout) = (self.claim(&study.sources.files)?, &self.layout.of(&study)?);
         let bytes = export_structure(&study.problem, layout, &options).map_err(|error| study.locate(error))?;
         Ok((output, bytes, format!("an FMU of the structure with {} wire positions, for {platforms}", layout.len())))

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::console::{self, Console};
 use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
+use super::study_options::SetArguments;
 use super::test_options::TestArguments;
-use crate::input::study::StudyFile;
 use crate::input::{Kind, Purpose, Source};
 use crate::output::Output;
 use crate::report::{Inspection, Report};
@@ -17,6 +17,8 @@ use crate::{InputError, Result, fmu};
 pub struct Arguments {
     /// The file, whose content decides how it is read
     file: PathBuf,
+    #[command(flatten)]
+    set: SetArguments,
     /// Draw a record, a test or a model in this SVG file
     #[arg(long, short = 'o', visible_alias = "output", value_name = "OUT.svg")]
     plot: Option<PathBuf>,
@@ -31,6 +33,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut inputs = vec![self.file.clone()];
+        self.set.check_for(&inputs)?;
         let source = Source::read(&self.file)?;
         let kind = match source.kind()? {
             // A table with no headings passes for a record, until the user names a column of a test.
@@ -44,7 +47,7 @@ impl Arguments {
             Kind::Matrix => Inspection::matrix(&source.matrix()?),
             Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
             Kind::Study => {
-                let study = StudyFile::read(&self.file)?;
+                let study = self.set.read(&self.file)?;
                 inputs.clone_from(&study.sources.files);
                 Inspection::study(&study)
             }

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::console::Console;
 use super::report_options::{ReportArguments, title};
+use super::study_options::SetArguments;
 use crate::Result;
 use crate::Study;
-use crate::input::study::StudyFile;
 use crate::report::{Report, response};
 
 #[derive(clap::Args)]
@@ -16,6 +16,8 @@ use crate::report::{Report, response};
 pub struct Arguments {
     /// The study
     study: PathBuf,
+    #[command(flatten)]
+    set: SetArguments,
     /// How many modes, from the lowest
     #[arg(long, default_value_t = 12, value_parser = clap::value_parser!(u16).range(1..=500))]
     count: u16,
@@ -25,7 +27,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let study = Study::bare(StudyFile::read(&self.study)?);
+        let study = Study::bare(self.set.read(&self.study)?);
         let page = self.report.claim(&study.sources.files)?;
         let modes = study.problem.modes(self.count.into()).map_err(|e| study.locate(e.into()))?;
         if let Some(page) = page {

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::console::{Console, note};
 use super::record_options::RecordArguments;
 use super::report_options::ReportArguments;
+use super::study_options::SetArguments;
 use crate::Result;
 use crate::analysis::{log_periods, spectra};
 use crate::input::study::read_motions;
@@ -20,6 +21,8 @@ pub struct Arguments {
     /// Records or studies
     #[arg(required = true)]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    set: SetArguments,
     /// The oscillators' damping ratio
     #[arg(long, default_value = "5 %")]
     damping: Ratio,
@@ -34,7 +37,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (motions, sources) = read_motions(&self.files, &self.record.into())?;
+        self.set.check_for(&self.files)?;
+        let (motions, sources) = read_motions(&self.files, &self.record.into(), &self.set.changes)?;
         note(&sources.notes);
         let page = self.report.claim(&sources.files)?;
         let periods = self.periods.map_or(log_periods([0.05, 5.0], 41), |given| given.iter().map(|t| t.0).collect());

@@ -1,12 +1,32 @@
 //! The arguments of every command that shakes a study.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::console::note;
-use crate::Result;
-use crate::Study;
 use crate::analysis::Brace;
 use crate::input::study::StudyFile;
+use crate::input::{Document, Kind, Replacement, identify};
+use crate::{InvalidValue, Result, Study};
+
+#[derive(Clone, clap::Args)]
+pub struct SetArguments {
+    /// Replace a key of the study, such as wires.count=3 or "records.0.scale_to_pga=0.4 g". An empty value removes it
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub changes: Vec<Replacement>,
+}
+
+impl SetArguments {
+    /// The study at `path`, with the keys replaced.
+    pub fn read(&self, path: &Path) -> Result<StudyFile> {
+        StudyFile::of(Document::read(path)?.replace(&self.changes)?)
+    }
+
+    /// Refuses to replace keys where none of `files` is a study.
+    pub fn check_for(&self, files: &[PathBuf]) -> Result<()> {
+        let is_study = |file: &PathBuf| identify(file).map_or(true, |kind| kind == Kind::Study);
+        Ok(InvalidValue::unless(self.changes.is_empty() || files.iter().any(is_study), "--set", "is for a study")?)
+    }
+}
 
 #[derive(clap::Args)]
 pub struct StudyArguments {
@@ -15,12 +35,14 @@ pub struct StudyArguments {
     /// A model file or an FMU, in place of the study's wire model
     #[arg(long)]
     pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub set: SetArguments,
 }
 
 impl StudyArguments {
     /// A law as published is refused, unless it is asked for.
     pub fn open(&self, as_published: bool) -> Result<Study> {
-        let mut file = StudyFile::read(&self.study)?.with_model_file(self.model.as_deref());
+        let mut file = self.set.read(&self.study)?.with_model_file(self.model.as_deref())?;
         file.as_published = as_published;
         let study = Study::of(file)?;
         note(&study.sources.notes);

@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::source::quoted;
-use super::{Source, in_plain_words, limits};
+use super::{Replacement, Source, in_plain_words, limits};
 use crate::InputError;
 
 /// A known key is suggested for a misspelt one that is at least this alike, from 0 to 1.
@@ -33,21 +33,35 @@ self_cell::self_cell!(
 pub struct Document {
     path: PathBuf,
     parsed: Arc<Parsed>,
+    /// The file as its user wrote it, whose lines are the ones that a message names.
+    original: Arc<Parsed>,
+    /// What has been changed since, in order.
+    replaced: Vec<Arc<Replacement>>,
+}
+
+fn parse(path: &Path, text: String) -> Result<Arc<Parsed>, InputError> {
+    let parsed = Parsed::try_new(text, |text| {
+        let root = DeTable::parse(text).map_err(|error| syntax_error(path, text, &error))?;
+        Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
+    });
+    parsed.map(Arc::new)
 }
 
 impl Source {
     /// The content as a TOML file.
     pub fn document(&self) -> Result<Document, InputError> {
         limits::DOCUMENT_BYTES.check(self.bytes.len(), &self.path)?;
-        let parsed = Parsed::try_new(self.text()?.into_owned() + "\n", |text| {
-            let root = DeTable::parse(text).map_err(|error| syntax_error(&self.path, text, &error))?;
-            Ok::<_, InputError>(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
-        });
-        Ok(Document { path: self.path.clone(), parsed: Arc::new(parsed?) })
+        Document::new(&self.path, self.text()?.into_owned() + "\n")
     }
 }
 
 impl Document {
+    /// A file with this text, which may be empty. It need not be at `path`, but the paths in it are relative to that.
+    pub fn new(path: &Path, text: String) -> Result<Self, InputError> {
+        let parsed = parse(path, text)?;
+        Ok(Self { path: path.into(), original: parsed.clone(), parsed, replaced: Vec::new() })
+    }
+
     /// Reads the file.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         Source::read_within(path, limits::DOCUMENT_BYTES)?.document()
@@ -58,9 +72,37 @@ impl Document {
         &self.path
     }
 
-    /// The file's text.
+    /// The file's text, with any replacements made.
     pub fn text(&self) -> &str {
         self.parsed.borrow_owner()
+    }
+
+    /// A copy with these changes, made in order. Comments and layout stay.
+    ///
+    /// ```
+    /// use sma_cosim::input::{Document, Replacement};
+    ///
+    /// let study = Document::new("study.toml".as_ref(), "[wires]\ncount = 1 # in each brace\n".into())?;
+    /// let changed = study.replace(&[Replacement::set("wires.count", 3)])?;
+    /// assert_eq!(changed.text(), "[wires]\ncount = 3 # in each brace\n");
+    /// # Ok::<(), sma_cosim::InputError>(())
+    /// ```
+    pub fn replace(&self, changes: &[Replacement]) -> Result<Self, InputError> {
+        if changes.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut edited: toml_edit::DocumentMut =
+            self.text().parse().map_err(|error| InputError::new(&self.path, error))?;
+        for change in changes {
+            change.apply(edited.as_item_mut()).map_err(|cause| self.error_as_set(change, &cause))?;
+        }
+        let replaced = self.replaced.iter().cloned().chain(changes.iter().cloned().map(Arc::new)).collect();
+        Ok(Self { parsed: parse(&self.path, edited.to_string())?, replaced, ..self.clone() })
+    }
+
+    /// Whether there is a value at `key`.
+    pub fn has(&self, key: &str) -> bool {
+        self.find(key).is_ok()
     }
 
     /// The value at `key`, or the whole file for an empty key. A keyword may be in any letter case.
@@ -86,10 +128,7 @@ impl Document {
 
     /// The value at `key`, or as an error its nearest ancestor.
     fn find(&self, key: &str) -> Result<&Value<'_>, &Value<'_>> {
-        key.split_terminator('.').try_fold(self.parsed.borrow_dependent(), |value, part| {
-            let inner = value.get_ref();
-            part.parse::<usize>().map_or_else(|_| inner.get(part), |index| inner.get(index)).ok_or(value)
-        })
+        find(self.parsed.borrow_dependent(), key.split_terminator('.'))
     }
 
     /// Points at the exact key or value that serde's message names, and suggests the key that was meant.
@@ -116,9 +155,49 @@ impl Document {
         }
     }
 
+    /// A mistake at `span` of the text, placed at the replacement that gave it or else at the user's own line.
     fn error_in(&self, span: Option<Range<usize>>, cause: &str) -> InputError {
-        located_error(&self.path, self.text(), span, cause)
+        let Some(latest) = self.replaced.last() else { return located_error(&self.path, self.text(), span, cause) };
+        let key = span.and_then(|span| key_at(self.parsed.borrow_dependent(), &span));
+        let Some(mut key) = key else { return InputError::new(&self.path, cause) };
+        for change in self.replaced.iter().rev() {
+            match change.earlier_key(key) {
+                Some(earlier) => key = earlier,
+                None => return self.error_as_set(change, cause),
+            }
+        }
+        if let Ok(value) = find(self.original.borrow_dependent(), key.iter().map(String::as_str)) {
+            return located_error(&self.path, self.original.borrow_owner(), Some(value.span()), cause);
+        }
+        // This is a table that was made to hold a replaced key.
+        let within = self.replaced.iter().rfind(|change| change.key.starts_with(&(key.join(".") + ".")));
+        self.error_as_set(within.unwrap_or(latest), cause)
     }
+
+    fn error_as_set(&self, change: &Replacement, cause: &str) -> InputError {
+        InputError::new(&self.path, cause).at(format!("with {}", quoted(&change.to_string())))
+    }
+}
+
+fn find<'a, 'i, 'k>(
+    root: &'a Value<'i>,
+    mut parts: impl Iterator<Item = &'k str>,
+) -> Result<&'a Value<'i>, &'a Value<'i>> {
+    parts.try_fold(root, |value, part| {
+        let inner = value.get_ref();
+        part.parse::<usize>().map_or_else(|_| inner.get(part), |index| inner.get(index)).ok_or(value)
+    })
+}
+
+/// The parts of the key within `value` whose name or whose value has just this span.
+fn key_at(value: &Value<'_>, span: &Range<usize>) -> Option<Vec<String>> {
+    let (table, array) = (value.get_ref().as_table(), value.get_ref().as_array());
+    let named = table.into_iter().flatten().map(|(key, child)| (key.get_ref().to_string(), key.span(), child));
+    let items = array.into_iter().flatten().enumerate().map(|(index, child)| (index.to_string(), child.span(), child));
+    named.chain(items).find_map(|(part, name, child)| {
+        let rest = key_at(child, span).or_else(|| [name, child.span()].contains(span).then(Vec::new))?;
+        Some([vec![part], rest].concat())
+    })
 }
 
 fn located_error(path: &Path, text: &str, span: Option<Range<usize>>, cause: &str) -> InputError {

@@ -9,6 +9,7 @@ mod matrices;
 mod outputs;
 mod records;
 mod reference;
+mod replacements;
 mod tensile;
 mod units;
 

@@ -21,7 +21,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Document;
+use super::{Document, Replacement};
 use crate::analysis::{AnalysisError, Brace, Motion, NamedModel, Problem, Wires};
 use crate::fmu::Mapping;
 use crate::solver::StepError;
@@ -100,7 +100,11 @@ pub struct StudyFile {
 impl StudyFile {
     /// Reads a study and the files that it names.
     pub fn read(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?;
+        Self::of(Document::read(path)?)
+    }
+
+    /// Checks a study, and reads the files that it names.
+    pub fn of(document: Document) -> Result<Self> {
         if document.get::<Version>("")?.format.is_some_and(|format| format != FORMAT) {
             return Err(document
                 .error("format", format!("this release reads format {FORMAT}; a newer one needs a newer release"))
@@ -108,7 +112,7 @@ impl StudyFile {
         }
         let Root { wires, records, validation_records, analysis, place, .. } = document.get("")?;
         let built = structure::read(&document, &wires.between)?;
-        let mut sources = Sources { files: [vec![path.into()], built.files].concat(), notes: Vec::new() };
+        let mut sources = Sources { files: [vec![document.path().into()], built.files].concat(), notes: Vec::new() };
         let count = built.structure.positions.len();
         let first_period =
             |axis| Ok(built.structure.first_period(axis).map_err(|error| document.error("structure", error))?);
@@ -122,12 +126,13 @@ impl StudyFile {
             wires: None,
             progress: None,
         };
-        let positions = wires.positions(count);
+        let mut positions = wires.positions(count);
         for (index, &position) in positions.iter().enumerate() {
             let repeated = positions[..index].contains(&position).then_some(AnalysisError::RepeatedPosition(position));
             let checked = repeated.map_or_else(|| bare.check_positions(&[position]), Err);
             checked.map_err(|error| document.error(&wires.key_of(position, "positions"), error))?;
         }
+        positions.retain(|&position| !wires.leaves_empty(position));
         Ok(Self {
             bare,
             positions,
@@ -142,12 +147,13 @@ impl StudyFile {
     }
 
     /// With the model in the file `model`, if there is one, in place of its own.
-    pub fn with_model_file(mut self, model: Option<&Path>) -> Self {
+    pub fn with_model_file(mut self, model: Option<&Path>) -> Result<Self> {
         if let Some(model) = model {
+            self.document = self.document.replace(&[Replacement::set(model::KEY, self.document.name_for(model))])?;
             self.models = vec![ModelSource::File(model.into())];
             self.sources.files.push(model.into());
         }
-        self
+        Ok(self)
     }
 
     /// Whether it has braces or a law, and so is more than a bare structure.

@@ -10,16 +10,16 @@ use super::values::{OneOrList, Positive};
 use crate::Result;
 use crate::calibrate::{self, LawKind, TensileTest};
 use crate::input::{Columns, Document, TestOptions, read_test};
-use crate::law::Law;
+use crate::law::Model;
 use crate::units::{Length, Temperature};
 
-const KEY: &str = "wires.model";
+pub(super) const KEY: &str = "wires.model";
 
 /// Where a study's wire law comes from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum ModelSource {
     /// Its parameters, in the study itself.
-    Inline(Box<Law>),
+    Inline(Box<Model>),
     /// A model file or an FMU.
     File(PathBuf),
     /// Tensile tests, and how to fit them.
@@ -69,7 +69,12 @@ impl ModelSource {
                 sources.add(&file, &[]);
                 Ok(Self::File(file))
             }
-            toml::Value::Table(table) if table.contains_key("kind") => Ok(Self::Inline(Box::new(document.law(key)?))),
+            toml::Value::Table(table) if table.contains_key("kind") => {
+                Ok(Self::Inline(Box::new(document.law(key)?.into())))
+            }
+            toml::Value::Table(table) if table.contains_key("format") => {
+                Ok(Self::Inline(Box::new(document.model_at(key)?)))
+            }
             toml::Value::Table(_) => document.get::<TestsTable>(key)?.source(document, key, sources),
             _ => Err(document.error(key, "must be a path, a law with its `kind`, or a table of `tests`").into()),
         }

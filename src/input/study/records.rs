@@ -12,7 +12,7 @@ use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
 use crate::analysis::{Motion, Record, Scaling, Target};
-use crate::input::{Choice, Document, Kind, RecordOptions, identify, read_record};
+use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, identify, read_record};
 use crate::structure::Axis;
 use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
@@ -79,12 +79,16 @@ pub fn read(
     Ok(motions)
 }
 
-/// The motions in `files`: of a record, the whole as it is; of a study, its own as scaled.
-pub fn read_motions(files: &[PathBuf], options: &RecordOptions) -> Result<(Vec<Motion>, Sources)> {
+/// The motions in `files`: of a record, the whole as it is; of a study, its own as scaled after `changes`.
+pub fn read_motions(
+    files: &[PathBuf],
+    options: &RecordOptions,
+    changes: &[Replacement],
+) -> Result<(Vec<Motion>, Sources)> {
     let (mut motions, mut sources) = (Vec::new(), Sources::default());
     for file in files {
         if identify(file).is_ok_and(|kind| kind == Kind::Study) {
-            let study = StudyFile::read(file)?;
+            let study = StudyFile::of(Document::read(file)?.replace(changes)?)?;
             motions.extend(study.bare.motions);
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);

@@ -42,7 +42,7 @@ impl StudyFile {
         });
         let brace = |position: &usize| structure.positions[position - 1].to_string();
         let model = |source: &ModelSource| match source {
-            ModelSource::Inline(law) => law.name().into(),
+            ModelSource::Inline(model) => model.law.name().into(),
             ModelSource::File(path) => path.display().to_string(),
             ModelSource::Tests(tests, _) => format!("fitted to {} tests", tests.len()),
         };

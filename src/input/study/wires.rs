@@ -40,7 +40,7 @@ pub struct WiresTable {
 #[serde(deny_unknown_fields)]
 struct BraceTable {
     position: usize,
-    count: Option<NonZeroU32>,
+    count: Option<u32>,
     length: Option<Positive<Length>>,
 }
 
@@ -72,18 +72,24 @@ fn read_link(document: &Document) -> Result<Link, InputError> {
 }
 
 impl WiresTable {
-    /// The positions that hold braces, in a structure that has `count` with those of `between`.
+    /// The positions that are named, in a structure that has `count` with those of `between`.
     pub fn positions(&self, count: usize) -> Vec<usize> {
         let sized = self.braces.iter().map(|brace| brace.position);
         let between = (count + 1 - self.between.len()..=count).filter(|position| !sized.clone().contains(position));
-        chain!(self.positions.iter().copied(), sized.clone(), between).collect()
+        let listed = self.positions.iter().copied().filter(|&position| !self.leaves_empty(position));
+        chain!(listed, sized.clone(), between).collect()
+    }
+
+    /// Whether `position` is given a brace of no wires.
+    pub fn leaves_empty(&self, position: usize) -> bool {
+        self.braces.iter().any(|brace| brace.position == position && brace.count == Some(0))
     }
 
     /// The brace in `position`: with its own size, where it has one.
     pub fn brace(&self, position: usize, wires: &Wires) -> Brace {
         let (own, default) = (self.braces.iter().find(|brace| brace.position == position), wires.brace(position));
         Brace {
-            count: own.and_then(|own| own.count).map_or(default.count, |count| count.get().into()),
+            count: own.and_then(|own| own.count).map_or(default.count, f64::from),
             length: own.and_then(|own| own.length).map(|length| length.0).or(default.length),
             ..default
         }
