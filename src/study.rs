@@ -1,6 +1,6 @@
 //! A study that is ready to run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
@@ -8,6 +8,8 @@ use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{Mapping, WireFmu};
 use crate::input::study::{ModelSource, Sources, StudyFile};
 use crate::input::{Document, Kind, Replacement, identify, read_model};
+use crate::output::{Output, OutputFolder};
+use crate::report::Report;
 use crate::{Error, Result, search};
 
 /// A study with its wire law fitted or loaded.
@@ -65,7 +67,12 @@ impl Study {
     /// # Ok::<(), sma_cosim::Error>(())
     /// ```
     pub fn replace(&self, changes: &[Replacement]) -> Result<Self> {
-        let mut file = StudyFile::of(self.document.replace(changes)?)?;
+        self.revised(self.document.replace(changes)?)
+    }
+
+    /// As [`replace`](Self::replace), from a changed copy of its document.
+    pub fn revised(&self, document: Document) -> Result<Self> {
+        let mut file = StudyFile::of(document)?;
         let Some(wires) = &self.problem.wires else { return Self::of(file) };
         file.as_published = wires.as_published;
         if file.models != self.origin.0 || *file.variables() != self.origin.1 {
@@ -83,10 +90,7 @@ impl Study {
         for (number, source) in (1..).zip(&file.models) {
             let model = match source {
                 ModelSource::Inline(model) => (**model).clone().into(),
-                ModelSource::File(path) if identify(path)? == Kind::Fmu => {
-                    WireModel::Fmu(Arc::new(WireFmu::open(path, file.variables())?))
-                }
-                ModelSource::File(path) => read_model(path)?.into(),
+                ModelSource::File(path) => WireModel::open(path, file.variables())?,
                 ModelSource::Tests(tests, options) => {
                     let calibration = calibrate(tests, options)?;
                     let model = calibration.model.clone().into();
@@ -133,8 +137,48 @@ impl Study {
         }
     }
 
+    /// Braces of the default size in `positions`, or with none given its own layout.
+    pub fn layout(&self, positions: Option<&[usize]>) -> Result<Vec<Brace>> {
+        let Some(positions) = positions else { return Ok(self.braces.clone()) };
+        self.problem.braces(positions).map_err(|error| self.locate(error.into()))
+    }
+
+    /// Writes a study that runs as this one does, and beside it the files that it holds in memory.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let output = Output::claim(path, &self.sources.files)?;
+        for file in self.document.held() {
+            let beside = path.with_file_name(file.path());
+            OutputFolder::claim(beside.parent().unwrap_or(path), &[path])?;
+            Output::claim(beside, &[path])?.write(file.bytes())?;
+        }
+        output.write(self.document.text_at(path)?)
+    }
+
+    /// A title for a report on this `job`.
+    pub fn title(&self, job: &str) -> String {
+        format!("{job}: {}", self.document.path().display())
+    }
+
     /// Names the place in the study that is behind a refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
         self.document.locate(error)
+    }
+}
+
+impl WireModel {
+    /// Reads a model file, or loads an FMU whose `variables` have these names and units.
+    pub fn open(path: &Path, variables: &Mapping) -> Result<Self> {
+        Ok(match identify(path)? {
+            Kind::Fmu => Self::Fmu(Arc::new(WireFmu::open(path, variables)?)),
+            _ => read_model(path)?.into(),
+        })
+    }
+}
+
+impl Report {
+    /// Ends the report with what is needed to repeat it: the `command`, its `files`, and any study with its notes.
+    pub fn repeatable(self, command: &str, files: &[PathBuf], study: Option<&Study>) -> Self {
+        let report = self.warnings(study.iter().flat_map(|study| &study.sources.notes));
+        report.inputs(command, files, study.map(|study| study.document.text()))
     }
 }

@@ -22,6 +22,14 @@ pub struct Energy {
 }
 
 impl Energy {
+    /// The names of [`parts`](Self::parts).
+    pub const PARTS: [&str; 6] = ["input_j", "kinetic_j", "elastic_j", "damping_j", "yielding_j", "wires_j"];
+
+    /// The input, and then where it has gone.
+    pub fn parts(&self) -> [f64; 6] {
+        [self.input_j, self.kinetic_j, self.elastic_j, self.damping_j, self.yielding_j, self.wires_j]
+    }
+
     /// The input less all the rest.
     pub fn imbalance(&self) -> f64 {
         self.input_j - self.kinetic_j - self.elastic_j - self.damping_j - self.yielding_j - self.wires_j

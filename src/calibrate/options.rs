@@ -91,7 +91,8 @@ impl FromStr for CycleChoice {
 }
 
 /// Where the training of a `gabp` net starts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Start {
     /// The best weights that a genetic algorithm finds
     #[default]

@@ -31,6 +31,11 @@ pub struct TensileTest {
 }
 
 impl TensileTest {
+    /// Its notes, each headed by its file.
+    pub fn file_notes(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().map(|note| format!("{}: {note}", self.file.display()))
+    }
+
     /// Drops the rows from where a wire breaks, and says whether one did.
     pub(super) fn end_at_break(&mut self) -> bool {
         let [strain, stress] = [&self.strain, &self.stress].map(|column| column.iter().map(|v| -v).collect_vec());

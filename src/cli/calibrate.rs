@@ -12,7 +12,7 @@ use crate::input::{TestOptions, read_test};
 use crate::law::UnsafeLaw;
 use crate::opensees::MaterialError;
 use crate::output::Output;
-use crate::report::{Report, fit};
+use crate::report::{Report, fit, text};
 use crate::{Error, Result};
 
 const LAWS: &[(&str, LawKind, &str)] = &[
@@ -103,7 +103,7 @@ impl DataArguments {
         let reading = TestOptions::from(self.reading);
         let read = |path: &PathBuf| -> Result<TensileTest> {
             let test = read_test(path, &reading)?;
-            test.notes.iter().for_each(|note| tell("note", format_args!("{}: {note}", path.display())));
+            test.file_notes().for_each(|note| tell("note", note));
             Ok(test)
         };
         Ok(Data {
@@ -132,7 +132,7 @@ impl Data {
             .unique()
             .for_each(|warning| tell("warning", warning));
         let tests = self.tests.iter().chain(&self.validation);
-        let read = tests.flat_map(|test| test.notes.iter().map(|note| format!("{}: {note}", test.file.display())));
+        let read = tests.flat_map(TensileTest::file_notes);
         let Some(page) = &self.page else { return Ok(()) };
         page.write(Report::new("Calibration").calibration(calibrations).warnings(read), None)
     }
@@ -148,11 +148,12 @@ impl Arguments {
         output.write(calibration.model.to_toml())?;
         data.show(std::slice::from_ref(&calibration))?;
         console.print(&fit::json(&calibration), || {
-            let tables = [Some(fit::scores_table(&calibration)), Some(fit::cycles_table(&calibration))];
-            let tables = tables.into_iter().chain([fit::stages_table(&calibration)]).flatten().join("\n");
-            let lines = [fit::stiffening(&calibration), fit::heat(&calibration.model)];
-            let end: String = lines.into_iter().flatten().map(|line| line + "\n").collect();
-            format!("{tables}\n{end}wrote {}: {}", output.path().display(), fit::summary(&calibration.model))
+            format!(
+                "{}wrote {}: {}",
+                text::calibration(&calibration),
+                output.path().display(),
+                fit::summary(&calibration.model)
+            )
         })
     }
 }

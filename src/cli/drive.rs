@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::console::{self, Console};
 use super::test_options::{TestArguments, keywords};
+use crate::analysis::WireModel;
 use crate::drive::{self, Control, Loading, Settings};
-use crate::fmu::{Mapping, WireFmu};
+use crate::fmu::Mapping;
 use crate::input::{self, Document, Kind, TestOptions};
-use crate::law::Model;
 use crate::output::Output;
-use crate::report::Table;
-use crate::units::{Convection, Rate, ZERO_CELSIUS};
+use crate::report::text;
+use crate::units::{Convection, Rate};
 use crate::{InputError, Result};
 
 const CONTROLS: &[(&str, Control, &str)] =
@@ -47,19 +45,14 @@ pub struct Arguments {
     test: TestArguments,
 }
 
-enum Wire {
-    Law(Box<Model>),
-    Fmu(WireFmu),
-}
-
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let inputs: Vec<_> = [&self.model, &self.history].into_iter().chain(&self.variables).collect();
         let output = Output::claim(&self.output, &inputs)?;
         let wire = self.wire()?;
         let own = match &wire {
-            Wire::Law(model) => model.specimen.clone(),
-            Wire::Fmu(fmu) => fmu.specimen(),
+            WireModel::Native(model) => model.specimen.clone(),
+            WireModel::Fmu(fmu) => fmu.specimen(),
         };
         let mut options = TestOptions::from(self.test);
         (options.diameter, options.length) = (options.diameter.or(own.diameter), options.length.or(own.length));
@@ -70,45 +63,20 @@ impl Arguments {
         let (rate, temperature) = (self.rate.map(|rate| rate.0), options.temperature.map(|kelvin| kelvin.0));
         let (convection, isothermal) = (self.convection.map(|convection| convection.0), self.isothermal);
         let settings = Settings { rate, temperature, specimen: history.specimen.clone(), convection, isothermal };
-        let curve = match &wire {
-            Wire::Law(model) => drive::drive_model(model, &loading, &settings)?,
-            Wire::Fmu(fmu) => drive::drive_fmu(fmu, &loading, &settings)?,
-        };
+        let curve = drive::drive(&wire, &loading, &settings)?;
         output.write(curve.to_csv())?;
         console::warn(&curve.warnings);
 
-        let (rows, strain, stress, work) = (curve.time.len(), curve.peak_strain(), curve.peak_stress(), curve.work());
-        let summary = json!({
-            "output": self.output.display().to_string(),
-            "samples": rows,
-            "peak_strain": strain,
-            "peak_stress_pa": stress,
-            "work_j_m3": work,
-            "wire_peak_temperature_k": curve.peak_temperature(),
-            "heat": curve.heat,
-            "warnings": curve.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        });
-        console.print(&summary, || {
-            let mut table = Table::new(["rows", &rows.to_string()]);
-            table.row(["peak strain (%)", &format!("{:.3}", 100.0 * strain)]);
-            table.row(["peak stress (MPa)", &format!("{:.1}", stress / 1e6)]);
-            table.row(["work done (MJ/m^3)", &format!("{:.3}", work / 1e6)]);
-            if let Some(kelvin) = curve.peak_temperature() {
-                table.row(["peak temperature (C)", &format!("{:.1}", kelvin - ZERO_CELSIUS)]);
-            }
-            let heat = curve.heat.as_ref().map_or_else(String::new, |heat| format!("{heat}\n"));
-            format!("{table}{heat}wrote {}", self.output.display())
-        })
+        let mut summary = curve.summary();
+        summary["output"] = self.output.display().to_string().into();
+        console.print(&summary, || format!("{}wrote {}", text::curve(&curve), self.output.display()))
     }
 
-    fn wire(&self) -> Result<Wire> {
-        Ok(match (input::identify(&self.model)?, &self.variables) {
-            (Kind::Fmu, None) => Wire::Fmu(WireFmu::open(&self.model, &Mapping::default())?),
-            (Kind::Fmu, Some(study)) => {
-                Wire::Fmu(WireFmu::open(&self.model, &Document::read(study)?.get("wires.variables")?)?)
-            }
-            (_, None) => Wire::Law(Box::new(input::read_model(&self.model)?)),
-            (_, Some(_)) => return Err(InputError::new(&self.model, "it is no FMU, so --variables has no use").into()),
-        })
+    fn wire(&self) -> Result<WireModel> {
+        let Some(study) = &self.variables else { return WireModel::open(&self.model, &Mapping::default()) };
+        if input::identify(&self.model)? != Kind::Fmu {
+            return Err(InputError::new(&self.model, "it is no FMU, so --variables has no use").into());
+        }
+        WireModel::open(&self.model, &Document::read(study)?.get("wires.variables")?)
     }
 }

@@ -21,7 +21,8 @@ mod spectrum;
 mod study_options;
 mod test_options;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -81,19 +82,23 @@ enum Command {
     },
 }
 
-/// Runs the `sma` command on the process's arguments.
-pub fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::try_parse().unwrap_or_else(|error| exit_with(&error));
+/// The command's name and arguments, for reports. Under Python they are not the process's.
+static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// Runs the `sma` command, once in a process, and returns its exit status. The first word is the command's name.
+pub fn run(words: Vec<OsString>) -> u8 {
+    let parsed = Arguments::try_parse_from(WORDS.get_or_init(|| words));
+    let Arguments { command, json } = parsed.unwrap_or_else(|error| exit_with(&error));
     interrupt::handle();
     match dispatch(command, &Console::new(json)) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(mut error) => {
             if let Error::Input(mistake) = &mut error {
                 mistake.help.iter_mut().for_each(add_flag);
             }
             let advice = calibrate::advice(&error).map(|advice| format!("\n  help: {advice}"));
             console::tell("error", format_args!("{error}{}", advice.unwrap_or_default()));
-            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+            if error.is_bad_input() { 2 } else { 1 }
         }
     }
 }

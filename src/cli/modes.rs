@@ -9,7 +9,7 @@ use super::report_options::{ReportArguments, title};
 use super::study_options::SetArguments;
 use crate::Result;
 use crate::Study;
-use crate::report::{Report, response};
+use crate::report::{Report, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma modes study.toml --count 6")]
@@ -33,8 +33,6 @@ impl Arguments {
         if let Some(page) = page {
             page.write(Report::new(title("Modes", &study)).modes(&modes), Some(&study))?;
         }
-        console.print(&json!({ "modes": modes }), || {
-            format!("{}\n{}", response::modes(&modes), response::mode_shapes(&modes))
-        })
+        console.print(&json!({ "modes": modes }), || text::modes(&modes))
     }
 }

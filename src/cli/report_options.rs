@@ -34,20 +34,19 @@ impl Page {
 
     /// Ends the report with what is needed to repeat it.
     pub fn write(&self, report: Report, study: Option<&Study>) -> Result<()> {
-        let report = report.warnings(study.iter().flat_map(|study| &study.sources.notes));
-        self.file.write(&report.inputs(&command_line(), &self.inputs, study.map(|study| study.document.text())))
+        self.file.write(&report.repeatable(&command_line(), &self.inputs, study))
     }
 }
 
 /// A title for a report on a study.
 pub fn title(job: &str, study: &Study) -> String {
-    format!("{job}: {}", study.document.path().display())
+    study.title(job)
 }
 
 /// As a POSIX shell would need it typed.
 fn command_line() -> String {
     let plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
     let quote = |word: String| if plain(&word) { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
-    let words = std::env::args_os().skip(1).map(|word| quote(word.to_string_lossy().into_owned()));
+    let words = super::WORDS.get().into_iter().flatten().skip(1).map(|word| quote(word.to_string_lossy().into_owned()));
     format!("sma {}", words.format(" "))
 }

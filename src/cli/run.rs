@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use itertools::{Itertools, chain};
-
 use super::console::{Console, warn};
 use super::progress::while_shaking;
 use super::report_options::{ReportArguments, title};
@@ -11,7 +9,7 @@ use super::study_options::{LayoutArguments, StudyArguments};
 use crate::Result;
 use crate::analysis::{Comparison, Keep};
 use crate::output::Output;
-use crate::report::{Report, histories_csv, response};
+use crate::report::{Report, histories_csv, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma run study.toml --model wire.fmu --positions 1,8,9,16 --histories run.csv")]
@@ -53,22 +51,7 @@ impl Arguments {
             csv.write(histories_csv(&analysis)?)?;
         }
         warn(&analysis.warnings);
-        console.print(&analysis, || {
-            let (storeys, records) = (response::storeys(&analysis), response::records(&analysis));
-            let tables = chain!(
-                [storeys, records],
-                response::cases(&analysis),
-                response::members(&analysis),
-                response::feet(&analysis)
-            );
-            let sentences = chain!(
-                analysis.targets.iter().map(response::target_fit),
-                response::governing(&analysis),
-                response::heat(&analysis),
-                [response::method(&analysis)]
-            );
-            chain!(tables.map(|table| table.to_string()), sentences).join("\n")
-        })?;
+        console.print(&analysis, || text::run(&analysis))?;
         analysis.status.success()
     }
 }

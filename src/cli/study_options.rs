@@ -66,10 +66,6 @@ impl LayoutArguments {
     }
 
     pub fn of(&self, study: &Study) -> Result<Vec<Brace>> {
-        match &self.positions {
-            Some(positions) => study.problem.braces(positions).map_err(|error| study.locate(error.into())),
-            None if self.bare => Ok(Vec::new()),
-            None => Ok(study.braces.clone()),
-        }
+        if self.bare { Ok(Vec::new()) } else { study.layout(self.positions.as_deref()) }
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use itertools::{Itertools, izip};
+use serde_json::{Value, json};
 
 use super::error::Warning;
 use crate::law::HeatSummary;
@@ -44,6 +45,19 @@ impl Curve {
     /// The wire's highest temperature, K.
     pub fn peak_temperature(&self) -> Option<f64> {
         self.temperature.iter().copied().reduce(f64::max)
+    }
+
+    /// Its peaks, its heat and its warnings, in SI.
+    pub fn summary(&self) -> Value {
+        json!({
+            "samples": self.time.len(),
+            "peak_strain": self.peak_strain(),
+            "peak_stress_pa": self.peak_stress(),
+            "work_j_m3": self.work(),
+            "wire_peak_temperature_k": self.peak_temperature(),
+            "heat": self.heat,
+            "warnings": self.warnings.iter().map(ToString::to_string).collect_vec(),
+        })
     }
 
     /// The columns `time_s,strain,stress_pa`, and `wire_temperature_k` where there is one, with every digit.

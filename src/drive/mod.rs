@@ -27,7 +27,16 @@ pub use loading::{Control, Loading, Settings};
 pub use through_fmu::drive_fmu;
 
 use crate::Result;
+use crate::analysis::WireModel;
 use crate::law::Model;
+
+/// Drives a law or an FMU along `loading`.
+pub fn drive(wire: &WireModel, loading: &Loading, settings: &Settings) -> Result<Curve> {
+    match wire {
+        WireModel::Native(model) => drive_model(model, loading, settings),
+        WireModel::Fmu(fmu) => drive_fmu(fmu, loading, settings),
+    }
+}
 
 /// Drives a law along `loading`, from a wire that has never been stretched.
 pub fn drive_model(model: &Model, loading: &Loading, settings: &Settings) -> Result<Curve> {

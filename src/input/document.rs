@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
@@ -37,6 +38,8 @@ pub struct Document {
     original: Arc<Parsed>,
     /// What has been changed since, in order.
     replaced: Vec<Arc<Replacement>>,
+    /// The files in memory that it names.
+    held: Vec<Arc<Source>>,
 }
 
 fn parse(path: &Path, text: String) -> Result<Arc<Parsed>, InputError> {
@@ -59,7 +62,7 @@ impl Document {
     /// A file with this text, which may be empty. It need not be at `path`, but the paths in it are relative to that.
     pub fn new(path: &Path, text: String) -> Result<Self, InputError> {
         let parsed = parse(path, text)?;
-        Ok(Self { path: path.into(), original: parsed.clone(), parsed, replaced: Vec::new() })
+        Ok(Self { path: path.into(), original: parsed.clone(), parsed, replaced: Vec::new(), held: Vec::new() })
     }
 
     /// Reads the file.
@@ -98,6 +101,22 @@ impl Document {
         }
         let replaced = self.replaced.iter().cloned().chain(changes.iter().cloned().map(Arc::new)).collect();
         Ok(Self { parsed: parse(&self.path, edited.to_string())?, replaced, ..self.clone() })
+    }
+
+    /// With `files` in memory, which are read in place of those on disk that have their relative paths.
+    pub fn holding(mut self, files: impl IntoIterator<Item = Source>) -> Self {
+        let mut held = std::mem::take(&mut self.held);
+        held.extend(files.into_iter().map(Arc::new));
+        if !held.is_empty() {
+            let names = self.file_names().into_iter().map(|(_, name)| name).unique();
+            self.held = names.filter_map(|name| held.iter().rfind(|file| file.path == name).cloned()).collect();
+        }
+        self
+    }
+
+    /// The files in memory that it names.
+    pub fn held(&self) -> impl Iterator<Item = &Source> {
+        self.held.iter().map(Arc::as_ref)
     }
 
     /// Whether there is a value at `key`.

@@ -2,6 +2,7 @@
 //!
 //! Each `read_` function takes a path. [`Source`] does the same for content that is already in memory.
 
+mod arrays;
 mod choice;
 mod document;
 mod identify;
@@ -26,4 +27,4 @@ pub use replacement::Replacement;
 pub use source::Source;
 pub use table::RowsLeftOut;
 pub use tensile::{ColumnRead, Columns, History, Purpose, TestOptions, read_history, read_test};
-pub(crate) use wording::in_plain_words;
+pub use wording::in_plain_words;

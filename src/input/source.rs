@@ -21,6 +21,16 @@ impl Source {
         Self { path: name.into(), bytes: bytes.into() }
     }
 
+    /// What messages call it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The content.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Reads a data file.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         Self::read_within(path, limits::DATA_BYTES)

@@ -39,7 +39,7 @@ fn header(analysis: &Analysis) -> Vec<String> {
     let grouped = groups.into_iter().flat_map(|(quantity, names, unit)| {
         names.iter().map(move |name| format!("{quantity}_{}{unit}", name.to_lowercase().replace(' ', "_")))
     });
-    let energies = ["input_j", "kinetic_j", "elastic_j", "damping_j", "yielding_j", "wires_j"].map(String::from);
+    let energies = Energy::PARTS.map(String::from);
     let temperatures = positions.iter().map(|position| format!("temperature_{position}_k"));
     ["record", "time_s"].map(String::from).into_iter().chain(grouped).chain(energies).chain(temperatures).collect()
 }
@@ -47,7 +47,5 @@ fn header(analysis: &Analysis) -> Vec<String> {
 fn row(history: &History, index: usize) -> Vec<f64> {
     let History { time, ground, base_shears, drifts, accelerations, strains, forces, energies, .. } = history;
     let columns = [ground, base_shears, drifts, accelerations, strains, forces].into_iter().flatten();
-    let Energy { input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j } = energies[index];
-    let energy = [input_j, kinetic_j, elastic_j, damping_j, yielding_j, wires_j];
-    [time].into_iter().chain(columns).map(|column| column[index]).chain(energy).collect()
+    [time].into_iter().chain(columns).map(|column| column[index]).chain(energies[index].parts()).collect()
 }

@@ -105,7 +105,7 @@ impl Report {
     }
 }
 
-fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result<Markup> {
+pub(super) fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result<Markup> {
     Ok(match block {
         Block::Heading(text) => html! { h2 { (text) } },
         Block::Text(text) => html! { p { (text) } },

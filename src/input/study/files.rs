@@ -1,10 +1,11 @@
 //! The files that a study names, which are relative to it.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::structure::Kind;
 use crate::InputError;
-use crate::input::{Document, Replacement};
+use crate::input::{Document, Replacement, Source};
 
 /// Every key that names files. A `*` stands for each item of a list, and for a value that is not a list.
 const FILE_KEYS: [&str; 10] = [
@@ -33,9 +34,20 @@ fn portable(path: &Path) -> String {
 pub fn existing(document: &Document, key: &str, name: &Path) -> Result<PathBuf, InputError> {
     let path = folder(document).join(portable(name));
     match path.metadata() {
-        Ok(_) => Ok(path),
-        Err(error) => Err(document.error(key, format!("cannot open {}: {error}", path.display()))),
+        Err(error) if held(document, &path).is_none() => {
+            Err(document.error(key, format!("cannot open {}: {error}", path.display())))
+        }
+        _ => Ok(path),
     }
+}
+
+fn held<'a>(document: &'a Document, path: &Path) -> Option<&'a Source> {
+    document.held().find(|file| folder(document).join(file.path()) == path)
+}
+
+/// The content of a file that [`existing`] or [`matching`] has found.
+pub fn content<'a>(document: &'a Document, path: &Path) -> Result<Cow<'a, Source>, InputError> {
+    held(document, path).map_or_else(|| Source::read(path).map(Cow::Owned), |file| Ok(Cow::Borrowed(file)))
 }
 
 /// The files named at `key`. A name that is not a file's may be a pattern such as `records/*.AT2`.
@@ -66,12 +78,16 @@ fn expand(document: &Document, key: &str, pattern: &Path) -> Result<Vec<PathBuf>
 
 impl Document {
     /// The text of this study for a file at `path`, from where its relative paths and patterns name the same files.
+    /// Those that it [holds](Self::held) keep their names, and belong beside the new file.
     pub fn text_at(&self, path: &Path) -> Result<String, InputError> {
         let to = path.parent().unwrap_or(Path::new(""));
         if real(to) == real(folder(self)) {
             return Ok(self.text().into());
         }
-        let relative = self.file_names().into_iter().filter(|(_, name)| name.is_relative());
+        let relative = self
+            .file_names()
+            .into_iter()
+            .filter(|(_, name)| name.is_relative() && self.held().all(|file| file.path() != name));
         let moved: Vec<_> =
             relative.map(|(key, name)| Replacement::set(key, rebased(&name, folder(self), to))).collect();
         Ok(self.replace(&moved)?.text().into())
@@ -83,7 +99,7 @@ impl Document {
     }
 
     /// Each name of a file or a pattern in this study, with its key.
-    fn file_names(&self) -> Vec<(String, PathBuf)> {
+    pub(in crate::input) fn file_names(&self) -> Vec<(String, PathBuf)> {
         let is_matrices = self.get("structure.kind").is_ok_and(|kind| matches!(kind, Kind::Matrices));
         let patterns = FILE_KEYS.iter().filter(|key| is_matrices || !key.starts_with("structure."));
         let keys = patterns.flat_map(|pattern| self.keys_like(pattern));

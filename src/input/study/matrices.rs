@@ -6,10 +6,10 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::files::existing;
+use super::files::{content, existing};
 use super::structure::{Built, DampingTable, Spans};
 use super::values::{Positive, si};
-use crate::input::{Document, read_matrix};
+use crate::input::Document;
 use crate::structure::{Axis, Entries, Pattern, Position, Structure, Sway};
 use crate::units::{Length, Mass, Stiffness};
 use crate::{InputError, Result};
@@ -50,8 +50,8 @@ impl MatricesTable {
             existing(document, "structure.mass", &self.mass)?,
             existing(document, "structure.stiffness", &self.stiffness)?,
         ];
-        let mass = scaled(read_matrix(&files[0])?, self.mass_unit.map_or(1.0, |unit| unit.0));
-        let stiffness = scaled(read_matrix(&files[1])?, self.stiffness_unit.map_or(1.0, |unit| unit.0));
+        let mass = scaled(content(document, &files[0])?.matrix()?, self.mass_unit.map_or(1.0, |unit| unit.0));
+        let stiffness = scaled(content(document, &files[1])?.matrix()?, self.stiffness_unit.map_or(1.0, |unit| unit.0));
         let keys = Keys { document, masses: mass.diagonal() };
         if mass.size != stiffness.size {
             return Err(keys

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::Sources;
-use super::files::{existing, matching};
+use super::files::{content, existing, matching};
 use super::values::{OneOrList, Positive};
 use crate::Result;
 use crate::calibrate::{self, LawKind, TensileTest};
-use crate::input::{Columns, Document, TestOptions, read_test};
+use crate::input::{Columns, Document, Purpose, TestOptions};
 use crate::law::Model;
 use crate::units::{Length, Temperature};
 
@@ -90,7 +90,8 @@ impl TestsTable {
             columns: self.columns,
         };
         let files = matching(document, &format!("{key}.tests"), self.tests.as_slice())?;
-        let tests = files.iter().map(|file| read_test(file, &reading)).collect::<Result<Vec<_>>>()?;
+        let read = |file: &PathBuf| Ok(content(document, file)?.history(&reading, Purpose::Test)?.into());
+        let tests = files.iter().map(read).collect::<Result<Vec<TensileTest>>>()?;
         tests.iter().for_each(|test| sources.add(&test.file, &test.notes));
         let defaults = calibrate::Options::default();
         Ok(ModelSource::Tests(

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::files::{existing, matching};
+use super::files::{content, existing, matching};
 use super::target::TargetTable;
 use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
 use crate::analysis::{Motion, Record, Scaling, Target};
-use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, identify, read_record};
+use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source, identify};
 use crate::structure::Axis;
 use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
@@ -93,7 +93,7 @@ pub fn read_motions(
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
         } else {
-            motions.push(Motion::new(name_of(file), sources.record(file, options)?));
+            motions.push(Motion::new(name_of(file), sources.record(&Source::read(file)?, options)?));
         }
     }
     Ok((motions, sources))
@@ -104,15 +104,15 @@ fn name_of(file: &Path) -> String {
 }
 
 impl Sources {
-    fn record(&mut self, file: &Path, options: &RecordOptions) -> Result<Record> {
-        let mut read = read_record(file, options)?;
+    fn record(&mut self, file: &Source, options: &RecordOptions) -> Result<Record> {
+        let mut read = file.record(options)?;
         let (peak, mut notes) = (read.record.peak(), read.notes.iter().map(ToString::to_string).collect_vec());
         if let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|unit| read.unit.is_none() && peak <= unit.0) {
             read.record.acceleration.iter_mut().for_each(|value| *value *= factor);
             notes
                 .push(format!("no unit is given; its peak suggests {name}, which affects only the scale factor shown"));
         }
-        self.add(file, &notes);
+        self.add(file.path(), &notes);
         Ok(read.record)
     }
 }
@@ -121,7 +121,8 @@ impl RecordTable {
     fn motions(&self, document: &Document, key: &str, sources: &mut Sources) -> Result<Vec<Motion>> {
         let scaling = self.scaling().map_err(|cause| document.error(key, cause))?;
         let files = matching(document, &format!("{key}.file"), self.file.as_slice())?;
-        let mut read = |file: &Path, channel: &Option<Choice>| self.record(file, channel, &scaling, sources);
+        let mut read =
+            |file: &Path, channel: &Option<Choice>| self.record(&*content(document, file)?, channel, &scaling, sources);
         let across = match (&self.file_z, &self.channel_z) {
             (None, None) => None,
             _ if files.len() > 1 || self.direction == Axis::Z => {
@@ -155,7 +156,7 @@ impl RecordTable {
     /// A pair shares one scale factor, so its two units must be known even when it is scaled.
     fn record(
         &self,
-        file: &Path,
+        file: &Source,
         channel: &Option<Choice>,
         scaling: &Scaling,
         sources: &mut Sources,
