@@ -153,12 +153,15 @@ impl Problem {
         self.wires.as_ref().map(Wires::check).transpose()?;
         self.check_positions(positions)?;
         self.check_layout(layout)?;
-        if !positions.is_empty() {
-            let wires = self.wires.as_ref().ok_or(AnalysisError::NoWires)?;
+        let mut step = self.settings.step.unwrap_or(0.0);
+        if !layout.is_empty() && self.wires.is_none() {
+            return Err(AnalysisError::NoWires.into());
+        }
+        if let Some(wires) = self.wires.as_ref().filter(|_| !positions.is_empty()) {
             let laws = wires.models.iter().filter_map(|named| named.model.model());
             laws.filter(|_| !wires.as_published).try_for_each(Model::fit_for_structures)?;
+            step = wires.models.iter().filter_map(|named| named.model.fixed_step(None)).fold(step, f64::max);
         }
-        let step = self.settings.step.unwrap_or(0.0);
         let longest = |motion: &Motion| motion.duration.min(motion.sampling().max(LONGEST_STEP));
         match self.motions.iter().find(|motion| step > longest(motion)) {
             Some(motion) => {

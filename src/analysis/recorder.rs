@@ -72,6 +72,7 @@ pub fn respond(
         snapshots: (!collapsed).then_some(Snapshots { states: recorder.shapes, ports }),
         yields_at_start,
         members: outcome.members,
+        fmu_warnings: outcome.fmu_warnings,
         history: recorder.history.map(|(history, _)| history),
     })
 }

@@ -75,7 +75,17 @@ pub(super) fn refine_for<'a>(
     layout: &[Brace],
     keep: Keep,
 ) -> Result<(Simulator<'a>, Vec<Response>)> {
-    Refinement { problem, layout, keep, settle: Settle::All }.run(&positions_of(layout))
+    refine_among(problem, &positions_of(layout), layout, keep)
+}
+
+/// The same, with a port at each of `positions`.
+pub(super) fn refine_among<'a>(
+    problem: &'a Problem,
+    positions: &[usize],
+    layout: &[Brace],
+    keep: Keep,
+) -> Result<(Simulator<'a>, Vec<Response>)> {
+    Refinement { problem, layout, keep, settle: Settle::All }.run(positions)
 }
 
 struct Refinement<'a, 'b> {
@@ -102,8 +112,9 @@ impl<'a> Refinement<'a, '_> {
             Ok((larger, responses))
         };
         // With a given step, the first two sets of modes are run side by side.
-        let (settled, mut ahead) = match self.given_step().filter(|_| !simulator.reduced.complete) {
-            Some(step) => rayon::join(|| self.settle_steps(&simulator), || Some(grow(vec![step; simulator.runs()]))),
+        let given: Option<Vec<_>> = (0..simulator.runs()).map(|index| self.given_step(&simulator, index)).collect();
+        let (settled, mut ahead) = match given.filter(|_| !simulator.reduced.complete) {
+            Some(steps) => rayon::join(|| self.settle_steps(&simulator), || Some(grow(steps))),
             None => (self.settle_steps(&simulator), None),
         };
         let (steps, mut responses): (Vec<_>, Vec<_>) = settled?.into_iter().unzip();
@@ -128,9 +139,10 @@ impl<'a> Refinement<'a, '_> {
         self.problem.iterates(self.layout)
     }
 
-    /// Wires that cannot be iterated may need a shorter step than the one that was given.
-    fn given_step(&self) -> Option<f64> {
-        self.problem.settings.step.filter(|_| self.iterates())
+    /// An FMU's fixed step comes first. Other wires that cannot be iterated may need a shorter step than the one given.
+    fn given_step(&self, simulator: &Simulator, index: usize) -> Option<f64> {
+        let (given, case) = (self.problem.settings.step, simulator.case(index).filter(|_| !self.layout.is_empty()));
+        case.and_then(|case| case.model.fixed_step(given)).or(given.filter(|_| self.iterates()))
     }
 
     /// A run that is sure to be run again, at a shorter step or with more modes, keeps and measures less.
@@ -142,7 +154,7 @@ impl<'a> Refinement<'a, '_> {
 
     /// For each run, the longest step that is fine enough, and the best response.
     fn settle_steps(&self, simulator: &Simulator) -> Result<Vec<(f64, Response)>> {
-        simulator.each_run(|index| match self.given_step() {
+        simulator.each_run(|index| match self.given_step(simulator, index) {
             Some(step) => Ok((step, self.respond(simulator, index, step, true)?)),
             None => self.halve_until_settled(simulator, index),
         })
@@ -169,6 +181,10 @@ impl<'a> Refinement<'a, '_> {
                     }
                     Ok(finer)
                 }
+                // Some FMUs take only multiples of a step of their own, and do not say so.
+                (Ok(rough), Err(error)) if matches!(step_cause(&error), Error::Import(error) if error.is_refusal()) => {
+                    return Ok((rough.step_s, rough));
+                }
                 (Err(_), Err(error)) if self.iterates() && !may_converge_sooner(&error) => return Err(error),
                 (_, finer) => finer,
             };
@@ -183,7 +199,10 @@ impl<'a> Refinement<'a, '_> {
     fn check_energy(&self, response: &Response) -> Result<(), AnalysisError> {
         let (limit, advice) = match self.iterates() {
             true => (ENERGY_LIMIT, "shorten the step, and check the sizes in the study"),
-            false => (LAGGED_ENERGY_LIMIT, "the FMU cannot roll back, so export it with get and set state"),
+            false => (
+                LAGGED_ENERGY_LIMIT,
+                "the FMU cannot roll back, so export it with get and set state, or for a shorter step",
+            ),
         };
         let error = response.figures.energy_error;
         let by_design = self.problem.settings.newmark.gamma > 0.5 && response.energy.imbalance() > 0.0 && error <= 1.0;
@@ -211,5 +230,13 @@ fn first_step(simulator: &Simulator, motion: &Motion) -> f64 {
 
 /// Whether a run failed in a way that a shorter step may mend.
 fn may_converge_sooner(error: &Error) -> bool {
-    matches!(error, Error::Analysis(AnalysisError::Step { cause, .. }) if matches!(**cause, Error::Step(StepError::NotConverged)))
+    match step_cause(error) {
+        Error::Import(error) => error.is_discard(),
+        cause => matches!(cause, Error::Step(StepError::NotConverged)),
+    }
+}
+
+/// Why a step failed. One that failed while the structure settled has no time, and is its own cause.
+fn step_cause(error: &Error) -> &Error {
+    if let Error::Analysis(AnalysisError::Step { cause, .. }) = error { cause } else { error }
 }

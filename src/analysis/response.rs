@@ -91,6 +91,9 @@ pub struct Response {
     /// What it did to the members.
     #[serde(skip)]
     pub members: MemberPeaks,
+    /// What the wires' FMUs had to say.
+    #[serde(skip)]
+    pub fmu_warnings: Vec<String>,
     #[serde(skip)]
     pub(super) snapshots: Option<Snapshots>,
     /// Each step, where asked for.

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use super::member_watch::{MemberPeaks, MemberWatch};
 use super::{AnalysisError, Brace, Case, Ground, MAX_STEPS, Motion, Simulator, Status};
 use crate::Result;
+use crate::fmu::distinct_warnings;
 use crate::solver::{Readings, Stepper, WireState};
 
 /// After the record, added damping grows from nothing to critical over this many periods without yielding, as the
@@ -70,6 +71,8 @@ pub struct Outcome {
     pub residual_drifts: Vec<f64>,
     /// What it did to the members.
     pub members: MemberPeaks,
+    /// What the wires' FMUs had to say.
+    pub fmu_warnings: Vec<String>,
 }
 
 /// One layout under one motion.
@@ -207,7 +210,8 @@ impl<'a> Run<'a> {
             None if members.is_overloaded(&problem.structure, problem.rotation_limit()) => Status::Overloaded,
             None => self.simulator.wire_status(strain).max(case.map_or(Status::Ok, Case::status)),
         };
-        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, members })
+        let fmu_warnings = distinct_warnings(self.stepper.warnings());
+        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, members, fmu_warnings })
     }
 
     /// Goes on until the structure has stopped yielding, or further `to_rest`.

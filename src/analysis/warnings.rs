@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use super::members::LOWEST_YIELD_STRESS;
 use super::refine::{DOUBLING_TOLERANCE, ENERGY_TOLERANCE, MODE_TOLERANCE};
 use super::{Analysis, Change, MemberCheck, Motion, Problem, Response, Simulator, Status, TargetFit};
+use crate::fmu::distinct_warnings;
 use crate::law::{Excursion, Hazard};
 use crate::structure::MemberStress;
 
@@ -46,6 +47,10 @@ pub enum Warning {
     MemberYields { peak: MemberStress },
     #[error("the peaks have not settled with {modes} modes: the last ones changed {change}")]
     ModesUnsettled { modes: usize, change: Change },
+    #[error("{0}")]
+    Fmu(String),
+    #[error("the wire's FMU takes steps of {step} s only, which stand in for the study's {given} s")]
+    FmuStep { step: f64, given: f64 },
     #[error(transparent)]
     Law(Excursion),
     #[error("{case}: {excursion}")]
@@ -81,6 +86,8 @@ pub enum RecordWarning {
     CoarseStep { step: f64, doubt: StepDoubt },
     #[error("the step of {step} s is too coarse: {doubt}; the response is too sensitive to settle")]
     UnsettledStep { step: f64, doubt: StepDoubt },
+    #[error("the step of {step} s is too coarse: {doubt}; export the wire's FMU for a shorter one")]
+    CoarseFmuStep { step: f64, doubt: StepDoubt },
     #[error("the energy balance is out by {:.2} %", 100.0 * error)]
     Unbalanced { error: f64 },
 }
@@ -119,12 +126,17 @@ pub(super) fn find_warnings(analysis: &Analysis, simulator: &Simulator) -> Vec<W
         !analysis.positions.is_empty() && problem.wires.as_ref().is_some_and(|wires| wires.prestrain > 0.0);
     let at_start = if is_prestrained { Warning::PrestrainYields } else { Warning::GravityYields };
     let at_start = analysis.records.iter().any(|response| response.yields_at_start).then_some(at_start);
-    let each_record = analysis.records.iter().zip(problem.motions.iter().cycle()).flat_map(|(response, motion)| {
+    let fmu_step = |run: usize| simulator.case(run).filter(|_| !analysis.positions.is_empty())?.model.fixed_step(None);
+    let overruled = (0..simulator.runs()).filter_map(fmu_step).dedup().filter_map(|step| {
+        problem.settings.step.filter(|&given| given != step).map(|given| Warning::FmuStep { step, given })
+    });
+    let of_fmus = distinct_warnings(analysis.records.iter().flat_map(|response| response.fmu_warnings.clone()));
+    let each_record = analysis.records.iter().enumerate().flat_map(|(run, response)| {
         let error = response.figures.energy_error;
         let warnings = chain!(
             overloads(problem, response),
             failure(problem, response, &analysis.positions),
-            coarse_step(problem, response, motion),
+            coarse_step(problem, response, simulator.motion(run), fmu_step(run).is_some()),
             (error > ENERGY_TOLERANCE).then_some(RecordWarning::Unbalanced { error }),
         );
         warnings.map(|warning| Warning::Record { record: response.name.clone(), warning })
@@ -134,6 +146,8 @@ pub(super) fn find_warnings(analysis: &Analysis, simulator: &Simulator) -> Vec<W
     chain!(
         at_start,
         analysis.targets.iter().filter(|fit| fit.falls_short()).map(|&fit| Warning::UnderTarget { fit }),
+        overruled,
+        of_fmus.into_iter().map(Warning::Fmu),
         each_record,
         yielded.map(|peak| Warning::MemberYields { peak }),
         unsettled.map(|change| Warning::ModesUnsettled { modes: analysis.modes, change }),
@@ -196,7 +210,7 @@ fn failure(problem: &Problem, response: &Response, positions: &[usize]) -> Optio
     }
 }
 
-fn coarse_step(problem: &Problem, response: &Response, motion: &Motion) -> Option<RecordWarning> {
+fn coarse_step(problem: &Problem, response: &Response, motion: &Motion, is_fmus: bool) -> Option<RecordWarning> {
     let step = response.step_s;
     let is_given = problem.settings.step == Some(step);
     let doubt = match response.step_change {
@@ -207,6 +221,7 @@ fn coarse_step(problem: &Problem, response: &Response, motion: &Motion) -> Optio
         None => return None,
     };
     Some(match is_given {
+        _ if is_fmus => RecordWarning::CoarseFmuStep { step, doubt },
         true => RecordWarning::CoarseStep { step, doubt },
         false => RecordWarning::UnsettledStep { step, doubt },
     })

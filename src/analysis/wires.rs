@@ -32,6 +32,12 @@ impl WireModel {
     pub fn rolls_back(&self) -> bool {
         !matches!(self, Self::Fmu(fmu) if !fmu.rolls_back())
     }
+
+    /// The one step that an FMU is to take, if it has one of its own, or else takes a constant one and that is `given`.
+    pub(super) fn fixed_step(&self, given: Option<f64>) -> Option<f64> {
+        let Self::Fmu(fmu) = self else { return None };
+        fmu.fixed_step().or(given.filter(|_| !fmu.takes_any_step()))
+    }
 }
 
 impl From<Model> for WireModel {
@@ -217,6 +223,11 @@ impl Wires {
     /// Whether the steps of every model can be iterated to equilibrium.
     pub fn rolls_back(&self) -> bool {
         self.models.iter().all(|named| named.model.rolls_back())
+    }
+
+    /// Whether every model can take a longer step than the one that was found for it.
+    pub fn takes_longer_steps(&self) -> bool {
+        self.rolls_back() && self.models.iter().all(|named| named.model.fixed_step(None).is_none())
     }
 
     /// What was given of their exposure, with the first temperature.

@@ -31,6 +31,14 @@ pub enum DriveError {
         /// The steps from one row to the next.
         divisions: usize,
     },
+    /// The FMU's fixed step is far too short for the history.
+    #[error("the history needs {steps:.1e} of the FMU's steps of {step} s, which is too many: give a shorter one")]
+    TooManySteps {
+        /// How many.
+        steps: f64,
+        /// Their length.
+        step: f64,
+    },
     /// The wire cannot get there.
     #[error("the wire has no answer to the history at {0} s")]
     NoAnswer(f64),
@@ -45,6 +53,12 @@ pub enum Warning {
     /// The history has no clock.
     #[error("the history has no times, so its rows were taken as a second apart, and the wire does not heat itself")]
     NoTimes,
+    /// The FMU's fixed step is longer than the time between some rows.
+    #[error("the FMU takes steps of {0} s only, and so passes over some rows of the history")]
+    SkipsRows(f64),
+    /// The FMU refused a shorter step, for this reason.
+    #[error("the step could not be checked by halving it; give the FMU's own as `step` under [wires.variables]: {0}")]
+    Unchecked(String),
     /// What the importer says of the FMU.
     #[error(transparent)]
     Fmu(ImportWarning),

@@ -48,6 +48,7 @@ pub struct Loading<'a> {
 /// The stress or the strain at each row, and any temperatures of the wire.
 pub(super) type Answers = (Vec<f64>, Vec<f64>);
 
+#[derive(Clone, Copy)]
 pub(super) struct Row {
     pub time: f64,
     /// Since the row before, and none for the first.

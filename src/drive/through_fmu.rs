@@ -1,32 +1,50 @@
 //! Driving an FMU.
 
+use itertools::{Itertools, chain};
+
 use super::curve::Curve;
 use super::error::{DriveError, Warning};
 use super::loading::{Answers, Control, Loading, Row, Settings};
-use crate::Result;
-use crate::fmu::{Drive, FmuWire, WireFmu};
+use crate::fmu::{Drive, FmuWire, ImportWarning, WireFmu};
 use crate::law::{Exposure, Spring, Wire};
+use crate::{Error, Result};
 
 /// A foreign FMU's steps are short enough when halving them changes its answer by no more than this share of the peak.
 const TOLERANCE: f64 = 1e-3;
 
 /// They are halved no further once there are this many.
-const MAX_STEPS: usize = 2_000_000;
+const MAX_STEPS: f64 = 2e6;
+
+/// The most steps of one length. Each is kept in memory.
+const MAX_EVEN_STEPS: f64 = 2e7;
+
+/// A step this much longer than the rows' spacing is the same but for rounding.
+const SAME_STEP: f64 = 1.001;
 
 /// Drives an FMU along `loading`.
 ///
-/// This package's FMUs are exact at a step for each row. Any other's steps are halved until its answer stands still.
-/// An FMU that takes the other of elongation and force is iterated, if it can roll back.
+/// This package's FMUs are exact at a step for each row. One with a fixed step keeps to that, and any other's steps are
+/// halved until its answer stands still. An FMU that takes the other of elongation and force is iterated, if it can roll
+/// back.
 pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Result<Curve> {
     let test = Test::new(fmu, loading.checked(settings)?, settings)?;
-    let answers = if fmu.model().is_none() && fmu.takes_any_step() { test.settled()? } else { test.run(1)? };
-    let mut curve = test.loading.curve(answers, fmu.model(), settings);
-    curve.warnings.extend(
-        fmu.warnings(false, &Exposure { rate: settings.rate, self_heating: !settings.isothermal, ..test.exposure })
-            .into_iter()
-            .map(Warning::Fmu),
-    );
+    let is_exact = fmu.model().is_some() && fmu.takes_any_step();
+    let run = if is_exact || fmu.fixed_step().is_some() { test.run(1)? } else { test.settled()? };
+    let mut curve = test.loading.curve(run.answers, fmu.model(), settings);
+    let exposure = Exposure { rate: settings.rate, self_heating: !settings.isothermal, ..test.exposure };
+    // Only a structure suffers from a late answer, or has to know whether to cut off a push.
+    let matters = |warning: &_| !matches!(warning, ImportWarning::Late { .. } | ImportWarning::Pushes { .. });
+    curve.warnings.extend(chain(fmu.warnings(false, &exposure), run.said).filter(matters).map(Warning::Fmu));
+    curve.warnings.extend(run.doubt);
     Ok(curve)
+}
+
+/// One pass along the history.
+struct Run {
+    answers: Answers,
+    said: Vec<ImportWarning>,
+    /// Why its step may be too long.
+    doubt: Option<Warning>,
 }
 
 /// A tensile test of an FMU.
@@ -63,19 +81,22 @@ impl<'a> Test<'a> {
         Ok(Self { fmu, loading, wire, exposure, direct, given, answered, usual })
     }
 
-    fn settled(&self) -> Result<Answers> {
+    fn settled(&self) -> Result<Run> {
         let (mut divisions, mut rough) = (1, self.run(1));
         loop {
             divisions *= 2;
-            let is_last = divisions * self.loading.values.len() >= MAX_STEPS;
+            let is_last = divisions as f64 * self.steps() >= MAX_STEPS;
             rough = match (rough, self.run(divisions)) {
-                (Ok(rough), Ok(finer)) => match change(&rough.0, &finer.0) {
+                (Ok(rough), Ok(finer)) => match change(&rough.answers.0, &finer.answers.0) {
                     change if change <= TOLERANCE => return Ok(finer),
                     change if is_last => {
                         return Err(DriveError::Unsettled { percent: 100.0 * change, divisions }.into());
                     }
                     _ => Ok(finer),
                 },
+                (Ok(rough), Err(Error::Import(error))) if error.is_refusal() && !self.fmu.takes_any_step() => {
+                    return Ok(Run { doubt: Some(Warning::Unchecked(error.to_string())), ..rough });
+                }
                 // An FMU's own solver can fail at one step and be right at a shorter.
                 (_, Err(error)) | (Err(error), _) if is_last || error.is_bad_input() => return Err(error),
                 (_, finer) => finer,
@@ -83,17 +104,71 @@ impl<'a> Test<'a> {
         }
     }
 
-    /// The answer at each row, with this many steps from one row to the next.
-    fn run(&self, divisions: usize) -> Result<Answers> {
-        let (mut held, mut last) = (self.exposure.temperature, self.loading.values[0]);
+    /// The shortest time from one row to the next.
+    fn spacing(&self) -> f64 {
+        self.loading.rows().map(|row| row.dt).filter(|&dt| dt > 0.0).reduce(f64::min).unwrap_or(1.0)
+    }
+
+    /// For an FMU that cannot vary its step: its own, or else one that misses no row.
+    fn even_step(&self) -> Option<f64> {
+        (!self.fmu.takes_any_step()).then(|| self.fmu.fixed_step().unwrap_or_else(|| self.spacing()))
+    }
+
+    /// How many steps a run takes, before they are divided.
+    fn steps(&self) -> f64 {
+        let duration = self.loading.rows().map(|row| row.dt).sum::<f64>();
+        self.even_step().map_or(self.loading.values.len() as f64, |step| duration / step)
+    }
+
+    /// The answer at each row, with each step divided into this many.
+    fn run(&self, divisions: usize) -> Result<Run> {
+        let rows = self.loading.rows().collect_vec();
+        let (answers, said) = match self.even_step() {
+            Some(step) => self.follow_evenly(&rows, step / divisions as f64)?,
+            None => self.follow(&rows, divisions)?,
+        };
+        let skipping = self.fmu.fixed_step().filter(|&step| rows.len() > 1 && step > SAME_STEP * self.spacing());
+        Ok(Run { answers, said, doubt: skipping.map(Warning::SkipsRows) })
+    }
+
+    /// Follows the history in steps of one length, and reads the answer at each row between two of them.
+    fn follow_evenly(&self, rows: &[Row], step: f64) -> Result<(Answers, Vec<ImportWarning>)> {
+        let place = |row: &Row| (row.time - rows[0].time) / step;
+        let (steps, lag) = (rows.last().map_or(0.0, place).ceil(), usize::from(self.fmu.lags()));
+        if steps > MAX_EVEN_STEPS {
+            return Err(DriveError::TooManySteps { steps, step }.into());
+        }
+        let even = (0..=steps as usize + lag).map(|taken| {
+            let time = rows[0].time + taken as f64 * step;
+            let next = rows[rows.partition_point(|row| row.time < time).min(rows.len() - 1)];
+            let before = rows[rows.partition_point(|row| row.time < next.time).saturating_sub(1)];
+            let left = if next.dt > 0.0 { ((next.time - time) / next.dt).max(0.0) } else { 0.0 };
+            Row { time, dt: step, value: next.value + left * (before.value - next.value), ..next }
+        });
+        let ((answers, temperatures), said) = self.follow(&even.collect_vec(), 1)?;
+        let at_rows = |even: &[f64]| {
+            let at = |row| {
+                let (place, last) = (place(row) + lag as f64, even.len().checked_sub(1)?);
+                let [below, above] = [place.floor(), place.ceil()].map(|index| even[(index as usize).min(last)]);
+                Some(below + place.fract() * (above - below))
+            };
+            rows.iter().map_while(at).collect()
+        };
+        Ok(((at_rows(&answers), at_rows(&temperatures)), said))
+    }
+
+    /// Follows `rows`, with this many steps from one to the next.
+    fn follow(&self, rows: &[Row], divisions: usize) -> Result<(Answers, Vec<ImportWarning>)> {
+        let (mut held, mut last) = (self.exposure.temperature, rows[0].value);
         let mut spring =
             self.fmu.load(&self.wire, &self.exposure, if self.direct { last * self.given } else { 0.0 })?;
-        let first = match (self.direct, self.loading.rows().nth(1)) {
+        let first = match (self.direct, rows.get(1)) {
             (true, _) => spring.output() / self.answered,
             (false, _) if self.fmu.heats() => self.step(&mut spring, last, 0.0, 0.0)?,
             // The first row has no step of its own, and borrows the second's.
             (false, second) => {
-                self.step(&mut spring, last, second.map_or(1.0, |row| row.dt) / divisions as f64, 0.0)?
+                let dt = second.map(|row| row.dt).or(self.fmu.fixed_step()).unwrap_or(1.0);
+                self.step(&mut spring, last, dt / divisions as f64, 0.0)?
             }
         };
         if self.fmu.heats() {
@@ -101,7 +176,7 @@ impl<'a> Test<'a> {
             self.step(&mut spring, last, f64::MIN_POSITIVE, 0.0)?;
         }
         let (mut answers, mut temperatures) = (vec![first], Vec::from_iter(spring.temperature()));
-        for Row { time, dt, value, temperature } in self.loading.rows().skip(1) {
+        for &Row { time, dt, value, temperature } in &rows[1..] {
             if let Some(changed) = temperature.filter(|_| temperature != held) {
                 spring.set_temperature(changed)?;
                 held = temperature;
@@ -115,7 +190,7 @@ impl<'a> Test<'a> {
             temperatures.extend(spring.temperature());
             last = value;
         }
-        Ok((answers, temperatures))
+        Ok(((answers, temperatures), spring.import_warnings()))
     }
 
     fn step(&self, spring: &mut FmuWire, value: f64, dt: f64, time: f64) -> Result<f64> {

@@ -29,9 +29,9 @@ pub struct ModelDescription {
     pub unit_definitions: Units,
     #[serde(default, skip_serializing)]
     pub type_definitions: Types,
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     pub log_categories: Categories,
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     pub default_experiment: Experiment,
     pub model_variables: Variables,
     #[serde(skip_deserializing)]
@@ -43,6 +43,8 @@ pub struct ModelDescription {
 pub struct Capabilities {
     #[serde(rename = "@modelIdentifier")]
     pub identifier: String,
+    #[serde(rename = "@needsExecutionTool", default, skip_serializing)]
+    pub needs_tool: bool,
     #[serde(rename = "@canHandleVariableCommunicationStepSize", default, skip_serializing_if = "is_default")]
     pub variable_steps: bool,
     #[serde(rename = "@canInterpolateInputs", default, skip_serializing_if = "is_default")]
@@ -109,25 +111,27 @@ pub struct SimpleType {
     pub real: Option<Attributes>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Categories {
-    #[serde(rename = "Category")]
+    #[serde(rename = "Category", default)]
     pub list: Vec<LogCategory>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct LogCategory {
     #[serde(rename = "@name")]
     pub name: String,
-    #[serde(rename = "@description")]
+    #[serde(rename = "@description", skip_deserializing)]
     pub description: &'static str,
 }
 
-#[derive(Debug, Default, Serialize)]
+/// A tolerance or a step that is not declared reads as zero.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Experiment {
-    #[serde(rename = "@startTime")]
+    #[serde(rename = "@startTime", skip_deserializing)]
     pub start: f64,
-    #[serde(rename = "@stopTime")]
+    #[serde(rename = "@stopTime", skip_deserializing)]
     pub stop: f64,
     #[serde(rename = "@tolerance")]
     pub tolerance: f64,

@@ -84,7 +84,7 @@ impl WireGeometry {
 /// A spring's answer to an elongation.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Reaction {
-    /// Tension, N.
+    /// Tension, N. Only a device that acts both ways gives a negative one.
     pub force: f64,
     /// The derivative of the force by the elongation, or an estimate of it, N/m.
     pub stiffness: f64,
@@ -108,5 +108,15 @@ pub trait Spring {
     /// The wire's temperature at the last commit, if it has one of its own, K.
     fn temperature(&self) -> Option<f64> {
         None
+    }
+
+    /// Whether each force that it gives is that of the elongation one step before.
+    fn is_late(&self) -> bool {
+        false
+    }
+
+    /// What its user should know of its steps so far.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 }

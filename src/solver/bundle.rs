@@ -45,6 +45,9 @@ pub enum WireSource {
         /// Whether it can undo a trial. If not, a step has just one, and its error is made good in the next.
         rolls_back: bool,
     },
+    /// A force that is linear in the elongation, with this value and slope at zero. It stands for a device outside the
+    /// solver, and is [renewed](super::Stepper::set_linear_force) between steps.
+    Linear(Reaction),
 }
 
 /// What a wire has been through.
@@ -55,9 +58,9 @@ pub struct WireState {
     pub elongation: f64,
     /// N.
     pub force: f64,
-    /// The largest strain so far.
+    /// The largest strain so far. That of a device which pushes counts in compression too.
     pub peak_strain: f64,
-    /// The largest force so far.
+    /// The largest force so far, likewise.
     pub peak_force: f64,
     /// The work done on it since the start, J.
     pub work: f64,
@@ -98,7 +101,9 @@ impl Spring for LawSpring {
 #[expect(clippy::large_enum_variant)]
 enum Source {
     Native(LawSpring),
-    Foreign(Box<dyn Spring + Send>),
+    /// With the change of elongation in the last step.
+    Foreign(Box<dyn Spring + Send>, f64),
+    Linear(Reaction),
 }
 
 pub(super) struct Bundle {
@@ -124,7 +129,8 @@ impl Bundle {
                 let spring = LawSpring { kernel, geometry: wire.geometry(), states, swapped: false };
                 (Source::Native(spring), true)
             }
-            WireSource::Foreign { spring, rolls_back } => (Source::Foreign(spring), rolls_back),
+            WireSource::Foreign { spring, rolls_back } => (Source::Foreign(spring, 0.0), rolls_back),
+            WireSource::Linear(line) => (Source::Linear(line), true),
         };
         let state = WireState { peak_strain: wire.prestrain.max(0.0), ..WireState::default() };
         Self { installed, rolls_back, pretension: 0.0, source, is_settling: true, trial: (0.0, 0.0), state }
@@ -135,9 +141,27 @@ impl Bundle {
         (self.is_settling, self.state.work, self.state.peak_increment) = (false, 0.0, 0.0);
     }
 
+    /// Renews a linear source.
+    pub fn set_line(&mut self, line: Reaction) {
+        if let Source::Linear(own) = &mut self.source {
+            *own = line;
+        }
+    }
+
+    /// A native law and its committed state. A kernel that is shared is copied first.
+    pub fn law_mut(&mut self) -> Option<(&mut Kernel, &mut State)> {
+        let Source::Native(spring) = &mut self.source else { return None };
+        Some((Arc::make_mut(&mut spring.kernel), &mut spring.states[usize::from(spring.swapped)]))
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        if let Source::Foreign(spring, _) = &self.source { spring.warnings() } else { Vec::new() }
+    }
+
     /// A foreign spring keeps its own state.
     pub fn visit_state(&mut self, visit: &mut impl FnMut(&mut [f64])) {
         visit(cast_mut::<_, [f64; 9]>(&mut self.state));
+        visit(std::slice::from_mut(&mut self.pretension));
         if let Source::Native(spring) = &mut self.source {
             visit(cast_slice_mut(std::slice::from_mut(&mut spring.states[usize::from(spring.swapped)])));
         }
@@ -148,8 +172,9 @@ impl Bundle {
         let reaction = match &mut self.source {
             _ if self.state.peak_strain > self.installed.rupture_strain => Reaction::default(),
             Source::Native(spring) => spring.trial(elongation, if self.is_settling { f64::INFINITY } else { dt })?,
-            Source::Foreign(spring) if self.is_settling => spring.settle(elongation, dt)?,
-            Source::Foreign(spring) => spring.trial(elongation, dt)?,
+            Source::Foreign(spring, _) if self.is_settling => spring.settle(elongation, dt)?,
+            Source::Foreign(spring, _) => spring.trial(elongation, dt)?,
+            Source::Linear(line) => Reaction { force: line.force + line.stiffness * elongation, ..*line },
         };
         self.trial = (elongation, reaction.force);
         Ok(reaction)
@@ -167,15 +192,16 @@ impl Bundle {
     #[inline(always)]
     pub fn commit(&mut self) -> Result<()> {
         let (state, (elongation, force)) = (&mut self.state, self.trial);
-        state.work += 0.5 * (state.force + force) * (elongation - state.elongation);
-        raise(&mut state.peak_increment, (elongation - state.elongation).abs());
+        let (mean_force, increment) = (0.5 * (state.force + force), elongation - state.elongation);
+        state.work += mean_force * increment;
+        raise(&mut state.peak_increment, increment.abs());
         (state.elongation, state.force) = (elongation, force);
         if state.peak_strain > self.installed.rupture_strain {
             return Ok(());
         }
         if elongation > state.peak_elongation {
             state.peak_elongation = elongation;
-            state.peak_strain = self.installed.wire.strain(elongation).max(0.0);
+            raise(&mut state.peak_strain, self.installed.wire.strain(elongation));
         }
         raise(&mut state.peak_force, force);
         state.temperature = match &mut self.source {
@@ -183,10 +209,19 @@ impl Bundle {
                 spring.commit()?;
                 spring.kernel.temperature(&spring.states[usize::from(spring.swapped)])
             }
-            Source::Foreign(spring) => {
+            Source::Foreign(spring, last_increment) => {
                 spring.commit()?;
+                if force < 0.0 {
+                    raise(&mut state.peak_force, -force);
+                    raise(&mut state.peak_strain, -self.installed.wire.strain(elongation));
+                }
+                // Late forces did their work over the step before. The energy that the lag makes then shows in the balance.
+                if spring.is_late() {
+                    state.work += mean_force * (std::mem::replace(last_increment, increment) - increment);
+                }
                 spring.temperature().unwrap_or(0.0)
             }
+            Source::Linear(_) => 0.0,
         };
         raise(&mut state.peak_temperature, state.temperature);
         Ok(())

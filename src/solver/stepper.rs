@@ -1,5 +1,7 @@
 //! A braced plant in motion.
 
+mod outside;
+
 use std::sync::Arc;
 
 use pulp::{Arch, Scalar, Simd, WithSimd};

@@ -90,7 +90,8 @@ fn a_secant_stands_in_for_a_stiffness() {
 #[test]
 fn what_an_fmu_cannot_do_is_not_asked_of_it() {
     let limits = [("canGetAndSetFMUstate", "canBeInstantiatedOnlyOncePerProcess"), ("canHandleVariable", "no")];
-    let fmu = open(&limits, "").unwrap();
+    assert_eq!(open(&limits, "").unwrap().fixed_step(), Some(0.001));
+    let fmu = open(&limits, "step = '10 ms'").unwrap();
     let [mut first, mut second] = [(); 2].map(|()| fmu.instantiate(&WIRE, None, None).unwrap());
     assert!(!fmu.rolls_back() && error_of(&fmu, "flag", 1.0, 100) < 1e-12);
     first.trial(0.0, 0.01).unwrap();

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
@@ -105,8 +105,9 @@ impl Archive {
         let unused = |path: &Path| ["binaries", "documentation", "sources"].iter().any(|top| path.starts_with(top));
         for (path, index) in self.files.clone().iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
             let (target, bytes) = (folder.join(path), self.inflate(path, *index, UNPACKED_LIMIT)?);
-            let written =
-                fs::create_dir_all(target.parent().unwrap_or(folder)).and_then(|()| fs::write(&target, bytes));
+            let mode = self.zip.by_index_data(*index).ok().and_then(|entry| entry.unix_mode());
+            let written = fs::create_dir_all(target.parent().unwrap_or(folder))
+                .and_then(|()| write_file(&target, &bytes, mode.is_some_and(|mode| mode & 0o111 != 0)));
             written.map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
         }
         Ok(())
@@ -129,4 +130,13 @@ impl Archive {
         let length = entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
         if length as u64 > size { Err(damaged(&"it unpacks to more than it declares")) } else { Ok(bytes) }
     }
+}
+
+/// An FMU may start a program of its own, which must stay one. No other permission is taken from the archive.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn write_file(path: &Path, bytes: &[u8], is_program: bool) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o700 } else { 0o600 });
+    options.write(true).create(true).truncate(true).open(path)?.write_all(bytes)
 }

@@ -39,10 +39,19 @@ impl Port {
         Self { factor: self.factor * times, offset: self.offset * times + plus, ..self }
     }
 
-    pub fn setting(self, si: f64) -> (u32, Value) {
+    pub fn setting(self, si: f64) -> Setting {
         let own = self.to_own(si);
-        (self.reference, if self.integer { Value::Integer(own.round() as i32) } else { Value::Real(own) })
+        let value = if self.integer { Value::Integer(own.round() as i32) } else { Value::Real(own) };
+        Setting { reference: self.reference, value, is_input: self.is_input }
     }
+}
+
+/// The value that a parameter or an input starts with.
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub reference: u32,
+    pub value: Value,
+    pub is_input: bool,
 }
 
 /// How a wire's quantities reach an FMU.
@@ -66,7 +75,8 @@ pub struct Binding {
     pub convection: Option<Port>,
     pub self_heating: Option<Port>,
     pub wire_temperature: Option<Port>,
-    pub parameters: Vec<(u32, Value)>,
+    pub parameters: Vec<Setting>,
+    pub tension_only: Option<bool>,
 }
 
 const INPUT: &[&str] = &["input"];
@@ -94,6 +104,9 @@ impl Binding {
         if map.stiffness.is_some() && (is_strain || is_stress) {
             return Err("`stiffness` goes with `elongation` and `force`: leave it out, and a secant is used".into());
         }
+        if map.step.is_some_and(|step| !(step.0 > 0.0 && step.0.is_finite())) {
+            return Err("`step` must be above zero".into());
+        }
         let settable = |wanted| port(xml, wanted, SETTABLE);
         Ok(Self {
             drive: if motion.is_input { Drive::Elongation } else { Drive::Force },
@@ -114,6 +127,7 @@ impl Binding {
             self_heating: settable(("self_heating", SiUnit::ONE, &map.self_heating))?,
             wire_temperature: port(xml, ("wire_temperature", SiUnit::KELVIN, &map.wire_temperature), OUTPUT)?,
             parameters: map.parameters.iter().map(|(name, value)| parameter(xml, name, value)).try_collect()?,
+            tension_only: map.tension_only,
         })
     }
 }
@@ -202,7 +216,7 @@ fn resolve_unit(xml: &ModelDescription, unit: &str, si: SiUnit) -> Option<Unit> 
     Unit::of(unit, si.dimension).or_else(defined)
 }
 
-fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<(u32, Value), String> {
+fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<Setting, String> {
     let variable = find(xml, name, SETTABLE).map_err(|cause| format!("`parameters`: {cause}"))?;
     let kind = variable.kind().map_or("", |(kind, _)| kind);
     let value = match (kind, value) {
@@ -214,5 +228,6 @@ fn parameter(xml: &ModelDescription, name: &str, value: &Parameter) -> Result<(u
         ("string", Parameter::Text(text)) => CString::new(text.as_str()).ok().map(Value::String),
         _ => None,
     };
-    Ok((variable.reference, value.ok_or_else(|| format!("`parameters`: `{name}` takes a value of type {kind}"))?))
+    let value = value.ok_or_else(|| format!("`parameters`: `{name}` takes a value of type {kind}"))?;
+    Ok(Setting { reference: variable.reference, value, is_input: variable.causality == "input" })
 }

@@ -5,10 +5,12 @@
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::path::Path;
 use std::ptr::null_mut;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use super::error::CallError;
-use crate::fmu::abi::{Boolean, CO_SIMULATION, Callbacks, Logger, Opaque, Reference, Status};
+use super::error::{CallError, Failure};
+use super::log::{Log, logger};
+use crate::fmu::abi::{Boolean, CO_SIMULATION, Callbacks, Opaque, Reference, Status};
 
 unsafe extern "C" {
     fn calloc(count: usize, size: usize) -> Opaque;
@@ -52,6 +54,15 @@ functions!(Functions {
     do_step = "fmi2DoStep": unsafe extern "C" fn(Opaque, f64, f64, Boolean) -> Status,
 });
 
+// The standard asks for these too, but a wire can be run without them.
+functions!(Extras {
+    set_logging = "fmi2SetDebugLogging": unsafe extern "C" fn(Opaque, Boolean, usize, *const Text) -> Status,
+    get_flag = "fmi2GetBooleanStatus": unsafe extern "C" fn(Opaque, c_int, &mut Boolean) -> Status,
+});
+
+/// The `fmi2StatusKind` that asks whether an FMU wants to end the simulation.
+const TERMINATED: c_int = 3;
+
 functions!(StateFunctions {
     get = "fmi2GetFMUstate": unsafe extern "C" fn(Opaque, &mut Opaque) -> Status,
     set = "fmi2SetFMUstate": unsafe extern "C" fn(Opaque, Opaque) -> Status,
@@ -84,6 +95,14 @@ pub enum LoadError {
     Missing(&'static str),
 }
 
+impl LoadError {
+    /// Whether the library counts on its host to hold a Python interpreter, as those of PythonFMU do.
+    pub fn lacks_python(&self) -> bool {
+        let text = self.to_string();
+        text.split_once("undefined symbol: ").is_some_and(|(_, name)| name.trim_start_matches('_').starts_with("Py"))
+    }
+}
+
 /// A value to set before initialisation.
 #[derive(Debug, Clone)]
 pub enum Value {
@@ -99,6 +118,9 @@ type Outcome<T = ()> = Result<T, Box<CallError>>;
 pub struct Binary {
     functions: Functions,
     states: Option<StateFunctions>,
+    extras: Option<Extras>,
+    /// After a fatal error the standard allows no call at all, on any instance.
+    is_corrupt: AtomicBool,
     _library: libloading::Library,
 }
 
@@ -108,7 +130,12 @@ impl Binary {
         // SAFETY: nothing can be proved of foreign code. The user who names an FMU as the wire trusts it.
         let library = unsafe { open(path) }?;
         let states = rolls_back.then(|| StateFunctions::find(&library)).transpose()?;
-        Ok(Self { functions: Functions::find(&library)?, states, _library: library })
+        let (functions, extras) = (Functions::find(&library)?, Extras::find(&library).ok());
+        Ok(Self { functions, states, extras, is_corrupt: AtomicBool::new(false), _library: library })
+    }
+
+    pub fn is_corrupt(&self) -> bool {
+        self.is_corrupt.load(Ordering::Relaxed)
     }
 }
 
@@ -124,16 +151,6 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
 }
 
-/// Keeps an FMU's last warning or error. Stable Rust cannot take C's variable arguments, so a `%s` stays as it is.
-unsafe extern "C" fn log_message(environment: Opaque, _instance: Text, status: Status, _category: Text, message: Text) {
-    if status != Status::OK && !message.is_null() && !environment.is_null() {
-        // SAFETY: the environment is the `last_message` of a live `Component`, and the message a C string.
-        let (last, message) = unsafe { (&*environment.cast::<Mutex<String>>(), CStr::from_ptr(message)) };
-        let message = message.to_string_lossy().trim().replace("%%", "%").replace("##", "#");
-        *last.lock().unwrap_or_else(PoisonError::into_inner) = message;
-    }
-}
-
 /// An instance of an FMU, with room for one saved state.
 ///
 /// Every call below is sound for the same reasons: `pointer` is live, the library is loaded, and the arrays are as long
@@ -144,7 +161,8 @@ pub struct Component {
     functions: Functions,
     running: bool,
     worst: Status,
-    last_message: Arc<Mutex<String>>,
+    log: Arc<Log>,
+    name: CString,
     /// The FMU may keep a pointer to these.
     callbacks: Arc<Callbacks>,
     binary: Arc<Binary>,
@@ -156,19 +174,20 @@ unsafe impl Send for Component {}
 impl Component {
     #[allow(clippy::arc_with_non_send_sync)] // Unlike a box, it may be moved while the FMU points into it.
     pub fn new(binary: Arc<Binary>, guid: &CStr, resources: &CStr) -> Outcome<Self> {
-        let last_message = Arc::new(Mutex::default());
+        static INSTANCES: AtomicUsize = AtomicUsize::new(1);
+        let log = Arc::new(Log::default());
         let callbacks = Arc::new(Callbacks {
-            // SAFETY: C passes the fixed arguments alike, whether or not more follow.
-            logger: Some(unsafe { std::mem::transmute::<unsafe extern "C" fn(_, _, _, _, _), Logger>(log_message) }),
+            logger: Some(logger()),
             allocate: Some(calloc),
             free: Some(free),
             step_finished: None,
-            environment: Arc::as_ptr(&last_message).cast_mut().cast(),
+            environment: Arc::as_ptr(&log).cast_mut().cast(),
         });
-        let (pointer, saved, functions) = (null_mut(), null_mut(), binary.functions);
-        let mut this =
-            Self { pointer, saved, functions, running: false, worst: Status::OK, last_message, callbacks, binary };
-        let (name, guid, resources) = (c"wire".as_ptr(), guid.as_ptr(), resources.as_ptr());
+        // The standard asks for a name of its own for each instance. Some FMUs keep the pointer to it.
+        let name = CString::new(format!("wire{}", INSTANCES.fetch_add(1, Ordering::Relaxed))).unwrap_or_default();
+        let (pointer, saved, functions, worst) = (null_mut(), null_mut(), binary.functions, Status::OK);
+        let mut this = Self { pointer, saved, functions, running: false, worst, log, name, callbacks, binary };
+        let (name, guid, resources) = (this.name.as_ptr(), guid.as_ptr(), resources.as_ptr());
         this.pointer = unsafe { (functions.instantiate)(name, CO_SIMULATION, guid, resources, &this.callbacks, 0, 0) };
         if this.pointer.is_null() { Err(this.refusal("fmi2Instantiate", Status::ERROR)) } else { Ok(this) }
     }
@@ -178,14 +197,29 @@ impl Component {
         self.worst == Status::OK
     }
 
+    /// The warnings that it has logged.
+    pub fn warnings(&self) -> Vec<String> {
+        self.log.warnings()
+    }
+
+    /// Turns on these categories of the log. An FMU that will not is no worse off.
+    pub fn log_categories(&mut self, categories: &[&CStr]) {
+        if let Some(extras) = self.binary.extras.filter(|_| !categories.is_empty()) {
+            let names: Vec<_> = categories.iter().map(|name| name.as_ptr()).collect();
+            unsafe { (extras.set_logging)(self.pointer, 1, names.len(), names.as_ptr()) };
+        }
+    }
+
     pub fn reset(&mut self) -> Outcome {
         self.running = false;
         self.free_saved_state();
         self.check("fmi2Reset", unsafe { (self.functions.reset)(self.pointer) })
     }
 
-    pub fn enter_initialisation(&mut self) -> Outcome {
-        self.check("fmi2SetupExperiment", unsafe { (self.functions.set_up)(self.pointer, 0, 0.0, 0.0, 0, 0.0) })?;
+    pub fn enter_initialisation(&mut self, tolerance: Option<f64>) -> Outcome {
+        let (is_given, tolerance) = (tolerance.is_some().into(), tolerance.unwrap_or(0.0));
+        let status = unsafe { (self.functions.set_up)(self.pointer, is_given, tolerance, 0.0, 0, 0.0) };
+        self.check("fmi2SetupExperiment", status)?;
         self.check("fmi2EnterInitializationMode", unsafe { (self.functions.enter_initialisation)(self.pointer) })
     }
 
@@ -222,10 +256,10 @@ impl Component {
         self.check("fmi2GetReal", status).map(|()| values)
     }
 
+    /// `is_base` promises that no state from before `time` will be restored.
     #[inline]
-    pub fn do_step(&mut self, time: f64, step: f64) -> Outcome {
-        // No state is ever restored from before the start of the step.
-        self.check("fmi2DoStep", unsafe { (self.functions.do_step)(self.pointer, time, step, 1) })
+    pub fn do_step(&mut self, time: f64, step: f64, is_base: bool) -> Outcome {
+        self.check("fmi2DoStep", unsafe { (self.functions.do_step)(self.pointer, time, step, is_base.into()) })
     }
 
     /// Saves the state, where the FMU can.
@@ -242,9 +276,10 @@ impl Component {
         let function = "fmi2SetFMUstate";
         match &self.binary.states {
             Some(states) if !self.saved.is_null() => {
+                self.worst = Status::OK;
                 self.check(function, unsafe { (states.set)(self.pointer, self.saved) })
             }
-            _ => Err(Box::new(CallError { function, outcome: "is not offered", message: String::new() })),
+            _ => Err(Box::new(CallError { function, failure: Failure::NotOffered, message: String::new() })),
         }
     }
 
@@ -257,23 +292,42 @@ impl Component {
 
     #[inline(always)]
     fn check(&mut self, function: &'static str, status: Status) -> Outcome {
-        if matches!(status, Status::OK | Status::WARNING) { Ok(()) } else { Err(self.refusal(function, status)) }
+        if status == Status::OK { Ok(()) } else { self.judge(function, status) }
     }
 
     #[cold]
+    fn judge(&mut self, function: &'static str, status: Status) -> Outcome {
+        if status != Status::WARNING {
+            return Err(self.refusal(function, status));
+        }
+        if self.log.is_empty() {
+            self.log.add(status, format!("{function} returned a warning, and gave no reason"));
+        }
+        Ok(())
+    }
+
     fn refusal(&mut self, function: &'static str, status: Status) -> Box<CallError> {
         self.worst = status;
-        let outcome = if status == Status::DISCARD { "did not complete" } else { "failed" };
-        let message = std::mem::take(&mut *self.last_message.lock().unwrap_or_else(PoisonError::into_inner));
-        let message = message.trim_start_matches(function).trim_start_matches([':', ' ']).into();
-        Box::new(CallError { function, outcome, message })
+        self.binary.is_corrupt.fetch_or(status == Status::FATAL, Ordering::Relaxed);
+        let message = self.log.take_last().trim_start_matches(function).trim_start_matches([':', ' ']).into();
+        let failure = match status {
+            Status::DISCARD if function == "fmi2DoStep" && self.has_terminated() => Failure::Terminated,
+            Status::DISCARD => Failure::Discard,
+            _ => Failure::Error,
+        };
+        Box::new(CallError { function, failure, message })
+    }
+
+    fn has_terminated(&mut self) -> bool {
+        let mut flag = 0;
+        let status = self.binary.extras.map(|extras| unsafe { (extras.get_flag)(self.pointer, TERMINATED, &mut flag) });
+        status == Some(Status::OK) && flag != 0
     }
 }
 
 impl Drop for Component {
     fn drop(&mut self) {
-        // After a fatal error the standard allows no call at all.
-        if self.pointer.is_null() || self.worst == Status::FATAL {
+        if self.pointer.is_null() || self.binary.is_corrupt() {
             return;
         }
         self.free_saved_state();

@@ -14,16 +14,40 @@ pub enum ImportError {
     NotFinite { path: PathBuf, time: f64, lags: bool },
 }
 
+impl ImportError {
+    /// Whether the FMU could not complete a step, and so may do with a shorter.
+    pub(crate) fn is_discard(&self) -> bool {
+        matches!(self, Self::Call { cause, .. } if cause.failure == Failure::Discard)
+    }
+
+    /// Whether the FMU answered a call with an error.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self, Self::Call { cause, .. } if cause.failure == Failure::Error)
+    }
+}
+
 const LAGS: &str = ": it cannot roll back, and its force lags too much at this step";
 
 /// A call that an FMU refused.
 #[derive(Debug, thiserror::Error)]
-#[error("{function} {outcome}{}{message}", if message.is_empty() { "" } else { ": " })]
+#[error("{function} {failure}{}{message}", if message.is_empty() { "" } else { ": " })]
 pub struct CallError {
     pub(super) function: &'static str,
-    pub(super) outcome: &'static str,
+    pub(super) failure: Failure,
     /// The FMU's last warning or error.
     pub(super) message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("did not complete")]
+    Discard,
+    #[error("ended the simulation")]
+    Terminated,
+    #[error("failed")]
+    Error,
+    #[error("is not offered")]
+    NotOffered,
 }
 
 /// What the user of an imported FMU should know.
@@ -34,4 +58,14 @@ pub enum ImportWarning {
     NoVariable { path: PathBuf, setting: &'static str },
     #[error("{} does not repeat a step after its state is restored, so it is run without rollback", path.display())]
     FaultyRollback { path: PathBuf },
+    #[error("{} answers a step late and cannot roll back, so a structure needs very short steps", path.display())]
+    Late { path: PathBuf },
+    #[error(
+        "{} pushes as well as pulls, and acts both ways: under [wires.variables], set `tension_only = true` for a wire \
+         that goes slack, or `false` to confirm this",
+        path.display()
+    )]
+    Pushes { path: PathBuf },
+    #[error("{} warns: {message}", path.display())]
+    Said { path: PathBuf, message: String },
 }

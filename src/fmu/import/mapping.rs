@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::units::Time;
+
 /// Which of an FMU's variables are a wire's quantities.
 ///
 /// A quantity that is left out goes to the variable of its own name, if there is one, so the default suits this
@@ -50,6 +52,11 @@ pub struct Mapping {
     pub self_heating: Option<Target>,
     /// An output for the wire's own temperature.
     pub wire_temperature: Option<Target>,
+    /// Whether a force that pushes is cut off, as a wire's is. If this is not given, another tool's FMU acts both ways,
+    /// with a warning when it does push.
+    pub tension_only: Option<bool>,
+    /// The one step that the FMU is to take. By default that of its `DefaultExperiment`, if it cannot vary its step.
+    pub step: Option<Time>,
     /// Values for other parameters and inputs, in the FMU's own units.
     pub parameters: BTreeMap<String, Parameter>,
 }

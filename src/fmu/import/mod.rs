@@ -5,6 +5,8 @@ mod binding;
 mod component;
 mod describe;
 mod error;
+mod habits;
+mod log;
 mod mapping;
 mod pool;
 mod wire;
@@ -18,6 +20,8 @@ use binding::{Binding, Port};
 pub(crate) use component::divert_stdout;
 pub use describe::{Description, VariableDescription, describe};
 pub use error::{CallError, ImportError, ImportWarning};
+use habits::Habits;
+pub(crate) use log::distinct_warnings;
 pub use mapping::{Mapping, Parameter, Target};
 use pool::Loaded;
 pub use wire::FmuWire;
@@ -32,11 +36,8 @@ use crate::{InputError, Result};
 #[derive(Clone)]
 pub struct WireFmu {
     loaded: Arc<Loaded>,
-    rolls_back: bool,
+    habits: Habits,
 }
-
-/// The step of the test of a rollback, s.
-const PROBE_STEP: f64 = 1e-3;
 
 impl WireFmu {
     /// Checks the FMU at `path` against `mapping`, unpacks it into a temporary folder, and loads its library.
@@ -44,33 +45,18 @@ impl WireFmu {
         let path = path.as_ref();
         let mut archive = Archive::open(path)?;
         let description = archive.description()?;
-        let (capabilities, library) = co_simulation(&archive, &description)?;
+        let (mut capabilities, library) = co_simulation(&archive, &description)?;
         let model = archive.model(&description)?;
         let binding = Binding::new(&description, mapping).map_err(|cause| {
             archive.error(cause).help("name the FMU's variables under [wires.variables]; `sma inspect` lists them")
         })?;
-        let loaded = Loaded::new(archive, &library, &description.guid, capabilities, binding, model)?;
-        let mut fmu = Self { loaded: Arc::new(loaded), rolls_back: false };
-        fmu.rolls_back = fmu.loaded.capabilities.rolls_back && (fmu.model().is_some() || fmu.repeats_a_step());
+        let declared = Some(description.default_experiment.step).filter(|step| *step > 0.0 && step.is_finite());
+        let fixed_step = mapping.step.map(|step| step.0).or(declared.filter(|_| !capabilities.variable_steps));
+        capabilities.variable_steps &= fixed_step.is_none();
+        let loaded = Loaded::new(archive, &library, &description, capabilities, fixed_step, binding, model)?;
+        let mut fmu = Self { loaded: Arc::new(loaded), habits: Habits::default() };
+        fmu.habits = Habits::of(&fmu.loaded, &super::starting_wire(&fmu.specimen()));
         Ok(fmu)
-    }
-
-    /// Whether a declared rollback works. That of OpenModelica 1.27 overwrites the model's real parameters.
-    fn repeats_a_step(&self) -> bool {
-        let wire = super::starting_wire(&self.specimen());
-        // A strain of 2 %, or a stress of 200 MPa.
-        let stretch = match self.drive() {
-            Drive::Elongation => 0.02 * wire.length,
-            Drive::Force => 2e8 * wire.area(),
-        };
-        // An FMU that refuses this trial may still take a study's steps, so its declaration stands.
-        let Ok(mut spring) = FmuWire::new(self.loaded.clone(), true, &wire, &Exposure::default(), None) else {
-            return true;
-        };
-        let mut answer = |share: f64| spring.exchange(share * stretch, PROBE_STEP).map(|(output, _)| output);
-        let Ok(first) = answer(1.0) else { return true };
-        // The tolerance is loose, since an FMU's own solver may restart after a rollback.
-        answer(2.0).and_then(|_| answer(1.0)).is_ok_and(|again| (again - first).abs() <= 1e-3 * first.abs())
     }
 
     /// The file that it came from.
@@ -81,7 +67,12 @@ impl WireFmu {
     /// Whether a step can be tried more than once, as the FMU declares and a test bears out.
     /// If not, each [`trial`](crate::law::Spring::trial) must be committed.
     pub fn rolls_back(&self) -> bool {
-        self.rolls_back
+        self.habits.rolls_back
+    }
+
+    /// Whether its answers come a step late, and it cannot roll back to look ahead.
+    pub(crate) fn lags(&self) -> bool {
+        self.habits.lags()
     }
 
     /// The model inside, if this package exported the FMU.
@@ -92,12 +83,15 @@ impl WireFmu {
     /// Whether it is one of this package's, with a law that has a slope and a library that knows heat.
     pub(crate) fn heats(&self) -> bool {
         self.loaded.binding.wire_temperature.is_some()
+            && self.takes_any_step()
             && self.model().is_some_and(|model| model.law.heat().slope.is_some())
     }
 
     /// The warnings for a caller who gives the wire this `exposure`, and perhaps a `size`.
     pub fn warnings(&self, size: bool, exposure: &Exposure) -> Vec<ImportWarning> {
         let (binding, path) = (&self.loaded.binding, || self.loaded.path.clone());
+        // A damper has no diameter.
+        let size = size && binding.tension_only != Some(false);
         let settings = [
             ("diameter", size && !binding.is_stress, binding.diameter),
             ("length", size && !binding.is_strain, binding.length),
@@ -111,9 +105,10 @@ impl WireFmu {
             ),
         ];
         let ignored = settings.into_iter().filter(|(_, given, port)| *given && port.is_none());
-        let is_faulty = self.loaded.capabilities.rolls_back && !self.rolls_back;
+        let is_faulty = self.loaded.capabilities.rolls_back && !self.rolls_back();
         (ignored.map(|(setting, ..)| ImportWarning::NoVariable { path: path(), setting }))
             .chain(is_faulty.then(|| ImportWarning::FaultyRollback { path: path() }))
+            .chain(self.lags().then(|| ImportWarning::Late { path: path() }))
             .collect()
     }
 
@@ -130,12 +125,17 @@ impl WireFmu {
             let error = self.loaded.input_error("it takes a force, and a structure prescribes its wires' elongations");
             return Err(error.help("export it again, driven by elongation").into());
         }
-        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, exposure, None)
+        FmuWire::new(self.loaded.clone(), self.habits, wire, exposure, None)
     }
 
     /// Whether its steps may differ in length.
     pub fn takes_any_step(&self) -> bool {
         self.loaded.capabilities.variable_steps
+    }
+
+    /// The one step that it takes, where its description or the mapping gives that.
+    pub fn fixed_step(&self) -> Option<f64> {
+        self.loaded.fixed_step
     }
 
     /// Which of elongation and force is the FMU's input.
@@ -169,7 +169,7 @@ impl WireFmu {
 
     /// As [`instantiate`](Self::instantiate), for either drive, and starting at the input `first`.
     pub(crate) fn load(&self, wire: &Wire, exposure: &Exposure, first: f64) -> Result<FmuWire> {
-        FmuWire::new(self.loaded.clone(), self.rolls_back, wire, exposure, Some(first))
+        FmuWire::new(self.loaded.clone(), self.habits, wire, exposure, Some(first))
     }
 }
 

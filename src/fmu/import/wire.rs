@@ -4,11 +4,18 @@ use std::sync::Arc;
 
 use super::binding::Port;
 use super::component::Component;
-use super::error::CallError;
+use super::error::{CallError, Failure, ImportWarning};
+use super::habits::Habits;
 use super::pool::Loaded;
 use crate::Result;
 use crate::fmu::Drive;
 use crate::law::{Exposure, Reaction, Spring, Wire};
+
+/// A step that an FMU discards is divided, into no more pieces than this.
+const MAX_PIECES: u32 = 1024;
+
+/// A stress of compression under this is not worth a word, Pa.
+const NOISE: f64 = 1e3;
 
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
 pub struct FmuWire {
@@ -26,10 +33,20 @@ pub struct FmuWire {
     tried: Point,
     /// Whether a step has been tried and not committed.
     in_step: bool,
-    rolls_back: bool,
+    habits: Habits,
+    /// The length of the last trial, and into how many pieces a step is divided.
+    dt: f64,
+    pieces: u32,
     secant: f64,
-    /// The first step, for an FMU that takes no other.
+    /// For an FMU that takes steps of one length: its own, or else the first.
     fixed_step: Option<f64>,
+    tension_only: bool,
+    /// Whether the brace has slack, which was applied as a negative prestrain.
+    has_slack: bool,
+    /// A force that pushes by less is only rounding.
+    noise: f64,
+    has_pushed: bool,
+    is_settling: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,7 +60,7 @@ impl FmuWire {
     /// Initialises an instance at the input `first`, and otherwise unstretched, whatever start value it declares.
     pub(super) fn new(
         fmu: Arc<Loaded>,
-        rolls_back: bool,
+        habits: Habits,
         wire: &Wire,
         exposure: &Exposure,
         first: Option<f64>,
@@ -79,22 +96,28 @@ impl FmuWire {
             return Err(fmu.not_finite(0.0, false));
         }
         let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
-        let (component, committed, in_step, secant, fixed_step) = (Some(component), tried, false, 0.0, None);
         let is_isothermal = fmu.model.as_ref().is_some_and(|model| model.law.heat().slope.is_none());
         let temperature = binding.wire_temperature.filter(|_| !is_isothermal).map(|port| (port, 0.0));
         let mut wire = Self {
-            component,
-            fmu,
+            component: Some(component),
             input,
             output,
             stiffness,
             temperature,
-            committed,
+            committed: tried,
             tried,
-            in_step,
-            rolls_back,
-            secant,
-            fixed_step,
+            in_step: false,
+            habits,
+            dt: 0.0,
+            pieces: 1,
+            secant: 0.0,
+            fixed_step: fmu.fixed_step,
+            tension_only: binding.tension_only.unwrap_or(fmu.model.is_some()),
+            has_slack: wire.prestrain < 0.0,
+            noise: NOISE * wire.area(),
+            has_pushed: false,
+            is_settling: false,
+            fmu,
         };
         wire.read_temperature().map(|()| wire)
     }
@@ -112,6 +135,13 @@ impl FmuWire {
     /// The output after the last step, or after initialisation.
     pub(crate) fn output(&self) -> f64 {
         self.tried.output
+    }
+
+    /// What its user should know of its steps so far.
+    pub(crate) fn import_warnings(&self) -> Vec<ImportWarning> {
+        let is_unasked = self.has_pushed && self.fmu.binding.tension_only.is_none();
+        let pushes = is_unasked.then(|| ImportWarning::Pushes { path: self.fmu.path.clone() });
+        pushes.into_iter().chain(self.component.iter().flat_map(|component| self.fmu.warnings(component))).collect()
     }
 
     /// Sets the temperature for the steps to come, between two steps, if the FMU has one.
@@ -133,11 +163,11 @@ impl FmuWire {
         }
         let time = self.committed.time + dt;
         if !input.is_finite() {
-            return Err(self.fmu.not_finite(time, !self.rolls_back));
+            return Err(self.fmu.not_finite(time, !self.habits.rolls_back));
         }
         let (output, stiffness) = self.step(input, dt).map_err(|error| self.fmu.failure(time, error))?;
         if !output.is_finite() {
-            return Err(self.fmu.not_finite(time, !self.rolls_back));
+            return Err(self.fmu.not_finite(time, !self.habits.rolls_back));
         }
         self.tried = Point { time, input, output };
         Ok((output, stiffness.filter(|stiffness| stiffness.is_finite())))
@@ -145,20 +175,9 @@ impl FmuWire {
 
     #[inline]
     fn step(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>), Box<CallError>> {
-        let (from, velocity) = (self.committed, self.fmu.binding.velocity);
-        let (to, answer, stiffness) = (self.input, self.output, self.stiffness);
-        let (is_retry, saves) = (std::mem::replace(&mut self.in_step, true), self.rolls_back);
-        let component = self.component();
-        if is_retry {
-            component.restore()?;
-        } else if saves {
-            component.save()?;
-        }
-        component.set_real(to.reference, to.to_own(input))?;
-        if let Some(port) = velocity {
-            component.set_real(port.reference, port.to_own((input - from.input) / dt))?;
-        }
-        component.do_step(from.time, dt)?;
+        self.dt = dt;
+        self.advance(input, self.habits.looks_ahead())?;
+        let (answer, stiffness, component) = (self.output, self.stiffness, self.component());
         Ok(match stiffness {
             Some(port) => {
                 let [output, stiffness] = component.get_reals([answer.reference, port.reference])?;
@@ -166,6 +185,68 @@ impl FmuWire {
             }
             None => (answer.to_si(component.get_reals([answer.reference])?[0]), None),
         })
+    }
+
+    /// Moves from the committed point to `input`, in more pieces for as long as the FMU discards them.
+    #[inline]
+    fn advance(&mut self, input: f64, looks_ahead: bool) -> Result<(), Box<CallError>> {
+        let may_divide = self.habits.rolls_back && self.fmu.capabilities.variable_steps;
+        loop {
+            if std::mem::replace(&mut self.in_step, true) {
+                self.component().restore()?;
+            } else if self.habits.rolls_back {
+                self.component().save()?;
+            }
+            match self.step_in_pieces(input, looks_ahead) {
+                Err(error) if error.failure == Failure::Discard && may_divide && self.pieces < MAX_PIECES => {
+                    self.pieces *= 2;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step_in_pieces(&mut self, input: f64, looks_ahead: bool) -> Result<(), Box<CallError>> {
+        let (from, to, pieces, dt) = (self.committed, self.input, self.pieces, self.dt);
+        if let Some(port) = self.fmu.binding.velocity {
+            let velocity = if self.is_settling { 0.0 } else { (input - from.input) / dt };
+            self.component().set_real(port.reference, port.to_own(velocity))?;
+        }
+        let (component, share) = (self.component(), if pieces == 1 { 1.0 } else { f64::from(pieces).recip() });
+        for piece in 0..pieces {
+            let left = f64::from(pieces - 1 - piece) * share;
+            component.set_real(to.reference, to.to_own(input - left * (input - from.input)))?;
+            component.do_step(from.time + f64::from(piece) * share * dt, share * dt, piece == 0)?;
+        }
+        if looks_ahead { component.do_step(from.time + dt, share * dt, false) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn react(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
+        let last = self.tried;
+        let (force, stiffness) = self.exchange(elongation, dt)?;
+        let floor = if self.tension_only { 0.0 } else { f64::NEG_INFINITY };
+        let stiffness = stiffness.unwrap_or_else(|| {
+            // A secant through two nearly equal points would be rounding error.
+            let (rise, run) = (force.max(floor) - last.output.max(floor), elongation - last.input);
+            if run.abs() > 1e-12 * elongation.abs() && rise / run >= 0.0 {
+                self.secant = rise / run;
+            }
+            self.secant
+        });
+        Ok(if force < floor { Reaction::default() } else { Reaction { force, stiffness } })
+    }
+
+    /// Notes a committed force that pushes.
+    #[cold]
+    fn push(&mut self) -> Result<()> {
+        self.has_pushed = true;
+        if !self.has_slack {
+            return Ok(());
+        }
+        let error = self.fmu.input_error("it pushes, and a brace with `slack` cannot");
+        Err(error.help("for a wire, set `tension_only = true` under [wires.variables]").into())
     }
 
     fn check_fixed_step(&mut self, dt: f64) -> Result<()> {
@@ -186,33 +267,40 @@ impl FmuWire {
 impl Spring for FmuWire {
     #[inline]
     fn trial(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
-        let last = self.tried;
-        let (force, stiffness) = self.exchange(elongation, dt)?;
-        let stiffness = stiffness.unwrap_or_else(|| {
-            // A secant through two nearly equal points would be rounding error.
-            let (rise, run) = (force.max(0.0) - last.output.max(0.0), elongation - last.input);
-            if run.abs() > 1e-12 * elongation.abs() && rise / run >= 0.0 {
-                self.secant = rise / run;
-            }
-            self.secant
-        });
-        // A wire never pushes, whatever its FMU does.
-        Ok(if force < 0.0 { Reaction::default() } else { Reaction { force, stiffness } })
+        self.is_settling = false;
+        self.react(elongation, dt)
     }
 
     #[inline]
     fn commit(&mut self) -> Result<()> {
-        (self.committed, self.in_step) = (self.tried, false);
+        if self.habits.looks_ahead() && self.in_step {
+            self.advance(self.tried.input, false).map_err(|error| self.fmu.failure(self.tried.time, error))?;
+        }
+        // The next step tries fewer pieces, so that one hard moment does not slow the whole run.
+        (self.committed, self.in_step, self.pieces) = (self.tried, false, self.pieces.div_ceil(2));
+        if self.tried.output < -self.noise && !self.tension_only && !self.has_pushed {
+            self.push()?;
+        }
         self.read_temperature()
     }
 
     /// This package's FMUs take a step of no length, which before time starts leaves no heat.
     fn settle(&mut self, elongation: f64, dt: f64) -> Result<Reaction> {
-        self.trial(elongation, if self.fmu.model.is_some() { 0.0 } else { dt })
+        let is_instant = self.fmu.model.is_some() && self.fmu.capabilities.variable_steps;
+        self.is_settling = true;
+        self.react(elongation, if is_instant { 0.0 } else { dt })
     }
 
     fn temperature(&self) -> Option<f64> {
         self.temperature.map(|(_, kelvin)| kelvin)
+    }
+
+    fn is_late(&self) -> bool {
+        self.habits.lags()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.import_warnings().iter().map(ToString::to_string).collect()
     }
 }
 

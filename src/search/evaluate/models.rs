@@ -316,7 +316,7 @@ impl<'a> Models<'a> {
     }
 
     fn iterates(&self) -> bool {
-        self.simulator.problem.wires.as_ref().is_some_and(|wires| wires.rolls_back())
+        self.simulator.problem.wires.as_ref().is_some_and(|wires| wires.takes_longer_steps())
     }
 
     fn step(&self, model: Model, motion: usize) -> f64 {
