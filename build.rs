@@ -16,9 +16,21 @@ fn main() -> Result<()> {
         "macos" => ("darwin".to_owned(), "libsma_cosim.dylib"),
         other => (other.to_owned(), "libsma_cosim.so"),
     };
-    println!("cargo::rustc-env=FMI_PLATFORM={system}{}", env::var("CARGO_CFG_TARGET_POINTER_WIDTH")?);
+    // The names of FMI 2.0, such as `linux64`, mean x86. Any other processor is named as in FMI 3.0.
+    let by_width = format!("{system}{}", env::var("CARGO_CFG_TARGET_POINTER_WIDTH")?);
+    let platform = match env::var("CARGO_CFG_TARGET_ARCH")?.as_str() {
+        "x86" | "x86_64" => by_width.clone(),
+        "arm" => format!("aarch32-{system}"),
+        other => format!("{other}-{}", if system == "win" { "windows" } else { &system }),
+    };
+    println!("cargo::rustc-env=FMI_PLATFORM={platform}");
+    println!("cargo::rustc-env=FMI_PLATFORM_BY_WIDTH={by_width}");
     println!("cargo::rerun-if-changed=build.rs");
     if !cfg!(feature = "tool") {
+        // An old glibc keeps its thread functions here. See fmu-template/glibc.rs.
+        if env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
+            println!("cargo::rustc-link-arg=-Wl,--push-state,--no-as-needed,-l:libpthread.so.0,--pop-state");
+        }
         return Ok(());
     }
 

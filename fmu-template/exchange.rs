@@ -49,6 +49,6 @@ entry_points! {
     }
 
     fn fmi2GetNominalsOfContinuousStates(c, _nominals: *mut f64, count: usize) {
-        c.instance.continuous_states(count)
+        c.instance.nominals(count)
     }
 }

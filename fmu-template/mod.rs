@@ -11,4 +11,6 @@ mod common;
 mod component;
 mod cosimulation;
 mod exchange;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+mod glibc;
 mod log;

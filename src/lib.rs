@@ -24,7 +24,7 @@
 //! |---|---|
 //! | read tests, records, models and studies | [`input`] |
 //! | fit a law, and step it | [`calibrate`], [`law`], [`drive`] |
-//! | export it, or load anyone's FMU | [`fmu`], [`opensees`] |
+//! | export it, or load anyone's FMU | [`export`], [`fmu`], [`opensees`] |
 //! | build a structure, and shake it | [`structure`], [`analysis`] |
 //! | find the best layout | [`search`] |
 //! | do all of that, and report it | [`design`], [`report`] |
@@ -57,6 +57,8 @@ pub mod cli;
 pub mod design;
 #[cfg(feature = "tool")]
 pub mod drive;
+#[cfg(feature = "tool")]
+pub mod export;
 #[cfg(feature = "tool")]
 pub mod genetic;
 #[cfg(feature = "tool")]

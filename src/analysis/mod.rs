@@ -35,7 +35,7 @@ pub use case::{Case, CaseResult};
 pub use comparison::Comparison;
 pub use energy::Energy;
 pub use error::AnalysisError;
-pub use export::export_structure;
+pub use export::{Extract, Selection, export_structure};
 pub use figures::{Change, Figures};
 #[doc(hidden)]
 pub use ground::Ground;

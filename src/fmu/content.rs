@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Drive;
-use crate::law::{Exposure, Model};
+use crate::law::{Exposure, Model, Wire};
 use crate::solver::{Installed, Plant};
 
 /// The name of the resource file.
@@ -17,8 +17,38 @@ pub(super) const FORMAT: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Content {
-    Wire { drive: Drive, model: Box<Model> },
+    Wire { drive: Drive, model: Box<Model>, fitting: Option<Fitting> },
     Structure(Box<Structure>),
+    Ground(GroundMotion),
+}
+
+/// The start values of the wires in one brace of a system. Not every importer reads those that a system gives.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fitting {
+    pub wire: Wire,
+    pub exposure: Exposure,
+}
+
+/// A record, as it goes into an FMU.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GroundMotion {
+    /// What results call it.
+    pub name: String,
+    /// How long it is run for, s.
+    pub duration: f64,
+    /// One for each axis of the structure.
+    pub axes: Vec<Samples>,
+}
+
+/// The ground's acceleration along one axis, at even steps from time zero.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Samples {
+    /// Such as `X`.
+    pub axis: String,
+    /// s.
+    pub step: f64,
+    /// m/s², scaled. It is linear between samples, and zero past the last.
+    pub acceleration: Vec<f64>,
 }
 
 /// A braced structure, as it goes into an FMU.
@@ -31,8 +61,30 @@ pub struct Structure {
     /// Its braces.
     #[serde(default)]
     pub braces: Vec<Installed>,
+    /// With these, even if there are none, it also takes forces on its floors and the temperature of the air.
+    pub ports: Option<Vec<Port>>,
     /// Its modes.
     pub plant: Plant,
+}
+
+/// A brace position whose force is an input.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Port {
+    /// Its place, and any link in series with the device outside.
+    pub brace: Installed,
+    /// In a system: the tension at no elongation, and the stiffness, under which the structure is at rest. They hold
+    /// through the first step, in which no wire has answered yet.
+    pub at_rest: Option<[f64; 2]>,
+}
+
+impl Port {
+    /// The one in this `position`, which is the plant's `port`, and whose length is `chord`.
+    pub fn open(position: usize, port: usize, chord: f64) -> Self {
+        // The wire only sets the smallest force that the solver troubles to balance.
+        let wire = Wire { diameter: Model::USUAL_DIAMETER, length: chord, count: 1.0, prestrain: 0.0 };
+        let brace = Installed { position, port, chord, link_flexibility: 0.0, rupture_strain: f64::INFINITY, wire };
+        Self { brace, at_rest: None }
+    }
 }
 
 /// The law of a structure's wires.

@@ -1,8 +1,8 @@
-//! FMUs: exporting wires and structures to FMI 2.0, and taking anyone's FMU as a wire.
+//! FMUs: exporting wires, structures and whole systems to FMI 2.0, and taking anyone's FMU as a wire.
 //!
 //! | Group | Job |
 //! |---|---|
-//! | `export` | packs one fixed library, built with this package, with a resource file that says what it computes |
+//! | `export` | packs one fixed library, built with this package, with a resource file that says what it computes: as an FMU, an SSP or a Modelica component |
 //! | `import` | loads any co-simulation FMU, and steps it as a wire |
 //! | [`runtime`] | runs inside an exported FMU |
 //!
@@ -35,14 +35,14 @@ mod variables;
 #[cfg(feature = "tool")]
 mod xml;
 
-pub use content::{Bracing, Structure};
+pub use content::{Bracing, GroundMotion, Port, Samples, Structure};
 pub use variables::Drive;
 #[cfg(feature = "tool")]
 pub use {export::*, import::*};
 
 use crate::law::{Model, Specimen, Wire};
 
-/// FMI's name for the platform that this was built for, such as `linux64`.
+/// FMI's name for the platform that this was built for, such as `linux64` or `aarch64-darwin`.
 pub const PLATFORM: &str = env!("FMI_PLATFORM");
 
 /// Says, in an FMU's library, which release and platform it is for.
@@ -51,9 +51,9 @@ pub(crate) const LIBRARY_MARK: &str =
 
 /// Where in an archive the library of the model `identifier` lies, for `platform`.
 fn library_path(platform: &str, identifier: &str) -> String {
-    let extension = match platform.trim_end_matches(char::is_numeric) {
-        "win" => "dll",
-        "darwin" => "dylib",
+    let extension = match platform.trim_end_matches(char::is_numeric).rsplit('-').next() {
+        Some("win" | "windows") => "dll",
+        Some("darwin") => "dylib",
         _ => "so",
     };
     format!("binaries/{platform}/{identifier}.{extension}")

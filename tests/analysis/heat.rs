@@ -77,7 +77,7 @@ fn an_envelope_gives_the_worst_of_its_cases_and_names_it() {
     approx::assert_relative_eq!(design["objective_m"].as_f64().unwrap(), best, max_relative = 1e-5);
     assert_eq!(design["placement"]["results"][0]["governing_case"], design["braced"]["governing_case"]);
     assert!(envelope.path().join("out/wire-2.fmu").exists());
-    assert!(failure(envelope.path(), &["export", "study.toml", "-o", "frame.fmu"], 2).contains("one case"));
+    assert_eq!(json(envelope.path(), &["export", "study.toml", "-o", "frame.fmu"])["case"], result["governing_case"]);
 }
 
 #[test]

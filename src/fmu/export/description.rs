@@ -11,7 +11,20 @@ pub const TOOL: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERS
 /// The step that a wire's FMU suggests to an importer, s.
 const WIRE_STEP: f64 = 1e-3;
 
-pub fn description(name: &str, guid: String, summary: String, device: &dyn Device) -> xml::ModelDescription {
+/// How an FMU that is part of a system is to be run, s.
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    pub step: f64,
+    pub stop: f64,
+}
+
+pub fn description(
+    name: &str,
+    guid: String,
+    summary: String,
+    device: &dyn Device,
+    timing: Option<Timing>,
+) -> xml::ModelDescription {
     let variables = device.variables();
     let exchange = xml::Capabilities {
         identifier: name.into(),
@@ -22,6 +35,7 @@ pub fn description(name: &str, guid: String, summary: String, device: &dyn Devic
         ..Default::default()
     };
     let step = if let Events::Every(step) = device.events() { step } else { WIRE_STEP };
+    let Timing { step, stop } = timing.unwrap_or(Timing { step, stop: 1.0 });
     let category = |category: Category| xml::LogCategory {
         name: category.name().to_string_lossy().into(),
         description: category.description(),
@@ -39,16 +53,16 @@ pub fn description(name: &str, guid: String, summary: String, device: &dyn Devic
         unit_definitions: units(&variables),
         type_definitions: xml::Types::default(),
         log_categories: xml::Categories { list: Category::ALL.map(category).into() },
-        default_experiment: xml::Experiment { start: 0.0, stop: 1.0, tolerance: 1e-6, step },
+        default_experiment: xml::Experiment { start: 0.0, stop, tolerance: 1e-6, step },
         model_variables: xml::Variables { list: (0..).zip(&variables).map(scalar_variable).collect() },
         model_structure: xml::ModelStructure {
-            outputs: outputs(&variables, |role| matches!(role, Role::Input(_))),
-            initial_unknowns: outputs(&variables, |role| role != Role::Output),
+            outputs: outputs(device, &variables, false),
+            initial_unknowns: outputs(device, &variables, true),
         },
     }
 }
 
-fn units(variables: &[Variable]) -> xml::Units {
+pub fn units(variables: &[Variable]) -> xml::Units {
     let units = variables.iter().map(|variable| variable.unit).unique_by(|unit| unit.name).map(|unit| {
         let [kilogram, metre, second, kelvin] = unit.dimension.0;
         let base = xml::BaseUnit { kilogram, metre, second, kelvin, ..Default::default() };
@@ -76,10 +90,13 @@ fn scalar_variable((reference, variable): (u32, &Variable)) -> xml::ScalarVariab
     }
 }
 
-/// The outputs, each depending on the variables whose role is `known`.
-fn outputs(variables: &[Variable], known: fn(Role) -> bool) -> xml::Unknowns {
-    let indices = |wanted: fn(Role) -> bool| variables.iter().positions(move |v| wanted(v.role)).map(|n| n + 1);
-    let dependencies = indices(known).join(" ");
-    let unknown = |index| xml::Unknown { index, dependencies: dependencies.clone() };
-    xml::Unknowns { list: indices(|role| role == Role::Output).map(unknown).collect() }
+/// The outputs, each with what it depends on: during initialisation, or after it.
+fn outputs(device: &dyn Device, variables: &[Variable], initially: bool) -> xml::Unknowns {
+    let is_known =
+        |variable: &Variable| matches!(variable.role, Role::Input(_)) || initially && variable.start().is_some();
+    let unknown = |output: usize| {
+        let knowns = variables.iter().positions(is_known).filter(|&known| device.depends(output, known, initially));
+        xml::Unknown { index: output + 1, dependencies: knowns.map(|known| known + 1).join(" ") }
+    };
+    xml::Unknowns { list: variables.iter().positions(|variable| variable.role == Role::Output).map(unknown).collect() }
 }

@@ -51,5 +51,5 @@ fn mark(library: &[u8]) -> Option<(&str, &str)> {
     let start = library.windows(opening.len()).position(|window| window == opening)? + opening.len();
     let line = library[start..].split(|&byte| byte == b'\n').next()?;
     let (version, platform) = str::from_utf8(line).ok()?.split_whitespace().collect_tuple()?;
-    is_identifier(platform).then_some((version, platform))
+    is_identifier(&platform.replace('-', "_")).then_some((version, platform))
 }

@@ -1,8 +1,12 @@
-//! Writing FMUs.
+//! Writing FMUs, and the systems and Modelica components that are made of them.
 
 mod description;
 mod library;
+mod modelica;
 mod page;
+mod rehearsal;
+mod ssd;
+mod system;
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -10,7 +14,7 @@ use std::io::{Cursor, Write};
 use itertools::Itertools;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipWriter};
+use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::content::{self, Content, Identity, Structure};
 use super::runtime::{Fault, device_for};
@@ -18,8 +22,10 @@ use super::{Drive, PLATFORM, is_identifier, library_path, xml};
 use crate::law::Model;
 use crate::output::{cannot_encode, legal_markup};
 use crate::{Error, Result};
-use description::{TOOL, description};
+use description::{TOOL, Timing, description};
 pub use library::Library;
+pub use modelica::{ModelicaWire, export_modelica};
+pub use system::{System, export_system};
 
 /// This package as a C library, from `build.rs`.
 static OWN_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library"));
@@ -39,16 +45,20 @@ pub struct ExportOptions {
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says what its case is")]
 pub enum ExportError {
-    #[error("`{0}` cannot name an FMU: use letters, digits and underscores, and start with a letter")]
+    #[error("`{0}` cannot name a model: use letters, digits and underscores, and start with a letter")]
     Name(String),
     #[error("two of the libraries are for {0}")]
     Platform(String),
-    #[error("a structure is driven by the ground: only a wire can be driven by force")]
+    #[error(
+        "a structure is driven by the ground, and a Modelica wire by its flanges: only a wire's FMU can be driven by force"
+    )]
     Drive,
     #[error("the study's wire is another tool's FMU, which cannot go inside this one: give it a model file")]
     ForeignWire,
-    #[error("the study has several temperatures or models, and an FMU holds one case: give it one of each")]
-    Envelope,
+    #[error("there is no {what} `{given}`: {}", if known.is_empty() { "the braces have no envelope".into() } else { format!("give one of {known}, or its number") })]
+    NoSuch { what: &'static str, given: String, known: String },
+    #[error("a system has a port for each of its braces, and no others")]
+    SystemPorts,
     #[error(transparent)]
     Model(Box<Fault>),
 }
@@ -62,43 +72,53 @@ impl From<Fault> for Error {
     }
 }
 
+impl ExportOptions {
+    /// The model's name, which is `default` unless one is given.
+    fn name_or<'a>(&'a self, default: &'a str) -> Result<&'a str, ExportError> {
+        let name = self.name.as_deref().unwrap_or(default);
+        if is_identifier(name) { Ok(name) } else { Err(ExportError::Name(name.into())) }
+    }
+
+    /// The library for each platform.
+    fn binaries(&self) -> Result<BTreeMap<&str, &[u8]>, ExportError> {
+        if let Some(platform) = self.libraries.iter().map(Library::platform).duplicates().next() {
+            return Err(ExportError::Platform(platform.into()));
+        }
+        let given = self.libraries.iter().map(|library| (library.platform(), &library.bytes[..]));
+        Ok([(PLATFORM, OWN_LIBRARY)].into_iter().chain(given).collect())
+    }
+
+    fn refuse_force(&self) -> Result<(), ExportError> {
+        if self.drive == Drive::Force { Err(ExportError::Drive) } else { Ok(()) }
+    }
+}
+
 /// The FMU of a wire, for co-simulation and model exchange. The same model gives the same bytes.
 pub fn export_wire(model: &Model, options: &ExportOptions) -> Result<Vec<u8>> {
-    export(Content::Wire { drive: options.drive, model: Box::new(model.clone()) }, "sma_wire", options)
+    let content = Content::Wire { drive: options.drive, model: Box::new(model.clone()), fitting: None };
+    export(&content, options.name_or("sma_wire")?, options, None)
 }
 
 /// The FMU of a structure, for co-simulation and model exchange. See [`analysis`](crate::analysis::export_structure).
 pub fn export_structure(structure: Structure, options: &ExportOptions) -> Result<Vec<u8>> {
-    if options.drive == Drive::Force {
-        return Err(ExportError::Drive.into());
-    }
-    export(Content::Structure(Box::new(structure)), "sma_structure", options)
+    options.refuse_force()?;
+    export(&Content::Structure(Box::new(structure)), options.name_or("sma_structure")?, options, None)
 }
 
-fn export(content: Content, default_name: &str, options: &ExportOptions) -> Result<Vec<u8>> {
-    let name = options.name.as_deref().unwrap_or(default_name);
-    if !is_identifier(name) {
-        return Err(ExportError::Name(name.into()).into());
-    }
-    if let Some(platform) = options.libraries.iter().map(Library::platform).duplicates().next() {
-        return Err(ExportError::Platform(platform.into()).into());
-    }
-    let mut libraries = BTreeMap::from([(PLATFORM, OWN_LIBRARY)]);
-    libraries.extend(options.libraries.iter().map(|library| (library.platform(), &library.bytes[..])));
-
+fn export(content: &Content, name: &str, options: &ExportOptions, timing: Option<Timing>) -> Result<Vec<u8>> {
     let resources = content.to_text().map_err(cannot_encode("the FMU"))?;
     let device = device_for(content.clone())?;
     let guid = Identity::of(resources.as_bytes()).guid();
-    let description = description(name, guid, page::summary(&content), &*device).to_text();
+    let description = description(name, guid, page::summary(content), &*device, timing).to_text();
     let description = legal_markup(&description.map_err(cannot_encode("the FMU"))?);
-    let page = page::render(name, TOOL, &content, &device.variables())?;
+    let page = page::render(name, TOOL, content, &device.variables())?;
     let mut files = vec![
         (xml::FILE.to_owned(), description.as_bytes()),
         (format!("resources/{}", content::FILE), resources.as_bytes()),
         ("documentation/index.html".to_owned(), page.as_bytes()),
         ("documentation/licenses/license.txt".to_owned(), include_bytes!("../../../LICENSE")),
     ];
-    files.extend(libraries.into_iter().map(|(platform, bytes)| (library_path(platform, name), bytes)));
+    files.extend(options.binaries()?.into_iter().map(|(platform, bytes)| (library_path(platform, name), bytes)));
     pack(&files).map_err(cannot_encode("the FMU"))
 }
 
@@ -107,11 +127,13 @@ fn pack(files: &[(String, &[u8])]) -> ZipResult<Vec<u8>> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Deflated)
         .last_modified_time(DateTime::DEFAULT)
-        .system(System::Unix)
+        .system(zip::System::Unix)
         .unix_permissions(0o644);
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        zip.start_file(name, options)?;
+        // An FMU inside a system is compressed already.
+        let is_packed = name.ends_with(".fmu");
+        zip.start_file(name, if is_packed { options.compression_method(CompressionMethod::Stored) } else { options })?;
         zip.write_all(bytes)?;
     }
     Ok(zip.finish()?.into_inner())

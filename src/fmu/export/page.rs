@@ -14,14 +14,20 @@ use crate::units::{ZERO_CELSIUS, significant};
 /// One line on what the FMU is.
 pub(super) fn summary(content: &Content) -> String {
     match content {
-        Content::Wire { drive, model } => {
+        Content::Wire { drive, model, .. } => {
             let input = if *drive == Drive::Force { "force" } else { "elongation" };
             format!("Shape-memory-alloy wires under the {} law, driven by {input}", model.law.name())
         }
         Content::Structure(structure) => {
             let (storeys, positions) = (structure.plant.heights.len(), structure.braces.len());
-            format!("A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions")
+            let ports =
+                structure.ports.as_ref().map(|ports| format!(", and ports at its floors and in {}", ports.len()));
+            let ports = ports.unwrap_or_default();
+            format!(
+                "A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions{ports}"
+            )
         }
+        Content::Ground(motion) => format!("The ground's acceleration in {}", motion.name),
     }
 }
 
@@ -34,6 +40,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
         Content::Structure(structure) => {
             (structure_stepping(structure), structure.wires.as_ref().map(|wires| &wires.model))
         }
+        Content::Ground(_) => ("The record is scaled as in its study, and is linear between samples.".into(), None),
     };
     let page = html! {
         (DOCTYPE)
@@ -75,7 +82,7 @@ fn structure_stepping(Structure { step, wires, plant, .. }: &Structure) -> Strin
     });
     format!(
         "It starts at rest, and is stepped in {} modes by Newmark's method, at no more than {step} s. In a \
-         co-simulation step the ground's acceleration moves linearly to the input given. Under model exchange each \
+         co-simulation step each input moves linearly to the value given. Under model exchange each \
          step is a time event. Storeys and floors count from the ground, along {}.{} {}",
         plant.stiffness.len(),
         plant.axes.join(" and "),

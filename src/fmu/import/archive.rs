@@ -84,7 +84,7 @@ impl Archive {
         let Some(bytes) = self.read(&Path::new("resources").join(content::FILE))? else { return Ok(None) };
         match Content::from_text(&String::from_utf8_lossy(&bytes)).map_err(|error| self.error(error))? {
             Content::Wire { model, .. } => model.check().map(|()| Some(*model)).map_err(|error| self.error(error)),
-            Content::Structure(_) => Ok(None),
+            Content::Structure(_) | Content::Ground(_) => Ok(None),
         }
     }
 
@@ -99,11 +99,11 @@ impl Archive {
         self.files.iter().any(|(path, _)| path == Path::new(name))
     }
 
-    /// Unpacks into `folder` what a library for `platform` can need. A link becomes a plain file.
-    pub fn unpack(&mut self, platform: &str, folder: &Path) -> Result<()> {
-        let own = Path::new("binaries").join(platform);
+    /// Unpacks into `folder` what the entry `library` can need. A link becomes a plain file.
+    pub fn unpack(&mut self, library: &Path, folder: &Path) -> Result<()> {
+        let own = library.parent().unwrap_or(library);
         let unused = |path: &Path| ["binaries", "documentation", "sources"].iter().any(|top| path.starts_with(top));
-        for (path, index) in self.files.clone().iter().filter(|(path, _)| path.starts_with(&own) || !unused(path)) {
+        for (path, index) in self.files.clone().iter().filter(|(path, _)| path.starts_with(own) || !unused(path)) {
             let (target, bytes) = (folder.join(path), self.inflate(path, *index, UNPACKED_LIMIT)?);
             let mode = self.zip.by_index_data(*index).ok().and_then(|entry| entry.unix_mode());
             let written = fs::create_dir_all(target.parent().unwrap_or(folder))

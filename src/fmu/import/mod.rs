@@ -188,9 +188,11 @@ fn co_simulation(archive: &Archive, description: &ModelDescription) -> Result<(C
     if !is_identifier(&capabilities.identifier) {
         return Err(archive.error(format_args!("its model identifier {:?} is not a C name", capabilities.identifier)));
     }
-    let library = library_path(PLATFORM, &capabilities.identifier);
-    if archive.holds(&library) {
-        return Ok((capabilities, library));
+    // Many tools call an Arm library `linux64` or `darwin64`.
+    let [library, by_width] =
+        [PLATFORM, env!("FMI_PLATFORM_BY_WIDTH")].map(|platform| library_path(platform, &capabilities.identifier));
+    if let Some(found) = [&library, &by_width].into_iter().find(|path| archive.holds(path)) {
+        return Ok((capabilities, found.clone()));
     }
     let platforms = archive.platforms();
     let cause = match &platforms[..] {

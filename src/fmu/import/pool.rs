@@ -14,7 +14,6 @@ use super::binding::{Binding, Setting};
 use super::component::{Binary, Component, LoadError};
 use super::error::{CallError, ImportError, ImportWarning};
 use super::log::with_names;
-use crate::fmu::PLATFORM;
 use crate::fmu::xml::{Capabilities, ModelDescription};
 use crate::law::Model;
 use crate::output::Temporary;
@@ -65,7 +64,7 @@ impl Loaded {
         let guid = CString::new(&*description.guid).map_err(|error| archive.error(error))?;
         let no_folder = |cause| ImportError::Unpack { path: archive.path().into(), cause };
         let folder = Temporary::folder("sma-fmu-").map_err(no_folder)?;
-        archive.unpack(PLATFORM, folder.path())?;
+        archive.unpack(Path::new(library), folder.path())?;
         let library: PathBuf = folder.path().join(library).components().collect();
         let binary = Binary::load(&library, capabilities.rolls_back);
         let binary = binary.map_err(|error| unloadable(archive.path(), &error, &capabilities))?;

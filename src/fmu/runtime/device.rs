@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Fault;
 use crate::fmu::variables::Variable;
 
-/// A model with memory: a wire, or a whole structure.
+/// A model with memory: a wire, a whole structure, or a record.
 ///
 /// `known` holds the inputs and the parameters, by value reference. All that changes in a simulation is in the slice
 /// of memory, so that trial steps, rollback and serialisation are copies of it.
@@ -28,6 +28,11 @@ pub(in crate::fmu) trait Device: Send {
     /// The derivative of an output by a known variable, where it has a closed form.
     fn slope(&self, _output: usize, _by: usize, _known: &[f64], _memory: &[f64]) -> Option<f64> {
         None
+    }
+
+    /// Whether an output can follow a known variable with no step between: during initialisation, or after it.
+    fn depends(&self, _output: usize, _on: usize, _initially: bool) -> bool {
+        true
     }
 
     /// The events that keep an importer's solver from stepping over a reversal, or over a step of the device's own.

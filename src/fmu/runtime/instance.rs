@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 
 use super::Fault;
 use super::device::{Device, Events};
+use super::ground::GroundDevice;
 use super::mode::{Call, Interface, Mode};
 use super::state::{Clock, Handle, Outputs, Parts, Saved, State};
 use super::structure::StructureDevice;
@@ -21,7 +22,8 @@ const TIME_ROUNDING: f64 = 1e-10;
 
 pub(in crate::fmu) fn device_for(content: Content) -> Result<Box<dyn Device>, Fault> {
     match content {
-        Content::Wire { drive, model } => Ok(Box::new(WireDevice::new(*model, drive)?)),
+        Content::Wire { drive, model, fitting } => Ok(Box::new(WireDevice::new(*model, drive, fitting)?)),
+        Content::Ground(motion) => Ok(Box::new(GroundDevice::new(motion)?)),
         Content::Structure(structure) => Ok(Box::new(StructureDevice::new(*structure)?)),
     }
 }

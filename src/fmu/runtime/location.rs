@@ -10,8 +10,12 @@ use crate::fmu::content;
 /// Reads the resource file under `uri`.
 ///
 /// The standard asks for an escaped `file:` URI. Some importers do not escape, and then a `%20` in the text is a
-/// folder's real name, so both readings are tried.
+/// folder's real name, so both readings are tried. A Modelica component cannot know where it lies, and gives the file
+/// itself, as a `data:` URI.
 pub fn read_resources(uri: &[u8]) -> Result<String, Fault> {
+    if let Some(text) = strip(uri, b"data:,") {
+        return Ok(percent_decode(text).decode_utf8_lossy().into_owned());
+    }
     let folder = local_part(uri);
     let readings = [percent_decode(folder).collect(), folder.to_vec()];
     let text = readings.into_iter().find_map(|bytes| std::fs::read_to_string(path(bytes).join(content::FILE)).ok());

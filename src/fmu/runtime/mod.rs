@@ -1,12 +1,13 @@
 //! An exported FMU's behaviour, in safe Rust. The C entry points only check pointers and call this.
 //!
-//! An [`Instance`] is FMI's state machine around a device, which is a wire or a structure. Its methods follow the
+//! An [`Instance`] is FMI's state machine around a device, which is a wire, a structure or a record. Its methods follow the
 //! standard's chapters: the common calls, model exchange and co-simulation.
 
 mod category;
 mod cosimulation;
 mod device;
 mod fault;
+mod ground;
 mod instance;
 mod location;
 mod mode;

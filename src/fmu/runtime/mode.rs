@@ -67,6 +67,7 @@ pub(super) enum Call {
     EnterContinuous,
     CompletedStep,
     ContinuousStates,
+    GetNominals,
     SetInputDerivatives,
     DoStep,
     GetStatus,
@@ -89,6 +90,7 @@ impl Call {
                 matches!(mode, Event | Continuous)
             }
             Self::ContinuousStates => exchange && mode != Instantiated,
+            Self::GetNominals => exchange,
             Self::SetInputDerivatives => !exchange && !matches!(mode, Terminated | Failed),
             Self::DoStep => mode == Stepping,
             Self::GetStatus => !exchange && matches!(mode, Stepping | Terminated | Failed),

@@ -11,6 +11,10 @@ use super::{Fault, Instance};
 /// The share of a step by which a solver may stop short of a time event.
 const EARLY: f64 = 1e-3;
 
+fn no_states(count: usize) -> Result<(), Fault> {
+    if count == 0 { Ok(()) } else { Err(Fault::Length { given: count, wanted: 0 }) }
+}
+
 impl Instance {
     /// `fmi2SetTime`.
     pub fn set_time(&mut self, time: f64) -> Result<(), Fault> {
@@ -70,10 +74,14 @@ impl Instance {
         self.keep_inputs()
     }
 
-    /// The calls on continuous states, their derivatives and their nominal values, of which there are none.
+    /// The calls on continuous states and their derivatives, of which there are none.
     pub fn continuous_states(&self, count: usize) -> Result<(), Fault> {
-        self.allow(Call::ContinuousStates)?;
-        if count == 0 { Ok(()) } else { Err(Fault::Length { given: count, wanted: 0 }) }
+        self.allow(Call::ContinuousStates).and(no_states(count))
+    }
+
+    /// `fmi2GetNominalsOfContinuousStates`, which is legal before initialisation too.
+    pub fn nominals(&self, count: usize) -> Result<(), Fault> {
+        self.allow(Call::GetNominals).and(no_states(count))
     }
 
     /// `fmi2GetEventIndicators`.

@@ -7,8 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use super::Fault;
 use super::device::{Device, Events};
 use crate::fmu::Drive;
+use crate::fmu::content::Fitting;
 use crate::fmu::variables::{Role, SiUnit, Variable};
-use crate::law::{Conditions, Hazard, Heat, Kernel, Model, Response, State, Wire};
+use crate::law::{Conditions, Exposure, Hazard, Heat, Kernel, Model, Response, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
 const DRIVEN: usize = 0;
@@ -26,6 +27,7 @@ const STRESS: usize = 11;
 const STRAIN: usize = 12;
 const STIFFNESS: usize = 13;
 const WIRE_TEMPERATURE: usize = 15;
+const ELONGATION_REACHED: usize = 16;
 
 /// Far past any wire's rupture, and past any iterate of a sane solver.
 const ABSURD_STRAIN: f64 = 1e3;
@@ -74,6 +76,7 @@ impl Memory {
 pub(super) struct WireDevice {
     model: Model,
     drive: Drive,
+    fitting: Option<Fitting>,
     kernel: Kernel,
     /// The diameter, the convection and the switch of self-heating that the kernel was set for.
     cooling: [f64; 3],
@@ -103,8 +106,14 @@ pub(super) fn largest_strain(model: &Model) -> f64 {
     model.tested.as_ref().map_or(f64::MAX, |tested| STRAIN_MARGIN * tested.strain)
 }
 
+/// How `conditions` lie outside those that a law was fitted on, if they do.
+pub(super) fn conditions_warning(model: &Model, conditions: Conditions) -> Option<Cow<'static, str>> {
+    let excursions = model.excursions(0.0, conditions);
+    (!excursions.is_empty()).then(|| excursions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ").into())
+}
+
 impl WireDevice {
-    pub fn new(model: Model, drive: Drive) -> Result<Self, Fault> {
+    pub fn new(model: Model, drive: Drive, fitting: Option<Fitting>) -> Result<Self, Fault> {
         model.check().map_err(crate::Error::from)?;
         if drive == Drive::Force && !model.law.allows_stress_drive() {
             return Err(Fault::Unsupported("this law cannot be driven by force: a force leaves its strain open"));
@@ -113,7 +122,8 @@ impl WireDevice {
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
         let unwarned_strain = STRAIN_MARGIN * model.strain_limit();
         let (cooling, air) = ([f64::NAN; 3], conditions.temperature);
-        Ok(Self { model, drive, kernel, cooling, air, slack, unwarned_strain, conditions_notice: Notice::Unchecked })
+        let conditions_notice = Notice::Unchecked;
+        Ok(Self { model, drive, fitting, kernel, cooling, air, slack, unwarned_strain, conditions_notice })
     }
 
     /// Sets the kernel for the parameters in `known`, and a wire that would be at this `temperature` at rest.
@@ -198,10 +208,9 @@ impl WireDevice {
 
     #[cold]
     fn check_conditions(&mut self) -> Option<Cow<'static, str>> {
-        let excursions = self.model.excursions(0.0, Conditions { temperature: self.air, ..self.kernel.conditions() });
-        self.conditions_notice = if excursions.is_empty() { Notice::NotDue } else { Notice::Given };
-        (!excursions.is_empty())
-            .then(|| excursions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ").into())
+        let warning = conditions_warning(&self.model, Conditions { temperature: self.air, ..self.kernel.conditions() });
+        self.conditions_notice = if warning.is_none() { Notice::NotDue } else { Notice::Given };
+        warning
     }
 }
 
@@ -214,9 +223,11 @@ impl Device for WireDevice {
             Drive::Elongation => (elongation(Input(0.0)), force(Output)),
             Drive::Force => (force(Input(0.0)), elongation(Output)),
         };
-        let Conditions { rate, temperature } = self.model.conditions(None, None);
-        let Wire { diameter, length, count, prestrain } = crate::fmu::starting_wire(&self.model.specimen);
-        let convection = self.model.tested_convection().unwrap_or(0.0);
+        let specimen = Fitting { wire: crate::fmu::starting_wire(&self.model.specimen), exposure: Exposure::default() };
+        let Fitting { wire: Wire { diameter, length, count, prestrain }, exposure } = self.fitting.unwrap_or(specimen);
+        let Conditions { rate, temperature } = self.model.conditions(exposure.rate, exposure.temperature);
+        let convection = exposure.convection.or(self.model.tested_convection()).unwrap_or(0.0);
+        let heats = Parameter(exposure.self_heating.into());
         let resolution = "Change of strain that raises an event, under model exchange";
         vec![
             driven,
@@ -229,13 +240,14 @@ impl Device for WireDevice {
                 .positive(),
             Variable::new("resolution", Parameter(self.resolution()), SiUnit::STRAIN, resolution).positive(),
             Variable::new("convection", Parameter(convection), SiUnit::CONVECTION, "From wire to air; 0 for still air"),
-            Variable::new("self_heating", Parameter(1.0), SiUnit::ONE, "0 keeps the wire at the air's temperature"),
+            Variable::new("self_heating", heats, SiUnit::ONE, "0 keeps the wire at the air's temperature"),
             answer,
             Variable::new("stress", Output, SiUnit::PASCAL, "Tensile stress"),
             Variable::new("strain", Output, SiUnit::STRAIN, "Strain, with the prestrain"),
             Variable::new("stiffness", Output, SiUnit::STIFFNESS, "Derivative of the force by the elongation"),
             Variable::new("dissipated_energy", Output, SiUnit::JOULE, "Work done, less what unloading gives back"),
             Variable::new("wire_temperature", Output, SiUnit::KELVIN, "Temperature of the wire"),
+            Variable::new("elongation_reached", Output, SiUnit::METRE, "Elongation at which the other outputs hold"),
         ]
     }
 
@@ -250,9 +262,13 @@ impl Device for WireDevice {
         let air = known[TEMPERATURE];
         self.air = air;
         self.tune(known, air);
-        let virgin = Memory { law: self.kernel.initial_state(), air, resting: air, ..Memory::zeroed() };
-        *Memory::of_mut(to) = virgin;
-        self.advance(bytemuck::cast_slice(&[virgin]), known, 0.0, to)
+        *Memory::of_mut(to) = Memory { law: self.kernel.initial_state(), air, resting: air, ..Memory::zeroed() };
+        if self.fitting.is_some() {
+            // In a brace the wires are stretched to their pre-strain first, and the structure then gives way.
+            let unmoved: [f64; ANSWER] = std::array::from_fn(|index| if index == DRIVEN { 0.0 } else { known[index] });
+            self.advance(bytemuck::cast_slice(&[*Memory::of(to)]), &unmoved, 0.0, to)?;
+        }
+        self.advance(bytemuck::cast_slice(&[*Memory::of(to)]), known, 0.0, to)
     }
 
     fn advance(&mut self, from: &[f64], known: &[f64], dt: f64, to: &mut [f64]) -> Result<(), Fault> {
@@ -290,7 +306,7 @@ impl Device for WireDevice {
         let (memory, wire) = (Memory::of(memory), wire(known));
         match (reference, self.drive) {
             (ANSWER, Drive::Elongation) => memory.stress * wire.area(),
-            (ANSWER, Drive::Force) => (memory.law.strain - wire.prestrain) * wire.length,
+            (ANSWER, Drive::Force) | (ELONGATION_REACHED, _) => (memory.law.strain - wire.prestrain) * wire.length,
             (STRESS, _) => memory.stress,
             (STRAIN, _) => memory.law.strain,
             (STIFFNESS, _) => memory.tangent * (wire.area() / wire.length),
@@ -307,6 +323,7 @@ impl Device for WireDevice {
             (Drive::Elongation, DRIVEN, STRAIN) => Some(wire.length.recip()),
             (Drive::Force, DRIVEN, ANSWER) if stiffness > 0.0 => Some(stiffness.recip()),
             (Drive::Force, DRIVEN, STRAIN) if stiffness > 0.0 => Some((stiffness * wire.length).recip()),
+            (Drive::Elongation, DRIVEN, ELONGATION_REACHED) => Some(1.0),
             // A difference would straddle the corners of the loop, where the stiffness jumps.
             (_, DRIVEN, STIFFNESS) => Some(0.0),
             _ => None,
