@@ -27,6 +27,10 @@ pub(super) enum Content {
 pub(super) struct Fitting {
     pub wire: Wire,
     pub exposure: Exposure,
+    /// Their elongation at rest. It holds through the first step, in which the structure has not answered yet.
+    pub at_rest: f64,
+    /// The strain past which they carry nothing more.
+    pub rupture_strain: f64,
 }
 
 /// A record, as it goes into an FMU.

@@ -45,8 +45,10 @@ pub struct ExportOptions {
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says what its case is")]
 pub enum ExportError {
-    #[error("`{0}` cannot name a model: use letters, digits and underscores, and start with a letter")]
+    #[error("`{0}` cannot name an FMU or a component: use letters, digits and underscores, and start with a letter")]
     Name(String),
+    #[error("`{0}` is a keyword of Modelica, and cannot name a component: choose another name for the file")]
+    Keyword(String),
     #[error("two of the libraries are for {0}")]
     Platform(String),
     #[error(

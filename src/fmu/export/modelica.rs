@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::description::TOOL;
-use super::{ExportOptions, page};
+use super::{ExportError, ExportOptions, page};
 use crate::Result;
 use crate::fmu::content::{Content, Identity};
 use crate::fmu::runtime::device_for;
@@ -17,6 +17,11 @@ use crate::output::cannot_encode;
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'"').add(b'\\').add(b'?');
 
 const LIBRARY: &str = "sma_wire";
+
+const KEYWORDS: &str = "algorithm and annotation block break class connect connector constant constrainedby der discrete \
+    each else elseif elsewhen encapsulated end enumeration equation expandable extends external false final flow for \
+    function if import impure in initial inner input loop model not operator or outer output package parameter partial \
+    protected public pure record redeclare replaceable return stream then true type when while within";
 
 /// A Modelica component, and the files that it needs.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,6 +36,9 @@ pub struct ModelicaWire {
 pub fn export_modelica(model: &Model, options: &ExportOptions) -> Result<ModelicaWire> {
     options.refuse_force()?;
     let (name, model) = (options.name_or("Wire")?, Box::new(Model { fit: None, ..model.clone() }));
+    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        return Err(ExportError::Keyword(name.into()).into());
+    }
     let content = Content::Wire { drive: Drive::Elongation, model, fitting: None };
     let text = content.to_text().map_err(cannot_encode("the Modelica component"))?;
     let link = format!(

@@ -14,7 +14,9 @@ const TOLERANCES: [(&[&str], f64); 3] =
 /// A peak that is under this share of the largest of its kind is judged against that share.
 const SMALL: f64 = 0.2;
 
+/// A response that is chaotic agrees at no step, and an importer takes minutes for so many.
 const MAX_HALVINGS: usize = 6;
+const MAX_STEPS: usize = 1_000_000;
 
 /// The longest step, from `step` down, at which the lag changes no peak of note, and whether one was found.
 ///
@@ -30,7 +32,7 @@ pub(super) fn safe_step(
         let (exact, lagged) = rayon::join(|| peaks(&whole, step, steps), || peaks(&coupled, step, steps));
         // A step that is too long may also make the system diverge.
         let is_safe = lagged.as_ref().is_ok_and(|lagged| exact.as_ref().is_ok_and(|exact| agree(exact, lagged)));
-        if is_safe || halvings == MAX_HALVINGS {
+        if is_safe || halvings == MAX_HALVINGS || 2 * steps > MAX_STEPS {
             return exact.and(lagged).map(|_| (step, is_safe));
         }
         (step, halvings) = (step / 2.0, halvings + 1);
@@ -47,10 +49,11 @@ fn agree(exact: &Peaks, lagged: &Peaks) -> bool {
     })
 }
 
-/// Jacobi's scheme: all the parts step with the outputs of the step before, and the first step has none.
+/// Jacobi's scheme: all the parts step with the outputs of the step before, and in the first step with zeros.
 fn peaks(diagram: &Diagram, step: f64, steps: usize) -> Result<Peaks> {
     let mut parts: Vec<_> = diagram.parts.iter().map(Running::start).try_collect()?;
     let mut watched = TOLERANCES.map(|(names, _)| ends(diagram, names).map(|end| (end, 0.0_f64)).collect_vec());
+    diagram.connections.iter().for_each(|&[_, (part, input)]| parts[part].known[input] = 0.0);
     for _ in 0..steps {
         parts.iter_mut().try_for_each(|part| part.step(step))?;
         for ((part, output), peak) in watched.iter_mut().flatten() {

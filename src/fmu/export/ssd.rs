@@ -37,7 +37,7 @@ pub(super) fn files(
         .child(annotation(Element::new("oms:SimulationInformation").child(master)));
     let results = Element::new("oms:SimulationInformation")
         .with("resultFile", format!("{name}_res.csv"))
-        // At a whole number of steps, rounding would drop some rows.
+        // At a whole number of steps, the rounding of time would put some rows a step late.
         .with("loggingInterval", interval - timing.step / 2.0)
         .with("bufferSize", 1)
         .with("signalFilter", FILTER);

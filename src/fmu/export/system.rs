@@ -92,11 +92,11 @@ impl Diagram {
     /// The same with the wires outside.
     fn coupled(mut structure: Structure, motion: &GroundMotion) -> Result<Self> {
         let Some(wires) = structure.wires.take() else { return Self::whole(structure, motion) };
-        structure.ports = Some(ports_at_rest(&structure, &wires)?);
+        let (ports, fittings): (_, Vec<_>) = at_rest(&structure, &wires)?.into_iter().unzip();
         let braces = std::mem::take(&mut structure.braces);
-        let mut diagram = Self::whole(structure, motion)?;
-        for Installed { position, wire, .. } in braces {
-            let (name, fitting) = (format!("wire_{position}"), Some(Fitting { wire, exposure: wires.exposure }));
+        let mut diagram = Self::whole(Structure { ports: Some(ports), ..structure }, motion)?;
+        for (Installed { position, .. }, fitting) in braces.into_iter().zip(fittings) {
+            let (name, fitting) = (format!("wire_{position}"), Some(fitting));
             let model = Box::new(wires.model.clone());
             diagram.add(name.clone(), Content::Wire { drive: Drive::Elongation, model, fitting })?;
             diagram.connect([(STRUCTURE, &format!("port_elongation_{position}")), (&name, "elongation")]);
@@ -124,16 +124,19 @@ impl Diagram {
     }
 }
 
-/// A port for each brace, with the secant along which its wires gave way as the structure settled under their pre-strain.
-fn ports_at_rest(structure: &Structure, wires: &Bracing) -> Result<Vec<Port>> {
+/// Both sides of each brace, once the structure has settled under the pre-strain. The port has the secant along which
+/// the wires gave way.
+fn at_rest(structure: &Structure, wires: &Bracing) -> Result<Vec<(Port, Fitting)>> {
     let kernel = Arc::new(wires.model.kernel(&wires.exposure));
     let source = |_: &_| Ok(WireSource::Native(kernel.clone()));
     let settled = Stepper::new(Arc::new(structure.plant.clone()), &structure.braces, structure.step, source)?;
-    let port = |(&brace, &WireState { elongation, force, .. }): (&Installed, &WireState)| {
+    let sides = |(&brace, &WireState { elongation, force, .. }): (&Installed, &WireState)| {
         let prestressed = kernel.advance(&mut kernel.initial_state(), brace.wire.prestrain, kernel.long_ago());
         let pretension = brace.wire.reaction(prestressed).force;
         let secant = if elongation == 0.0 { 0.0 } else { (force - pretension) / elongation };
-        Port { brace, at_rest: Some([pretension, secant]) }
+        let Installed { wire, rupture_strain, .. } = brace;
+        let fitting = Fitting { wire, exposure: wires.exposure, at_rest: elongation, rupture_strain };
+        (Port { brace, at_rest: Some([pretension, secant]) }, fitting)
     };
-    Ok(structure.braces.iter().zip(settled.wires()).map(port).collect())
+    Ok(structure.braces.iter().zip(settled.wires()).map(sides).collect())
 }

@@ -9,7 +9,7 @@ use super::device::{Device, Events};
 use crate::fmu::Drive;
 use crate::fmu::content::Fitting;
 use crate::fmu::variables::{Role, SiUnit, Variable};
-use crate::law::{Conditions, Exposure, Hazard, Heat, Kernel, Model, Response, State, Wire};
+use crate::law::{Conditions, Hazard, Heat, Kernel, Model, Response, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
 const DRIVEN: usize = 0;
@@ -60,6 +60,8 @@ struct Memory {
     resting: f64,
     /// The time since the start, s.
     age: f64,
+    /// One once the wires of a brace have broken.
+    broken: f64,
     law: State,
 }
 
@@ -220,11 +222,14 @@ impl Device for WireDevice {
         let elongation = |role| Variable::new("elongation", role, SiUnit::METRE, "Change of length");
         let force = |role| Variable::new("force", role, SiUnit::NEWTON, "Tension of all the wires together");
         let (driven, answer) = match self.drive {
-            Drive::Elongation => (elongation(Input(0.0)), force(Output)),
+            Drive::Elongation => {
+                (elongation(Input(self.fitting.map_or(0.0, |fitting| fitting.at_rest))), force(Output))
+            }
             Drive::Force => (force(Input(0.0)), elongation(Output)),
         };
-        let specimen = Fitting { wire: crate::fmu::starting_wire(&self.model.specimen), exposure: Exposure::default() };
-        let Fitting { wire: Wire { diameter, length, count, prestrain }, exposure } = self.fitting.unwrap_or(specimen);
+        let Wire { diameter, length, count, prestrain } =
+            self.fitting.map_or_else(|| crate::fmu::starting_wire(&self.model.specimen), |fitting| fitting.wire);
+        let exposure = self.fitting.map(|fitting| fitting.exposure).unwrap_or_default();
         let Conditions { rate, temperature } = self.model.conditions(exposure.rate, exposure.temperature);
         let convection = exposure.convection.or(self.model.tested_convection()).unwrap_or(0.0);
         let heats = Parameter(exposure.self_heating.into());
@@ -273,6 +278,16 @@ impl Device for WireDevice {
 
     fn advance(&mut self, from: &[f64], known: &[f64], dt: f64, to: &mut [f64]) -> Result<(), Fault> {
         let (from, to, wire) = (Memory::of(from), Memory::of_mut(to), wire(known));
+        let mut driven = known[DRIVEN];
+        if let Some(fitting) = &self.fitting {
+            if from.broken != 0.0 || from.law.strain > fitting.rupture_strain {
+                *to = Memory { stress: 0.0, tangent: 0.0, broken: 1.0, ..*from };
+                return Ok(());
+            }
+            if from.age == 0.0 && dt > 0.0 {
+                driven = fitting.at_rest;
+            }
+        }
         self.tune(known, from.resting);
         let in_new_air;
         let from = if [from.air, from.resting] == [known[TEMPERATURE]; 2] {
@@ -281,18 +296,18 @@ impl Device for WireDevice {
             in_new_air = self.in_new_air(from, known, dt);
             &in_new_air
         };
-        (to.air, to.resting, to.age) = (from.air, from.resting, from.age + dt);
+        (to.air, to.resting, to.age, to.broken) = (from.air, from.resting, from.age + dt, 0.0);
         // What happens before time starts, such as pre-straining, leaves no heat.
         let dt = if to.age == 0.0 { self.kernel.long_ago() } else { dt };
         let response = match self.drive {
             Drive::Elongation => {
-                let strain = wire.strain(known[DRIVEN]);
+                let strain = wire.strain(driven);
                 Fault::check("strain", strain, strain.abs() < ABSURD_STRAIN, "within reason")?;
                 self.kernel.step(&from.law, strain, dt, &mut to.law)
             }
             Drive::Force => {
-                let response = self.kernel.step_to_stress(&from.law, known[DRIVEN] / wire.area(), dt, &mut to.law);
-                Fault::check("force", known[DRIVEN], response.is_some(), "one that the wire can carry")?;
+                let response = self.kernel.step_to_stress(&from.law, driven / wire.area(), dt, &mut to.law);
+                Fault::check("force", driven, response.is_some(), "one that the wire can carry")?;
                 response.unwrap_or_default()
             }
         };
