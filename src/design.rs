@@ -1,17 +1,16 @@
-//! The main job: calibrate a law, choose a layout, export the FMU, and shake the layout through it.
+//! The main job: calibrate a law, choose or size the braces, export the FMU, and shake the structure through it.
 //!
 //! ```
 //! use sma_cosim::design::Job;
 //! use sma_cosim::input::study::StudyFile;
-//! use sma_cosim::search::{self, Control};
+//! use sma_cosim::search::Control;
 //!
 //! let folder = tempfile::tempdir()?;
 //! let mut file = StudyFile::read("examples/lab-frame/study.toml".as_ref())?;
 //! file.search.wires = Some(2.into());
 //! let job = Job::start(file, folder.path())?;
-//! let study = &job.study;
-//! let placement = search::place(&study.problem, &study.validation, &study.search, &Control::default())?;
-//! let design = job.finish(placement)?;
+//! let search = job.search(&Control::default())?;
+//! let design = job.finish(search)?;
 //! assert!(design.comparison.reduction().unwrap() > 0.2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -19,16 +18,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use itertools::chain;
+use itertools::{Itertools, chain};
 use serde::Serialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::analysis::{Analysis, Comparison, WireModel};
+use crate::analysis::{Analysis, BraceCheck, Comparison, WireModel};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
+use crate::input::Replacement;
 use crate::input::study::StudyFile;
 use crate::output::{Output, OutputFolder, cannot_encode};
-use crate::report::{self, Report};
-use crate::search::Placement;
+use crate::report::{self, Report, response};
+use crate::search::{self, Control, Placement, Search, Sizing};
 use crate::{Result, Study};
 
 /// The version of the format of `report.json`.
@@ -44,6 +45,14 @@ pub struct Job {
     /// The model file and the FMU of each law.
     laws: Vec<[Output; 2]>,
     figures: Output,
+    /// If the braces are to be sized.
+    sized: Option<SizedFiles>,
+}
+
+/// The places for a sized study and its brace schedule.
+pub struct SizedFiles {
+    study: Output,
+    schedule: Output,
 }
 
 /// A finished design.
@@ -51,7 +60,7 @@ pub struct Design {
     /// The study, with its law as the FMU that was written.
     pub study: Study,
     /// The search.
-    pub placement: Placement,
+    pub search: Search,
     /// The chosen layout, run through the FMU, beside the bare structure.
     pub comparison: Comparison,
     /// The files that were written.
@@ -71,16 +80,24 @@ pub struct Summary<'a> {
     pub success: bool,
     /// The chosen layout.
     pub positions: &'a [usize],
+    /// The mass of its wires.
+    pub wire_mass_kg: f64,
+    /// Its brace schedule.
+    pub braces: &'a [BraceCheck],
     /// Its mean sum of peak drifts.
     pub objective_m: f64,
     /// The share by which that is less than the bare structure's.
     pub reduction: Option<f64>,
-    /// Those of the fit, the search and both runs.
+    /// Those of the fit, the search and the braced run.
     pub warnings: Vec<String>,
     /// The first fit, as `sma calibrate` gives it.
     pub calibration: Option<Value>,
-    /// The search.
-    pub placement: &'a Placement,
+    /// The search for a layout of equal braces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<&'a Placement>,
+    /// Or else that for their sizes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sizing: Option<&'a Sizing>,
     /// The structure with no braces.
     pub bare: &'a Analysis,
     /// The chosen layout, through the FMU.
@@ -96,19 +113,35 @@ impl Job {
             Ok([folder.file(format!("{stem}.toml"))?, folder.file(format!("{stem}.fmu"))?])
         };
         let (laws, figures) = ((1..=file.models.len()).map(law).collect::<Result<_>>()?, folder.file("report.json")?);
-        let mut study = Study::new(file)?;
+        let sized =
+            file.size.as_ref().map(|_| SizedFiles::claim(&folder.path().join("sized.toml"), &file.sources.files));
+        let (sized, mut study) = (sized.transpose()?, Study::new(file)?);
         if study.search.wires.is_none() && study.search.drift_limit.is_none() {
             study.search.wires = Some(if study.braces.is_empty() { BRACES } else { study.braces.len() }.into());
         }
-        Ok(Self { study, laws, figures })
+        Ok(Self { study, laws, figures, sized })
+    }
+
+    /// Sizes the braces if the study has a `[size]` table, and otherwise places equal ones.
+    pub fn search(&self, control: &Control<'_>) -> Result<Search> {
+        let Study { problem, validation, .. } = &self.study;
+        let found = match &self.study.size {
+            Some(options) => search::size(problem, validation, options, control).map(Search::from),
+            None => search::place(problem, validation, &self.study.search, control).map(Search::from),
+        };
+        found.map_err(|error| self.study.locate(error))
     }
 
     /// Writes `wire.toml` and `wire.fmu`, runs the chosen layout through that FMU, and writes `report.json`.
-    /// A second law goes to `wire-2.toml` and `wire-2.fmu`, and so on.
+    /// A second law goes to `wire-2.toml` and `wire-2.fmu`, and so on. Sized braces go to `sized.toml` and its schedule.
     ///
     /// Someone else's FMU has no law to export, and is run as it is. If no layout may win, the structure stays bare.
-    pub fn finish(self, placement: Placement) -> Result<Design> {
-        let (mut study, mut files) = (self.study, Vec::new());
+    pub fn finish(self, search: impl Into<Search>) -> Result<Design> {
+        let (mut study, mut files, search) = (self.study, Vec::new(), search.into());
+        if let (Some(sized), Search::Sized(sizing)) = (&self.sized, &search) {
+            sized.write(&study, sizing)?;
+            files.extend(sized.paths().map(PathBuf::from));
+        }
         let models = study.problem.wires.iter_mut().flat_map(|wires| &mut wires.models);
         for (named, [model_file, fmu]) in models.zip(&self.laws) {
             let Some(model) = named.model.model() else { continue };
@@ -118,10 +151,9 @@ impl Job {
             named.model = WireModel::Fmu(Arc::new(WireFmu::open(fmu.path(), &Mapping::default())?));
         }
         files.push(self.figures.path().into());
-        let layout = placement.chosen().map_or(&[][..], |choice| &choice.positions);
-        let comparison =
-            Comparison::run(&study.problem, &study.problem.braces(layout)?).map_err(|error| study.locate(error))?;
-        let design = Design { study, placement, comparison, files };
+        let layout = search.layout(&study.problem)?;
+        let comparison = Comparison::run(&study.problem, &layout).map_err(|error| study.locate(error))?;
+        let design = Design { study, search, comparison, files };
         self.figures
             .write(serde_json::to_string_pretty(&design.summary()).map_err(cannot_encode("report.json"))? + "\n")?;
         Ok(design)
@@ -131,30 +163,37 @@ impl Job {
 impl Design {
     /// An error if no layout meets the limits, or the chosen one fails.
     pub fn success(&self) -> Result<()> {
-        self.placement.success().and(self.comparison.braced.status.success())
+        self.search.success().and(self.comparison.braced.status.success())
     }
 
-    /// Those of the fit, the search and both runs.
+    /// Those of the fit, the search and the braced run. The bare structure keeps its own.
     pub fn warnings(&self) -> Vec<String> {
         let fit = self.study.calibrations.iter().flat_map(|fit| fit.warnings.iter().map(ToString::to_string));
-        let runs = self.comparison.warnings();
-        chain!(fit, report::search::warnings_beside(&self.placement, &runs), runs).collect()
+        let runs = self.comparison.braced.warnings.iter().map(String::from);
+        chain!(fit, report::search::warnings_beside(&self.search), runs).collect()
     }
 
     /// What `report.json` holds.
     pub fn summary(&self) -> Summary<'_> {
         let Comparison { bare, braced } = &self.comparison;
+        let (placement, sizing, seed) = match &self.search {
+            Search::Placed(placement) => (Some(placement), None, placement.seed),
+            Search::Sized(sizing) => (None, Some(sizing), sizing.seed),
+        };
         Summary {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
-            seed: self.placement.seed,
+            seed,
             success: self.success().is_ok(),
             positions: &braced.positions,
+            wire_mass_kg: braced.wire_mass_kg,
+            braces: &braced.braces,
             objective_m: braced.mean.objective_m,
             reduction: self.comparison.reduction(),
             warnings: self.warnings(),
             calibration: self.study.calibrations.first().map(report::fit::json),
-            placement: &self.placement,
+            placement,
+            sizing,
             bare,
             braced,
         }
@@ -162,7 +201,71 @@ impl Design {
 
     /// Its report.
     pub fn report(&self, title: String) -> Report {
-        let report = Report::new(title).comparison(&self.study.problem, &self.comparison).search(&self.placement);
+        let report = Report::new(title).found(&self.study.problem, &self.comparison, &self.search);
         self.study.calibrations.iter().fold(report, |report, fit| report.calibration(std::slice::from_ref(fit)))
+    }
+
+    /// Its main tables and its verdict, for a terminal.
+    pub fn text(&self) -> String {
+        let Comparison { bare, braced } = &self.comparison;
+        let of_braces = report::verdict::verdict(&self.comparison).into_iter().map(|(sentence, _)| sentence);
+        let (tables, verdict) = match &self.search {
+            Search::Placed(placement) => (
+                chain([report::search::counts(placement)], report::search::validation(placement)).collect(),
+                chain(of_braces, [report::search::verdict(placement)]).collect_vec(),
+            ),
+            Search::Sized(sizing) => (
+                vec![report::sizing::limits(sizing)],
+                chain(report::sizing::verdict(sizing).into_iter().map(|(sentence, _)| sentence), of_braces).collect(),
+            ),
+        };
+        let schedule = (!braced.braces.is_empty())
+            .then(|| report::sizing::schedule(&braced.braces, Some(&self.study.problem.structure)));
+        let tables = chain!(schedule, tables, [response::comparison(bare, braced)], response::cases(braced));
+        let fits = self.study.calibrations.iter().map(report::fit_verdict);
+        chain!(tables.map(|table| table.to_string()), fits, response::heat(braced), verdict).join("\n")
+    }
+}
+
+impl SizedFiles {
+    /// The study goes to `path`, and the schedule beside it as `NAME-schedule.csv`. Neither replaces one of `inputs`.
+    pub fn claim(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push("-schedule.csv");
+        Ok(Self { study: Output::claim(path, inputs)?, schedule: Output::claim(path.with_file_name(name), inputs)? })
+    }
+
+    /// Those of the study and of the schedule.
+    pub fn paths(&self) -> [&Path; 2] {
+        [self.study.path(), self.schedule.path()]
+    }
+
+    /// Writes `study` with the braces of `sizing`, and their schedule.
+    pub fn write(&self, study: &Study, sizing: &Sizing) -> Result<()> {
+        study.sized(sizing)?.save(self.study.path())?;
+        self.schedule.write(report::sizing::schedule_csv(&sizing.braces, &study.problem.structure)?)
+    }
+}
+
+impl Study {
+    /// A copy that has the braces of `sizing` in place of its own.
+    pub fn sized(&self, sizing: &Sizing) -> Result<Self> {
+        let brace = |position: usize, count: f64, length: Option<f64>| {
+            let numbers =
+                [("position", position as i64), ("count", count as i64)].map(|(key, number)| (key, number.into()));
+            let length = length.map(|metres| ("length", toml_edit::Value::from(format!("{metres} m"))));
+            toml_edit::InlineTable::from_iter(chain(numbers, length))
+        };
+        // A position that the study defines has a brace, unless the study says otherwise.
+        let (all, defined) = (
+            self.problem.structure.positions.len(),
+            self.document.get::<Vec<IgnoredAny>>("wires.between").map_or(0, |ends| ends.len()),
+        );
+        let empty =
+            (all + 1 - defined..=all).filter(|&position| sizing.braces.iter().all(|brace| brace.position != position));
+        let braces = sizing.braces.iter().map(|sized| brace(sized.position, sized.count, Some(sized.length_m)));
+        let braces = toml_edit::Array::from_iter(chain(braces, empty.map(|position| brace(position, 0.0, None))));
+        let equal = self.document.has("wires.positions").then(|| Replacement::remove("wires.positions"));
+        self.replace(&chain(equal, [Replacement::set("wires.braces", braces)]).collect_vec())
     }
 }

@@ -34,6 +34,8 @@ pub struct Study {
     pub calibrations: Vec<Calibration>,
     /// How to search for a layout.
     pub search: search::Options,
+    /// How to size the braces, if the study says.
+    pub size: Option<search::SizeOptions>,
     /// Motions that a search does not see, to score its choice on.
     pub validation: Vec<Motion>,
     /// The files behind it.
@@ -123,13 +125,14 @@ impl Study {
     /// Leaves the wires out.
     pub fn bare(file: StudyFile) -> Self {
         let variables = file.variables().clone();
-        let StudyFile { bare, models, search, validation, sources, document, .. } = file;
+        let StudyFile { bare, models, search, size, validation, sources, document, .. } = file;
         let origin = Arc::new((models, variables));
         Self {
             problem: bare,
             braces: Vec::new(),
             calibrations: Vec::new(),
             search,
+            size,
             validation,
             sources,
             document,
@@ -178,7 +181,7 @@ impl WireModel {
 impl Report {
     /// Ends the report with what is needed to repeat it: the `command`, its `files`, and any study with its notes.
     pub fn repeatable(self, command: &str, files: &[PathBuf], study: Option<&Study>) -> Self {
-        let report = self.warnings(study.iter().flat_map(|study| &study.sources.notes));
-        report.inputs(command, files, study.map(|study| study.document.text()))
+        self.inputs(command, files, study.map(|study| study.document.text()))
+            .notes(study.iter().flat_map(|study| &study.sources.notes))
     }
 }

@@ -8,17 +8,19 @@ mod common;
 mod fmu;
 mod reading;
 mod search;
+mod sizing;
 
 use std::hint::black_box;
 use std::time::Instant;
 
-const GROUPS: [(&str, fn()); 6] = [
+const GROUPS: [(&str, fn()); 7] = [
     ("reading", reading::run),
     ("calibration", calibration::run),
     ("fmu", fmu::run),
     ("analysis", analysis::run),
     ("buildings", buildings::run),
     ("search", search::run),
+    ("sizing", sizing::run),
 ];
 
 fn main() {
@@ -28,6 +30,9 @@ fn main() {
             println!("\n{name}");
             run();
         }
+    }
+    if wanted.iter().any(|word| word == "cma-es") {
+        sizing::beside_cma_es();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Timings of the search for layouts, and how good its answers are beside the published genetic algorithm.
 
 #[path = "../../tests/search/studies.rs"]
-mod studies;
+pub mod studies;
 
 use std::num::NonZeroUsize;
 

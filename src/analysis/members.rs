@@ -128,7 +128,8 @@ fn read_moments(simulator: &Simulator, snapshots: &Snapshots, combined: &mut [Op
             }
         }
     }
-    let (_, stress_pa, member, end) = nearest?;
+    // A member that is pinned at both ends may be the only elastic one, and carry nothing.
+    let (_, stress_pa, member, end) = nearest.filter(|&(_, stress, ..)| stress > 0.0)?;
     let name = format!("{} to {}", member.ends[end], member.ends[1 - end]);
     Some(MemberStress { stress_pa, yield_stress_pa: member.yield_stress, member: name })
 }

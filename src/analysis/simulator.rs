@@ -103,7 +103,7 @@ impl<'a> Simulator<'a> {
     }
 
     /// Whether the step may change within a run. An FMU may take only one length, and a scheme be unstable at a longer.
-    pub(super) fn takes_any_step(&self) -> bool {
+    pub(crate) fn takes_any_step(&self) -> bool {
         let has_fmu = self.cases.iter().any(|case| matches!(case.model, WireModel::Fmu(_)));
         self.plant.newmark.stable_step(1.0).is_infinite() && !has_fmu
     }

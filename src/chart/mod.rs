@@ -22,7 +22,7 @@ const PALETTE: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
 ];
-const SIZE: (u32, u32) = (640, 400);
+const HEIGHT: u32 = 400;
 const MARGIN: i32 = 14;
 const TITLE: (&str, u32) = ("sans-serif", 22);
 const TEXT: (&str, u32) = ("sans-serif", 18);
@@ -62,6 +62,29 @@ impl Pen {
     }
 }
 
+/// The share of a page's width that a chart is drawn for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Width {
+    /// Three to a row.
+    Third,
+    /// Two to a row.
+    #[default]
+    Half,
+    /// A row of its own.
+    Whole,
+}
+
+impl Width {
+    /// Its name as a class of the page.
+    pub(crate) fn name(self) -> &'static str {
+        ["third", "half", "whole"][self as usize]
+    }
+
+    fn pixels(self) -> u32 {
+        [424, 640, 1290][self as usize]
+    }
+}
+
 #[derive(Debug, Clone)]
 struct Series {
     name: String,
@@ -76,12 +99,20 @@ pub struct Chart {
     x_label: String,
     y_label: String,
     series: Vec<Series>,
+    /// What it is drawn for.
+    pub width: Width,
 }
 
 impl Chart {
     /// An empty chart.
     pub fn new(title: impl Into<String>, x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
-        Self { title: title.into(), x_label: x_label.into(), y_label: y_label.into(), series: Vec::new() }
+        Self {
+            title: title.into(),
+            x_label: x_label.into(),
+            y_label: y_label.into(),
+            series: Vec::new(),
+            width: Width::default(),
+        }
     }
 
     /// One loop of a law, to its tested strain or else to 6 %.
@@ -95,6 +126,21 @@ impl Chart {
         Self::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)
     }
 
+    /// A law's fit to the loops that were stored with it, or else its own loop.
+    pub(crate) fn of_fit(model: &Model) -> Self {
+        let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) else { return Self::of_law(model) };
+        fit.loops.iter().enumerate().fold(
+            Self::new("Fit to the tests", STRAIN_AXIS, STRESS_AXIS),
+            |chart, (index, test)| {
+                let points = |stress: &[f64]| {
+                    test.strain.iter().zip(stress.to_vec()).map(|(strain, stress)| (100.0 * strain, stress / 1e6))
+                };
+                let chart = chart.with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.stress));
+                chart.with(format!("law, {}", test.file), Pen::Line(index), points(&test.fitted_stress))
+            },
+        )
+    }
+
     /// Adds a series. One with an empty name stays out of the legend.
     pub fn with(mut self, name: impl Into<String>, pen: Pen, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let points = points.into_iter().filter(|(x, y)| x.abs() < MAX_VALUE && y.abs() < MAX_VALUE).collect();
@@ -105,6 +151,11 @@ impl Chart {
     /// Widens the axes to show a point, such as the origin.
     pub fn showing(self, point: (f64, f64)) -> Self {
         self.with("", Pen::Reference, [point])
+    }
+
+    /// The same, drawn for another width.
+    pub fn at(self, width: Width) -> Self {
+        Self { width, ..self }
     }
 
     /// Its title.
@@ -120,7 +171,7 @@ impl Chart {
     }
 
     fn draw(&self, svg: &mut String) -> Drawn {
-        let page = SVGBackend::with_string(svg, SIZE).into_drawing_area();
+        let page = SVGBackend::with_string(svg, (self.width.pixels(), HEIGHT)).into_drawing_area();
         page.fill(&WHITE)?;
         let top = self.draw_heading(&page)?;
         let points = || self.series.iter().flat_map(|series| &series.points);
@@ -137,11 +188,12 @@ impl Chart {
             .y_desc(&self.y_label)
             .x_label_formatter(&|value| x.label(*value))
             .y_label_formatter(&|value| y.label(*value))
+            .x_labels(self.width.pixels().min(1000) as usize / 64)
             .label_style(TEXT)
             .bold_line_style(BLACK.mix(0.08))
             .max_light_lines(0)
             .draw()?;
-        let pixel = (x.width() / f64::from(SIZE.0), y.width() / f64::from(SIZE.1));
+        let pixel = (x.width() / f64::from(self.width.pixels()), y.width() / f64::from(HEIGHT));
         for Series { pen, points, .. } in &self.series {
             let line = match pen {
                 Pen::Dots(_) if points.len() <= MAX_DOTS => LineSeries::new(points.clone(), pen.style()).point_size(3),
@@ -158,7 +210,7 @@ impl Chart {
         let (mut x, mut y) = (MARGIN, 38);
         for series in self.series.iter().filter(|series| !series.name.is_empty()) {
             let width = 44 + 8 * series.name.chars().count() as i32;
-            if x > MARGIN && x + width > SIZE.0 as i32 {
+            if x > MARGIN && x + width > self.width.pixels() as i32 {
                 (x, y) = (MARGIN, y + 20);
             }
             page.draw(&PathElement::new([(x, y + 6), (x + 22, y + 6)], series.pen.style().stroke_width(3)))?;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::console::{Console, note, tell, warn};
-use super::report_options::{Page, title};
+use super::progress::{tell_if_resumed, while_searching};
+use super::report_options::Page;
 use super::study_options::SetArguments;
 use crate::Result;
-use crate::design::{Design, Job};
-use crate::report::{fit_verdict, response, search};
+use crate::design::Job;
+use crate::report::{search, sizing};
 use crate::search::Counts;
 
 #[derive(clap::Args)]
@@ -19,10 +20,10 @@ pub struct Arguments {
     study: PathBuf,
     #[command(flatten)]
     set: SetArguments,
-    /// The folder for wire.toml, wire.fmu, report.json and report.html
+    /// The folder for wire.toml, wire.fmu, report.json, report.html and any sized.toml
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// How many positions to fill, in place of the study's: 4, or 2,4,6, or 2..24:2
+    /// Place so many equal braces, whatever the study says: 4, or 2,4,6, or 2..24:2
     #[arg(long, value_name = "COUNTS")]
     wires: Option<Counts>,
     /// The seed of the search, in place of the study's
@@ -34,6 +35,8 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut study = self.set.read(&self.study)?;
         note(&study.sources.notes);
+        study.size.take_if(|_| self.wires.is_some());
+        study.size.iter_mut().for_each(|size| size.seed = self.seed.unwrap_or(size.seed));
         study.search.wires = self.wires.or(study.search.wires);
         study.search.seed = self.seed.unwrap_or(study.search.seed);
         let html = self.output.join("report.html");
@@ -41,32 +44,19 @@ impl Arguments {
 
         tell("1/4", "preparing the wire's law");
         let job = Job::start(study, &self.output)?;
-        let study = &job.study;
-        tell("2/4", "searching for the best layout");
-        let placement = super::place::search(study, &study.search, &self.output).map_err(|e| study.locate(e))?;
+        let (sizes, objective) = (job.study.size.is_some(), job.study.search.objective);
+        tell("2/4", if sizes { "sizing the braces" } else { "searching for the best layout" });
+        let best = |value: f64| if sizes { sizing::mass(value) } else { search::quantity(objective, value) };
+        let found = while_searching(&self.output, &best, |control| job.search(control))?;
+        tell_if_resumed(found.is_resumed());
         tell("3/4", "running it through the FMU");
-        let design = job.finish(placement)?;
+        let design = job.finish(found)?;
         tell("4/4", "writing the report");
-        page.write(design.report(title("Design", &design.study)), Some(&design.study))?;
+        page.write(design.report(design.study.title("Design")), Some(&design.study))?;
 
         warn(&design.warnings());
         let files = design.files.iter().chain([&html]).map(|file| file.display()).join(", ");
-        console.print(&design.summary(), || format!("{}\nwrote {files}", text(&design)))?;
+        console.print(&design.summary(), || format!("{}\nwrote {files}", design.text()))?;
         design.success()
     }
-}
-
-fn text(Design { study, placement, comparison, .. }: &Design) -> String {
-    let parts = [
-        study.calibrations.iter().map(|calibration| fit_verdict(calibration) + "\n").reduce(|all, next| all + &next),
-        Some(search::counts(placement).to_string()),
-        search::validation(placement).map(|table| table.to_string()),
-        Some(response::wires(&comparison.braced, &study.problem.structure).to_string()),
-        Some(response::comparison(&comparison.bare, &comparison.braced).to_string()),
-        response::cases(&comparison.braced).map(|table| table.to_string()),
-        response::heat(&comparison.braced),
-        Some(response::verdict(comparison)),
-        Some(search::verdict(placement)),
-    ];
-    parts.into_iter().flatten().join("\n")
 }

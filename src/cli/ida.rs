@@ -2,7 +2,7 @@
 
 use super::console::{Console, warn};
 use super::progress::while_shaking;
-use super::report_options::{ReportArguments, title};
+use super::report_options::ReportArguments;
 use super::study_options::{LayoutArguments, StudyArguments};
 use crate::Result;
 use crate::analysis::{Incremental, Intensity};
@@ -43,7 +43,7 @@ impl Arguments {
             while_shaking(&mut study.problem, |problem| Incremental::run(problem, &layout, intensity, &levels));
         let result = result.map_err(|error| study.locate(error))?;
         if let Some(page) = page {
-            page.write(Report::new(title("Incremental analysis", &study)).incremental(&result), Some(&study))?;
+            page.write(Report::new(study.title("Incremental analysis")).incremental(&result), Some(&study))?;
         }
         warn(&result.warnings);
         console.print(&result, || response::incremental(&result).to_string())

@@ -2,33 +2,62 @@
 
 use std::path::PathBuf;
 
-use super::console::Console;
-use super::place::present;
+use super::console::{Console, tell};
 use super::report_options::ReportArguments;
+use super::{place, size};
+use crate::design::SizedFiles;
 use crate::output::Output;
 use crate::report::Report;
-use crate::{Result, search};
+use crate::search::{self, Search};
+use crate::{InvalidValue, Result, Study};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sma merge shard-*-of-8.json")]
+#[command(
+    after_help = "Example:\n  sma merge shard-*-of-8.json\n  sma merge shard-*-of-8.json --study study.toml -o sized.toml"
+)]
 pub struct Arguments {
-    /// The file of each shard, from `sma place --shard K/N`
+    /// The file of each shard, from `sma place --shard K/N` or `sma size --shard K/N`
     #[arg(required = true)]
     shards: Vec<PathBuf>,
-    /// Write the result as JSON
+    /// Write the result as JSON, or with --study as the sized study and its schedule
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The study that was sized
+    #[arg(long, requires = "output")]
+    study: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let output = self.output.map(|path| Output::claim(path, &self.shards)).transpose()?;
-        let (page, placement) = (self.report.claim(&self.shards)?, search::merge(&self.shards)?);
-        if let Some(page) = page {
-            page.write(Report::new("Placement").search(&placement), None)?;
+        let study = self.study.map(|path| Study::open(&path, None)).transpose()?;
+        let inputs =
+            study.iter().flat_map(|study| &study.sources.files).chain(&self.shards).cloned().collect::<Vec<_>>();
+        let (page, search) = (self.report.claim(&inputs)?, search::merge_any(&self.shards)?);
+        let json =
+            self.output.as_ref().filter(|_| study.is_none()).map(|path| Output::claim(path, &inputs)).transpose()?;
+        match search {
+            Search::Placed(placement) => {
+                InvalidValue::unless(study.is_none(), "--study", "is for the shards of `sma size`")?;
+                page.map(|page| page.write(Report::new("Placement").search(&placement), None)).transpose()?;
+                place::present(&placement, json, console)
+            }
+            Search::Sized(sizing) => {
+                if let Some((study, path)) = study.as_ref().zip(self.output) {
+                    size::write(&SizedFiles::claim(&path, &inputs)?, study, &sizing)?;
+                }
+                json.map(|json| write(&json, sizing.to_json())).transpose()?;
+                page.map(|page| page.write(Report::new("Sizing").sizing(&sizing), None)).transpose()?;
+                size::present(&sizing, study.as_ref().map(|study| &study.problem.structure), console)
+            }
         }
-        present(&placement, output, console)
     }
+}
+
+/// Writes a search's result, and says so.
+pub fn write(output: &Output, json: Result<String>) -> Result<()> {
+    output.write(json?)?;
+    tell("wrote", output.path().display());
+    Ok(())
 }

@@ -17,6 +17,8 @@ mod progress;
 mod record_options;
 mod report_options;
 mod run;
+mod search_options;
+mod size;
 mod spectrum;
 mod study_options;
 mod test_options;
@@ -70,6 +72,10 @@ enum Command {
     ///
     /// Each option below replaces the key of the same name in the study's `[place]` table.
     Place(place::Arguments),
+    /// Size the braces: the least wire that meets the limits
+    ///
+    /// Each option below replaces the key of the same name in the study's `[size]` table.
+    Size(size::Arguments),
     /// Put the shards of a search together
     Merge(merge::Arguments),
     /// Show what a record, test, model, study, matrix or FMU was read as
@@ -131,6 +137,7 @@ fn dispatch(command: Command, console: &Console) -> Result<()> {
         Command::Spectrum(arguments) => arguments.run(console),
         Command::Ida(arguments) => arguments.run(console),
         Command::Place(arguments) => arguments.run(console),
+        Command::Size(arguments) => arguments.run(console),
         Command::Merge(arguments) => arguments.run(console),
         Command::Inspect(arguments) => arguments.run(console),
         Command::Completions { shell } => {

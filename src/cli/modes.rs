@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::console::Console;
-use super::report_options::{ReportArguments, title};
+use super::report_options::ReportArguments;
 use super::study_options::SetArguments;
 use crate::Result;
 use crate::Study;
@@ -31,7 +31,7 @@ impl Arguments {
         let page = self.report.claim(&study.sources.files)?;
         let modes = study.problem.modes(self.count.into()).map_err(|e| study.locate(e.into()))?;
         if let Some(page) = page {
-            page.write(Report::new(title("Modes", &study)).modes(&modes), Some(&study))?;
+            page.write(Report::new(study.title("Modes")).modes(&modes), Some(&study))?;
         }
         console.print(&json!({ "modes": modes }), || text::modes(&modes))
     }

@@ -1,20 +1,19 @@
 //! `sma place`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 
-use super::console::{Console, tell, warn};
-use super::progress::Bar;
-use super::report_options::{ReportArguments, title};
+use super::console::{Console, warn};
+use super::progress::{tell_if_resumed, while_searching};
+use super::report_options::ReportArguments;
+use super::search_options::SharingArguments;
 use super::study_options::StudyArguments;
-use crate::Study;
-use crate::analysis::Comparison;
 use crate::output::Output;
 use crate::report::{Report, search as report};
-use crate::search::{self, Control, Counts, Method, Objective, Options, Placement, Progress, Shard, Suite};
+use crate::search::{self, Counts, Method, Objective, Options, Placement, Suite};
 use crate::units::{Acceleration, Ratio};
 use crate::{Error, InvalidValue, Result};
 
@@ -25,15 +24,11 @@ pub struct Arguments {
     study: StudyArguments,
     #[command(flatten)]
     keys: Keys,
-    /// Do only this part of the search, for `sma merge`
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
-    /// Write the result as JSON [default for a shard without --json: shard-K-of-N.json]
+    /// Write the result as JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Where a long search keeps its checkpoint until it ends
-    #[arg(long, default_value = ".", value_name = "FOLDER")]
-    checkpoints: PathBuf,
+    #[command(flatten)]
+    sharing: SharingArguments,
     #[command(flatten)]
     report: ReportArguments,
 }
@@ -77,6 +72,9 @@ struct Keys {
     /// The largest drift ratio wanted, such as "1.5 %"
     #[arg(long, value_name = "RATIO")]
     drift_limit: Option<Ratio>,
+    /// The largest drift ratio wanted at rest, such as "0.5 %"
+    #[arg(long, value_name = "RATIO")]
+    residual_drift_limit: Option<Ratio>,
     /// The largest wire strain allowed, such as "6 %"
     #[arg(long, value_name = "RATIO")]
     strain_limit: Option<Ratio>,
@@ -135,8 +133,8 @@ impl Keys {
             };
         }
         replace!(
-            wires, method, objective, suite, drift_limit, strain_limit, acceleration_limit, allowed, forbidden, fixed,
-            seed, generations, analyses, effort; pairs, symmetric, as_published
+            wires, method, objective, suite, drift_limit, residual_drift_limit, strain_limit, acceleration_limit,
+            allowed, forbidden, fixed, seed, generations, analyses, effort; pairs, symmetric, as_published
         );
         options.screen &= !self.no_screen;
         given
@@ -146,11 +144,9 @@ impl Keys {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = self.study.open(self.keys.as_published)?;
-        let mut options = Options { shard: self.shard, ..study.search.clone() };
+        let mut options = Options { shard: self.sharing.shard, ..study.search.clone() };
         let given = self.keys.apply(&mut options);
-        let named = |shard: Shard| format!("shard-{}-of-{}.json", shard.index(), shard.count()).into();
-        let path = self.output.or(self.shard.filter(|_| !console.is_json()).map(named));
-        let output = path.map(|path| Output::claim(path, &study.sources.files)).transpose()?;
+        let output = self.sharing.claim(self.output, console, &study)?;
         let page = self.report.claim(&study.sources.files)?;
         let blame = |error: Error| match error {
             Error::Invalid(InvalidValue { key, cause }) if given.contains(&key.as_str()) => {
@@ -158,43 +154,24 @@ impl Arguments {
             }
             _ => study.locate(error),
         };
-        let placement = search(&study, &options, &self.checkpoints).map_err(blame)?;
-        let reported = page.map(|page| {
-            let (problem, mut report) = (&study.problem, Report::new(title("Placement", &study)));
-            if let Some(choice) = placement.chosen() {
-                report = report.comparison(problem, &Comparison::run(problem, &problem.braces(&choice.positions)?)?);
-            }
-            page.write(report.search(&placement), Some(&study))
+        let best = |value: f64| report::quantity(options.objective, value);
+        let placement = while_searching(&self.sharing.checkpoints, &best, |control| {
+            search::place(&study.problem, &study.validation, &options, control)
         });
+        let placement = placement.map_err(blame)?;
         // A report that fails must not lose the search.
         let presented = present(&placement, output, console);
-        reported.transpose().and(presented)
+        if let Some(page) = page {
+            page.write(Report::searched(study.title("Placement"), &study.problem, &placement.into())?, Some(&study))?;
+        }
+        presented
     }
-}
-
-/// Searches with progress shown, and gives the best so far on Ctrl-C. A second one ends the process.
-pub fn search(study: &Study, options: &Options, checkpoints: &Path) -> Result<Placement> {
-    let stop = Some(super::interrupt::defer());
-    let bar = Bar::new();
-    let show = |Progress { wires, stage, share, best }: Progress<'_>| {
-        let best = best.map(|best| format!("best {}", report::quantity(options.objective, best)));
-        bar.show(&format!("{wires} braces, {stage}"), share, &best.unwrap_or_default());
-    };
-    let control = Control { progress: Some(&show), stop, checkpoints: Some(checkpoints) };
-    let placement = search::place(&study.problem, &study.validation, options, &control)?;
-    drop(bar);
-    if placement.resumed {
-        tell("note", "resumed from the checkpoint of an earlier run");
-    }
-    Ok(placement)
 }
 
 /// Writes and prints a result. One shard of many cannot tell whether the whole has failed.
 pub fn present(placement: &Placement, output: Option<Output>, console: &Console) -> Result<()> {
-    if let Some(output) = output {
-        output.write(placement.to_json()?)?;
-        tell("wrote", output.path().display());
-    }
+    tell_if_resumed(placement.resumed);
+    output.map(|output| super::merge::write(&output, placement.to_json())).transpose()?;
     warn(&report::warnings(placement));
     console.print(placement, || report::text(placement))?;
     if placement.shard.is_some() { Ok(()) } else { placement.success() }

@@ -1,6 +1,7 @@
 //! Progress with the time left: a bar on a terminal, and elsewhere a plain line now and then.
 
 use std::io::{IsTerminal, stderr};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::console::tell;
 use crate::analysis::Problem;
+use crate::search::{Control, Progress};
 
 const LENGTH: u64 = 1000;
 
@@ -76,4 +78,24 @@ pub fn while_shaking<T>(problem: &mut Problem, job: impl FnOnce(&Problem) -> T) 
     let result = job(problem);
     problem.progress = None;
     result
+}
+
+/// Runs a search with a bar, which shows the `best` figure in words. On Ctrl-C it ends with the best so far.
+pub fn while_searching<T>(
+    checkpoints: &Path,
+    best: &(dyn Fn(f64) -> String + Sync),
+    search: impl FnOnce(&Control<'_>) -> T,
+) -> T {
+    let (stop, bar) = (Some(super::interrupt::defer()), Bar::new());
+    let show = |Progress { wires, stage, share, best: figure }: Progress<'_>| {
+        let remark = figure.map(|figure| format!("best {}", best(figure)));
+        bar.show(&format!("{wires} braces, {stage}"), share, &remark.unwrap_or_default());
+    };
+    search(&Control { progress: Some(&show), stop, checkpoints: Some(checkpoints) })
+}
+
+pub fn tell_if_resumed(resumed: bool) {
+    if resumed {
+        tell("note", "resumed from the checkpoint of an earlier run");
+    }
 }

@@ -38,11 +38,6 @@ impl Page {
     }
 }
 
-/// A title for a report on a study.
-pub fn title(job: &str, study: &Study) -> String {
-    study.title(job)
-}
-
 /// As a POSIX shell would need it typed.
 fn command_line() -> String {
     let plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::console::{Console, warn};
 use super::progress::while_shaking;
-use super::report_options::{ReportArguments, title};
+use super::report_options::ReportArguments;
 use super::study_options::{LayoutArguments, StudyArguments};
 use crate::Result;
 use crate::analysis::{Comparison, Keep};
@@ -40,10 +40,7 @@ impl Arguments {
             Some(page) => {
                 let comparison = while_shaking(&mut study.problem, |problem| Comparison::run(problem, &layout));
                 let comparison = comparison.map_err(|error| study.locate(error))?;
-                page.write(
-                    Report::new(title("Response", &study)).comparison(&study.problem, &comparison),
-                    Some(&study),
-                )?;
+                page.write(Report::new(study.title("Response")).comparison(&study.problem, &comparison), Some(&study))?;
                 comparison.braced
             }
         };

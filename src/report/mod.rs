@@ -1,5 +1,7 @@
 //! Results as tables, JSON, CSV, SVG and HTML.
 
+mod assumptions;
+mod comparison;
 mod elevation;
 pub mod fit;
 mod histories;
@@ -11,8 +13,11 @@ mod plots;
 pub(crate) mod response;
 pub mod search;
 mod sections;
+pub mod sizing;
 mod table;
 pub mod text;
+pub(crate) mod verdict;
+mod words;
 
 pub use histories::histories_csv;
 pub use inspection::Inspection;

@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Table;
 use crate::Result;
-use crate::chart::Chart;
+use crate::chart::{Chart, Width};
 use crate::output::{Output, OutputFolder, legal_markup, unwritable};
 use crate::search::digest;
 
@@ -22,10 +22,11 @@ pub(super) enum Plot {
 }
 
 impl Plot {
-    fn render(&self) -> Result<(&str, String)> {
+    /// Its title, its SVG, and its width on the page.
+    fn render(&self) -> Result<(&str, String, Width)> {
         match self {
-            Self::Chart(chart) => Ok((chart.title(), chart.svg()?)),
-            Self::Drawing { title, svg } => Ok((title, legal_markup(svg))),
+            Self::Chart(chart) => Ok((chart.title(), chart.svg()?, chart.width)),
+            Self::Drawing { title, svg } => Ok((title, legal_markup(svg), Width::Half)),
         }
     }
 }
@@ -33,6 +34,7 @@ impl Plot {
 pub(super) enum Block {
     Heading(&'static str),
     Text(String),
+    List(Vec<String>),
     Code(String),
     Table(Table),
     /// Plots, and the stem of their files' names.
@@ -40,7 +42,16 @@ pub(super) enum Block {
 }
 
 impl Block {
+    /// A chart that would be alone in its row takes all of it.
     pub fn charts(stem: &'static str, charts: impl IntoIterator<Item = Chart>) -> Self {
+        let mut charts = charts.into_iter().collect_vec();
+        if charts.iter().filter(|chart| chart.width == Width::Half).count() % 2 == 1 {
+            charts
+                .iter_mut()
+                .rfind(|chart| chart.width == Width::Half)
+                .into_iter()
+                .for_each(|last| last.width = Width::Whole);
+        }
         Self::Gallery(stem, charts.into_iter().map(Plot::Chart).collect())
     }
 }
@@ -69,6 +80,10 @@ impl Report {
     pub(super) fn says(mut self, sentence: String, good: bool) -> Self {
         self.verdict.push((sentence, good));
         self
+    }
+
+    pub(super) fn says_each(self, sentences: impl IntoIterator<Item = (String, bool)>) -> Self {
+        sentences.into_iter().fold(self, |report, (sentence, good)| report.says(sentence, good))
     }
 
     pub(super) fn with(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
@@ -109,14 +124,15 @@ pub(super) fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result
     Ok(match block {
         Block::Heading(text) => html! { h2 { (text) } },
         Block::Text(text) => html! { p { (text) } },
+        Block::List(items) => html! { ul { @for item in items { li { (item) } } } },
         Block::Code(text) => html! { pre { (text) } },
         Block::Table(table) => html! { div.table { (table) } },
         Block::Gallery(stem, plots) => {
             let plots: Vec<_> = plots.iter().map(Plot::render).try_collect()?;
-            files.extend((1..).zip(&plots).map(|(number, (_, svg))| (format!("{stem}-{number}.svg"), svg.clone())));
+            files.extend((1..).zip(&plots).map(|(number, (_, svg, _))| (format!("{stem}-{number}.svg"), svg.clone())));
             html! {
                 div.gallery {
-                    @for (title, svg) in plots.iter().take(MAX_SHOWN) { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
+                    @for (title, svg, width) in plots.iter().take(MAX_SHOWN) { figure class=(width.name()) role="img" aria-label=(title) { (PreEscaped(svg)) } }
                 }
                 @if plots.len() > MAX_SHOWN { p { (plots.len() - MAX_SHOWN) " more are among the SVG files beside this page." } }
             }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::{Analysis, Comparison, Energy, Figures, History, Incremental, Level, Spectrum};
-use crate::chart::{Chart, Pen};
+use crate::chart::{Chart, Pen, Width};
 use crate::series::{highest, range};
 use crate::structure::Mode;
 use crate::units::{GRAVITY, ZERO_CELSIUS};
@@ -22,21 +22,19 @@ pub fn profiles(Comparison { bare, braced }: &Comparison) -> Vec<Chart> {
     let profiles: [Profile; 3] = [
         ("Peak drift", "drift ratio (%)", 100.0, |figures| &figures.peak_drift_ratio),
         ("Residual drift", "drift ratio at rest (%)", 100.0, |figures| &figures.residual_drift_ratio),
-        ("Peak floor acceleration", "acceleration (m/s²)", 1.0, |figures| &figures.peak_floor_acceleration_m_s2),
+        ("Floor acceleration", "peak acceleration (m/s²)", 1.0, |figures| &figures.peak_floor_acceleration_m_s2),
     ];
-    let storeys = braced.storeys.len() / braced.axes.len();
+    let (storeys, mean) =
+        (braced.storeys.len() / braced.axes.len(), if braced.records.len() > 1 { ", mean" } else { "" });
     let chart = |((title, label, factor, list), (index, axis)): (Profile, (usize, &String))| {
         let line =
             |figures| list(figures)[index * storeys..][..storeys].iter().map(|v| factor * v).zip((1..).map(f64::from));
         let chart = Chart::new(format!("{title} along {axis}"), label, "storey")
             .showing((0.0, 1.0))
-            .with("bare", Pen::Reference, line(&bare.mean))
-            .with("braced", Pen::Dots(0), line(&braced.mean));
-        if braced.records.len() > 1 {
-            chart.with("braced, worst record", Pen::Dots(1), line(&braced.worst))
-        } else {
-            chart
-        }
+            .at(Width::Third)
+            .with(format!("bare{mean}"), Pen::Reference, line(&bare.mean))
+            .with(format!("braced{mean}"), Pen::Dots(0), line(&braced.mean));
+        if braced.records.len() > 1 { chart.with("braced, worst", Pen::Dots(1), line(&braced.worst)) } else { chart }
     };
     profiles.into_iter().cartesian_product(braced.axes.iter().enumerate()).map(chart).collect()
 }

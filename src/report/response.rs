@@ -5,14 +5,14 @@ use itertools::{Itertools, chain};
 use super::Table;
 use super::number::fixed;
 use crate::analysis::{
-    Analysis, CaseResult, Comparison, Figures, Incremental, Level, MemberCheck, Spectrum, Status, TargetFit,
+    Analysis, CaseResult, Figures, Incremental, Level, MemberCheck, Response, Spectrum, Status, TargetFit,
 };
-use crate::series::highest;
-use crate::structure::{ModalSway, Mode, Structure};
+use crate::series::{highest, mean};
+use crate::structure::{ModalSway, Mode};
+use crate::units::{GRAVITY, ZERO_CELSIUS};
 
 /// A table of members or feet shows only so many, from the worst.
 const MAX_ROWS: usize = 12;
-use crate::units::{GRAVITY, ZERO_CELSIUS};
 
 /// A status in a word.
 pub fn outcome(status: Status) -> String {
@@ -37,34 +37,7 @@ pub fn storeys(analysis: &Analysis) -> Table {
             fixed(mean.peak_interstorey_acceleration_m_s2[index], 3),
         ]);
     }
-    table
-}
-
-/// Each brace's peaks under the worst record for it.
-pub fn wires(analysis: &Analysis, structure: &Structure) -> Table {
-    let mut table = Table::new([
-        "position",
-        "brace",
-        "wires",
-        "length (m)",
-        "strain (%)",
-        "force (kN)",
-        "link (MPa)",
-        "energy (J)",
-    ]);
-    for (brace, energy) in analysis.braces.iter().zip(&analysis.worst.wire_energy_j) {
-        table.row([
-            brace.position.to_string(),
-            structure.positions[brace.position - 1].to_string(),
-            brace.count.to_string(),
-            fixed(brace.length_m, 3),
-            fixed(100.0 * brace.peak_strain.unwrap_or(f64::NAN), 3),
-            fixed(1e-3 * brace.peak_force_n.unwrap_or(f64::NAN), 3),
-            fixed(1e-6 * brace.link_peak_stress_pa.unwrap_or(f64::NAN), 0),
-            fixed(*energy, 2),
-        ]);
-    }
-    table
+    table.captioned(format!("Each storey's peaks{}", over_records(analysis, "the mean over the records")))
 }
 
 /// The members that use the most of their capacity, under the worst record for each.
@@ -88,7 +61,11 @@ pub fn members(analysis: &Analysis) -> Option<Table> {
             fixed(check.largest_rotation(), 4),
         ]);
     }
-    (!analysis.members.is_empty()).then_some(table)
+    let caption = format!(
+        "The members that use the most of their capacity{}",
+        over_records(analysis, "the worst of the records")
+    );
+    (!analysis.members.is_empty()).then(|| table.compact().captioned(caption))
 }
 
 /// The feet that are pulled up, from the worst.
@@ -97,7 +74,8 @@ pub fn feet(analysis: &Analysis) -> Option<Table> {
     let pulled = pulled.k_largest_by(MAX_ROWS, |a, b| a.peak_uplift_n.total_cmp(&b.peak_uplift_n)).collect_vec();
     let mut table = Table::new(["foot", "uplift (kN)"]);
     pulled.iter().for_each(|foot| table.row([foot.node.clone(), fixed(1e-3 * foot.peak_uplift_n, 2)]));
-    (!pulled.is_empty()).then_some(table)
+    let caption = format!("The feet that are pulled up{}", over_records(analysis, "the worst of the records"));
+    (!pulled.is_empty()).then(|| table.captioned(caption))
 }
 
 /// How a suite's mean spectrum meets its target.
@@ -115,7 +93,7 @@ pub fn target_fit(fit: &TargetFit) -> String {
 /// Each record's largest figures, and their statistics under a suite.
 pub fn records(analysis: &Analysis) -> Table {
     let header =
-        ["record", "J (mm)", "drift (%)", "residual (%)", "floor (m/s^2)", "base (kN)", "strain (%)", "status"];
+        ["record", "drift sum (mm)", "drift (%)", "residual (%)", "floor (m/s^2)", "base (kN)", "strain (%)", "status"];
     let mut table = Table::new(header);
     let mut row = |name: &str, figures: &Figures, status: String| {
         table.row([
@@ -125,7 +103,7 @@ pub fn records(analysis: &Analysis) -> Table {
             fixed(100.0 * figures.largest_residual_ratio(), 3),
             fixed(figures.largest_acceleration(), 3),
             fixed(1e-3 * figures.peak_base_shear_n, 3),
-            fixed(100.0 * figures.largest_strain(), 3),
+            fixed(100.0 * if analysis.positions.is_empty() { f64::NAN } else { figures.largest_strain() }, 3),
             status,
         ]);
     };
@@ -133,37 +111,51 @@ pub fn records(analysis: &Analysis) -> Table {
     if analysis.records.len() > 1 && analysis.cases.is_empty() {
         let envelopes = analysis.records.iter().map(|record| record.figures.envelope()).collect_vec();
         let suite = envelopes.iter().collect_vec();
-        row("mean", &Figures::mean(&suite), String::new());
-        row("median", &Figures::median(&suite), String::new());
+        row("mean", &Figures::mean(&suite), "-".into());
+        row("median", &Figures::median(&suite), "-".into());
         row("worst", &analysis.worst, outcome(analysis.status));
     }
-    table
+    table.compact().captioned(format!(
+        "Each record's largest figures, {}",
+        if analysis.positions.is_empty() { "bare" } else { "braced" }
+    ))
 }
 
 /// Each case of an envelope: its means over the records, and its wires' peaks under any.
 pub fn cases(analysis: &Analysis) -> Option<Table> {
-    let header = ["case", "J (mm)", "drift (%)", "floor (m/s^2)", "strain (%)", "force (kN)", "wire (C)", "status"];
+    let header = [
+        "case",
+        "mean drift sum (mm)",
+        "mean drift (%)",
+        "mean floor (m/s^2)",
+        "worst strain (%)",
+        "worst force (kN)",
+        "warmest (C)",
+        "status",
+    ];
     let mut table = Table::new(header);
-    for CaseResult { name, status, mean, worst, .. } in &analysis.cases {
+    for (index, CaseResult { name, status, mean, worst, .. }) in analysis.cases.iter().enumerate() {
+        let suite =
+            analysis.records.chunks(analysis.records.len() / analysis.cases.len()).nth(index).unwrap_or_default();
         table.row([
             name.clone(),
             fixed(1e3 * mean.objective_m, 3),
-            fixed(100.0 * mean.largest_drift_ratio(), 3),
-            fixed(mean.largest_acceleration(), 3),
+            fixed(100.0 * mean_of(suite, Figures::largest_drift_ratio), 3),
+            fixed(mean_of(suite, Figures::largest_acceleration), 3),
             fixed(100.0 * worst.largest_strain(), 3),
             fixed(1e-3 * highest(&worst.wire_peak_force_n), 3),
             fixed(highest(&worst.wire_peak_temperature_k) - ZERO_CELSIUS, 1),
             outcome(*status),
         ]);
     }
-    (!analysis.cases.is_empty()).then_some(table)
+    (!analysis.cases.is_empty()).then(|| table.compact().captioned("Each case, over the records"))
 }
 
 /// Which case of an envelope governs what.
 pub fn governing(analysis: &Analysis) -> Option<String> {
     let by = |figure: fn(&CaseResult) -> f64| Some(&CaseResult::governing(&analysis.cases, figure)?.name);
     Some(format!(
-        "The governing case is {}. Wire strain is largest in that of {}, and brace force in that of {}.",
+        "The case that governs is {}. The wires strain most at {}, and pull hardest at {}.",
         analysis.governing_case.as_ref()?,
         by(|case| case.worst.largest_strain())?,
         by(|case| highest(&case.worst.wire_peak_force_n))?
@@ -201,52 +193,79 @@ pub fn method(analysis: &Analysis) -> String {
     )
 }
 
-/// The bare structure's drifts beside the braced one's, with the reduction.
+/// The bare structure's figures beside the braced one's: the means, under a suite.
 pub fn comparison(bare: &Analysis, braced: &Analysis) -> Table {
-    let header = ["storey", "bare (mm)", "braced (mm)", "reduction (%)", "bare (m/s^2)", "braced (m/s^2)"];
-    let mut table = Table::new(header);
-    let drifts = |bare: f64, braced: f64| {
-        let reduction = if bare.is_finite() { 100.0 * (1.0 - braced / bare) } else { f64::NAN };
-        [fixed(1e3 * bare, 3), fixed(1e3 * braced, 3), fixed(reduction, 1)]
-    };
-    let (bare, storeys, braced) = (&bare.mean, &braced.storeys, &braced.mean);
-    for (index, name) in storeys.iter().enumerate() {
-        let accelerations = [bare, braced].map(|figures| fixed(figures.peak_floor_acceleration_m_s2[index], 3));
-        table.row(
-            [name.clone()]
-                .into_iter()
-                .chain(drifts(bare.peak_drift_m[index], braced.peak_drift_m[index]))
-                .chain(accelerations),
-        );
+    type Row = (&'static str, f64, usize, fn(&Figures) -> f64);
+    let rows: [Row; 5] = [
+        ("sum of peak drifts (mm)", 1e3, 2, |figures| figures.objective_m),
+        ("largest storey drift (%)", 100.0, 3, Figures::largest_drift_ratio),
+        ("largest residual drift (%)", 100.0, 3, Figures::largest_residual_ratio),
+        ("largest floor acceleration (m/s^2)", 1.0, 2, Figures::largest_acceleration),
+        ("base shear (kN)", 1e-3, 2, |figures| figures.peak_base_shear_n),
+    ];
+    let mut table = Table::new(["", "bare", "braced", "change (%)"]);
+    for (name, factor, decimals, figure) in rows {
+        let [before, after] = [bare, braced].map(|analysis| factor * mean_of_records(analysis, figure));
+        table.row([name.into(), fixed(before, decimals), fixed(after, decimals), change(before, after)]);
     }
-    table.row(["J".into()].into_iter().chain(drifts(bare.objective_m, braced.objective_m)));
-    table
+    table.captioned(format!("Bare and braced{}", over_records(braced, "the mean over the records")))
 }
 
-/// What the wires achieve, in a few sentences.
-pub fn verdict(comparison: &Comparison) -> String {
-    let Comparison { bare, braced } = comparison;
-    let wires = match braced.positions.as_slice() {
-        [] => "With no wires".into(),
-        many if many.len() > 12 => format!("With wires in {} positions", many.len()),
-        few => format!("With wires in position{} {}", if few.len() > 1 { "s" } else { "" }, few.iter().join(", ")),
-    };
-    let case = governing(braced).map_or_else(String::new, |sentence| format!(" {sentence}"));
-    if braced.status != Status::Ok {
-        return format!("Not acceptable. {wires}, {}.{case}", braced.status);
+/// The mean of each record's `figure`, in the case where that is largest.
+fn mean_of_records(analysis: &Analysis, figure: fn(&Figures) -> f64) -> f64 {
+    let suites = analysis.records.chunks(analysis.records.len() / analysis.cases.len().max(1));
+    suites.map(|suite| mean_of(suite, figure)).fold(0.0, f64::max)
+}
+
+fn mean_of(suite: &[Response], figure: fn(&Figures) -> f64) -> f64 {
+    mean(&suite.iter().map(|record| figure(&record.figures)).collect_vec())
+}
+
+fn change(before: f64, after: f64) -> String {
+    match 100.0 * (after / before - 1.0) {
+        _ if before == after => "0.0".into(),
+        change if change.is_finite() && before.is_finite() => format!("{change:+.1}"),
+        _ => "-".into(),
     }
-    let [from, to] = [bare, braced].map(|analysis| fixed(1e3 * analysis.mean.objective_m, 2));
-    let effect = match comparison.reduction() {
-        Some(cut) if cut >= 0.0 => format!("falls by {:.1} %, from {from} to {to} mm", 100.0 * cut),
-        Some(cut) => format!("rises by {:.1} %, from {from} to {to} mm", -100.0 * cut),
-        None if bare.status == Status::Collapsed => format!("is {to} mm, where the bare structure collapses"),
-        None => format!("is {to} mm"),
-    };
-    let [drift, strain] =
-        [braced.worst.largest_drift_ratio(), braced.worst.largest_strain()].map(|share| 100.0 * share);
-    let (mean, worst) = if braced.records.len() > 1 { ("mean ", "Under any record, no") } else { ("", "No") };
-    let peaks = format!("{worst} storey drifts over {drift:.2} %, and no wire strains over {strain:.2} %.");
-    format!("{wires}, the {mean}sum of peak drifts {effect}. {peaks}{case}")
+}
+
+/// The end of a caption, which says how the records' figures became one.
+fn over_records(analysis: &Analysis, statistic: &str) -> String {
+    match (analysis.records.len(), analysis.cases.len()) {
+        (1, _) => String::new(),
+        (_, 0) => format!(": {statistic}"),
+        _ => format!(": {statistic}, in the worst case for each figure"),
+    }
+}
+
+/// The same storey by storey.
+pub fn storey_comparison(bare: &Analysis, braced: &Analysis) -> Table {
+    let header = [
+        "storey",
+        "bare drift (%)",
+        "braced",
+        "change (%)",
+        "bare residual (%)",
+        "braced",
+        "bare floor (m/s^2)",
+        "braced",
+        "change (%)",
+    ];
+    let mut table = Table::new(header);
+    for (index, name) in braced.storeys.iter().enumerate() {
+        let both = |list: fn(&Figures) -> &Vec<f64>| [bare, braced].map(|analysis| list(&analysis.mean)[index]);
+        let (drifts, floors) =
+            (both(|figures| &figures.peak_drift_ratio), both(|figures| &figures.peak_floor_acceleration_m_s2));
+        table.row(chain!(
+            [name.clone()],
+            drifts.map(|ratio| fixed(100.0 * ratio, 3)),
+            [change(drifts[0], drifts[1])],
+            both(|figures| &figures.residual_drift_ratio).map(|ratio| fixed(100.0 * ratio, 3)),
+            floors.map(|acceleration| fixed(acceleration, 2)),
+            [change(floors[0], floors[1])]
+        ));
+    }
+    table.captioned(format!("Each storey's peaks{}", over_records(braced, "the mean over the records")))
 }
 
 /// Periods and mass participation, with its running sum.

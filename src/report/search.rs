@@ -3,9 +3,10 @@
 use itertools::{Itertools, chain};
 
 use super::Table;
-use super::number::fixed;
+use super::number::{fixed, short};
+use super::words::counted;
 use crate::chart::{Chart, Pen};
-use crate::search::{Assurance, Choice, Demand, Generation, Objective, Placement, Suite, Validation, Warning};
+use crate::search::{Assurance, Choice, Demand, Generation, Objective, Placement, Search, Suite, Validation, Warning};
 
 const FIGURES: [&str; 6] = ["drift sum (mm)", "cut (%)", "drift (%)", "residual (%)", "floor (m/s^2)", "strain (%)"];
 
@@ -44,14 +45,26 @@ fn yes(is_so: bool) -> String {
 
 /// The figures of the bare structure, and of the best layout of each count.
 pub fn counts(placement: &Placement) -> Table {
-    let mut table = Table::new(chain!(["braces"], FIGURES, ["tried", "proven"]));
-    table.row(chain(["bare".into()], cells(placement.bare, None)));
+    let mut table = Table::new(chain!(["braces", "wire (kg)"], FIGURES, ["layouts tried", "proven"]));
+    table.row(chain!(
+        ["bare", "0"].map(String::from),
+        cells(placement.bare, placement.bare),
+        ["1", "yes"].map(String::from)
+    ));
     for choice in placement.results.iter().filter(|choice| choice.wires > 0) {
         let is_screened = choice.assurance == Assurance::Screened && placement.shard.is_none();
         let search = [choice.evaluations.to_string(), if is_screened { "screened".into() } else { yes(choice.proven) }];
-        table.row(chain!([choice.wires.to_string()], cells(choice.figures, placement.bare), search));
+        let size = [choice.wires.to_string(), choice.wire_mass_kg.map_or_else(|| "-".into(), short)];
+        table.row(chain!(size, cells(choice.figures, placement.bare), search));
     }
-    table
+    table.captioned(format!("The best layout of each count{}", over_records(placement)))
+}
+
+fn over_records(placement: &Placement) -> &'static str {
+    match placement.goal.suite {
+        Suite::Mean => ": the mean of each record's largest figure, and the worst strain",
+        Suite::Worst => ": the largest figure under any record",
+    }
 }
 
 /// The same under the records that the search did not see, if there are any.
@@ -61,16 +74,16 @@ pub fn validation(placement: &Placement) -> Option<Table> {
     let mut row = |name: String, unseen: Validation, bare: Option<Demand>| {
         table.row(chain!([name], cells(unseen.figures, bare), [yes(unseen.meets_limits)]));
     };
-    row("bare".into(), bare, None);
+    row("bare".into(), bare, bare.figures);
     for choice in &placement.results {
         choice.validation.into_iter().for_each(|unseen| row(braces(choice.wires), unseen, bare.figures));
     }
-    Some(table)
+    Some(table.captioned("The same under the records that the search did not see"))
 }
 
 /// Such as `2 braces`.
 fn braces(count: usize) -> String {
-    format!("{count} brace{}", if count == 1 { "" } else { "s" })
+    counted(count, "brace")
 }
 
 /// Such as `2 braces of 150 wires`.
@@ -88,37 +101,48 @@ pub(super) fn layouts(placement: &Placement) -> impl Iterator<Item = String> {
 
 /// How sure it is that no layout is better than `choice`, and whether it fails the unseen records.
 fn assurance(placement: &Placement, choice: &Choice) -> String {
-    let layout = format!("layout of {}", braces(choice.wires));
+    let (braces, objective) = (braces(choice.wires), scale(placement.goal.objective).0);
     let sure = match choice.assurance {
-        _ if choice.proven => format!("No other {layout} is better."),
-        Assurance::Screened if placement.shard.is_none() => {
-            format!("Every {layout} was screened, and none came out better. That rests on a measured margin.")
-        }
-        _ => format!("The {layout} is the best of {} tried, and is not proven.", choice.evaluations),
+        _ if choice.proven => format!("Every layout of {braces} was tried, and this one has the least {objective}."),
+        Assurance::Screened if placement.shard.is_none() => format!(
+            "Every layout of {braces} was tried on a quick model, and those that came near were run in full. This one has the \
+             least {objective}."
+        ),
+        _ => format!(
+            "Of the {} of {braces} that were tried, this one has the least {objective}. One that was not tried may be better.",
+            counted(choice.evaluations, "layout")
+        ),
     };
     let fails = choice.validation.is_some_and(|unseen| !unseen.meets_limits);
-    sure + if fails { " It is not within the limits under the unseen records." } else { "" }
+    sure + if fails { " It is not within the limits under the records that the search did not see." } else { "" }
 }
 
-/// What was sought, how many braces are worth having, and how sure that is.
+/// How many braces are worth having, and how sure the search is of that and of their layout.
 pub fn verdict(placement: &Placement) -> String {
     let goal = placement.goal;
-    let suite = if goal.suite == Suite::Worst { "worst" } else { "mean" };
-    let sought = format!("The objective is the {}, as the {suite} of the records.", scale(goal.objective).0);
     let knee = placement.knee.filter(|_| placement.results.len() > 2 || placement.fewest.is_none());
     let knee = knee.map(|knee| format!("Past {}, each further brace gains little.", braces(knee)));
     let fewest = placement.fewest.zip(goal.drift_limit).map(|(fewest, limit)| {
         let fewer = match placement.fewest_assurance {
-            Assurance::Proven => "No fewer can.",
-            Assurance::Screened => "Every layout of fewer was screened, and none can.",
-            Assurance::Unproven => "Fewer are not ruled out.",
+            _ if fewest == 0 => "",
+            Assurance::Proven => " Every layout of fewer braces was tried, and none meets the limits.",
+            Assurance::Screened => {
+                " Every layout of fewer braces was tried on a quick model, and none meets the limits."
+            }
+            Assurance::Unproven => {
+                " The search found no layout of fewer braces that does, but it did not try them all."
+            }
         };
-        format!("The {suite} drift is held under {:.2} % by {}. {fewer}", 100.0 * limit, sized(placement, fewest))
+        let records = if goal.suite == Suite::Worst { "under every record" } else { "on average over the records" };
+        format!(
+            "With {}, the largest storey drift stays under {:.2} % {records}.{fewer}",
+            sized(placement, fewest),
+            100.0 * limit
+        )
     });
     let shard = placement.shard.map(|shard| format!("This is shard {shard}: `sma merge` gives the whole."));
-    let case = placement.chosen().and_then(|choice| choice.governing_case.as_ref());
-    let case = case.map(|case| format!("Each figure is that of its worst case, and the case of {case} governs."));
-    chain!([sought], case, knee, fewest, placement.chosen().map(|choice| assurance(placement, choice)), shard).join(" ")
+    let chosen = placement.chosen().filter(|choice| choice.wires > 0);
+    chain!(fewest, knee, chosen.map(|choice| assurance(placement, choice)), shard).join(" ")
 }
 
 /// The genetic algorithm's best and mean, at about a dozen of its generations.
@@ -139,7 +163,11 @@ pub fn text(placement: &Placement) -> String {
     let tables = chain!(bred, [counts(placement)], validation(placement)).join("\n");
     let heat =
         placement.chosen().and_then(|choice| choice.heat.as_ref()).map_or_else(String::new, |heat| format!("{heat}\n"));
-    format!("{tables}\n{}\n\n{heat}{}", layouts(placement).join("\n"), verdict(placement))
+    let case = placement.chosen().and_then(|choice| choice.governing_case.as_ref());
+    let case = case.map_or_else(String::new, |case| {
+        format!("Each figure is that of its worst case. The case that governs is {case}.\n")
+    });
+    format!("{tables}\n{}\n\n{heat}{case}{}", layouts(placement).join("\n"), verdict(placement))
 }
 
 /// What the user should know of the search, and of each layout.
@@ -155,11 +183,20 @@ pub fn warnings(placement: &Placement) -> Vec<String> {
     placement.results.iter().flat_map(of_count).chain(of_all).collect()
 }
 
-/// Without those that a [`Comparison`](crate::analysis::Comparison) of the chosen layout has `told` already.
-pub(crate) fn warnings_beside(placement: &Placement, told: &[String]) -> Vec<String> {
-    let is_told =
-        |warning: &str| warning.split_once(": ").is_some_and(|(_, rest)| told.contains(&format!("braced: {rest}")));
-    warnings(placement).into_iter().filter(|warning| !is_told(warning)).collect()
+/// Those that bear on the braces to build, beside the warnings of their own analysis.
+pub(crate) fn warnings_beside(search: &Search) -> Vec<String> {
+    let own = |warning: &&Warning| !matches!(warning, Warning::Analysis(_));
+    match search {
+        Search::Sized(sizing) => sizing.warnings.iter().filter(own).map(Warning::to_string).collect(),
+        Search::Placed(placement) => {
+            let mut kept = placement.clone();
+            if let Some(chosen) = placement.chosen() {
+                kept.results =
+                    vec![Choice { warnings: chosen.warnings.iter().filter(own).cloned().collect(), ..chosen.clone() }];
+            }
+            warnings(&kept)
+        }
+    }
 }
 
 /// The objective against the count of braces, where several counts were searched.

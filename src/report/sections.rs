@@ -2,93 +2,90 @@
 
 use std::path::PathBuf;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
-use super::elevation::elevations;
-use super::page::{Block, Plot};
-use super::{Report, Table, fit, plots, response, search};
-use crate::analysis::{Analysis, Comparison, Incremental, Problem, Spectrum, Status, log_periods};
+use super::comparison::{self, spectra};
+use super::page::Block;
+use super::verdict::verdict;
+use super::{Report, Table, fit, plots, response, search, sizing};
+use crate::analysis::{Comparison, Incremental, Problem, Spectrum};
 use crate::calibrate::Calibration;
-use crate::search::{Placement, digest};
+use crate::search::{Placement, Search, Sizing, digest};
 use crate::structure::Mode;
-
-/// The range of periods, their number and the damping of the spectra that go with a response.
-const SPECTRUM: ([f64; 2], usize, f64) = ([0.04, 4.0], 100, 0.05);
 
 /// The law, and its error on the test that it fits worst.
 pub fn fit_verdict(calibration: &Calibration) -> String {
     let error = 100.0 * calibration.scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max);
-    format!("Wire: {}. Its largest RMSE on a test is {error:.1} % of peak stress.", fit::summary(&calibration.model))
+    let law = fit::summary(&calibration.model);
+    format!("The wire has the {law}. On the test that it fits worst, its error is {error:.1} % of the peak stress.")
 }
 
 impl Report {
     /// Measured and fitted loops, of one law or of several on the same tests.
     pub fn calibration(self, calibrations: &[Calibration]) -> Self {
         let mut report = calibrations.iter().fold(self, |report, calibration| {
-            report
-                .says(fit_verdict(calibration), true)
-                .warnings(calibration.notes())
-                .warnings(calibration.warnings.iter().map(ToString::to_string))
+            report.says(fit_verdict(calibration), true).warnings(calibration.warnings.iter().map(ToString::to_string))
         });
         let tables = match calibrations {
             [one] => [Some(fit::scores_table(one)), Some(fit::cycles_table(one)), fit::stages_table(one)],
             several => [Some(fit::comparison_table(several)), None, None],
         };
-        let method =
-            "Errors are free-running: the law is given the measured strain alone, and never the measured stress.";
-        report = report.with([Block::Heading("Wire law"), Block::Text(method.into())]);
+        let method = "The law is given only the measured strain, and its stress is compared with the measured stress. RMSE is the root mean \
+             square of the difference.";
+        // Every test is drawn here, so the few that are stored with the law need not be.
+        report.blocks.retain(|block| !matches!(block, Block::Gallery("law", _)));
+        report = report.with([Block::Heading("Fit to the tests"), Block::Text(method.into())]);
+        report = report.notes(calibrations.iter().flat_map(Calibration::notes));
         report = report.with(calibrations.iter().filter_map(|each| fit::heat(&each.model)).unique().map(Block::Text));
         let charts = fit::charts(calibrations).into_iter().chain(calibrations.iter().find_map(fit::generations_chart));
         report.with(tables.into_iter().flatten().map(Block::Table)).with([Block::charts("fit", charts)])
     }
 
-    /// The bare structure beside the braced one, with the wires, the energy and the records.
+    /// The bare structure beside the braced one, with the members, the records, the law and the assumptions.
     pub fn comparison(self, problem: &Problem, comparison: &Comparison) -> Self {
-        let Comparison { bare, braced } = comparison;
-        let drawings = elevations(&problem.structure, braced);
-        let suite = if braced.records.len() > 1 { "Storeys show the mean over the records. " } else { "" };
-        let periods = log_periods(SPECTRUM.0, SPECTRUM.1);
-        self.says(response::verdict(comparison), braced.status == Status::Ok)
-            .warnings(comparison.warnings())
-            .with([
-                Block::Heading("Layout"),
-                Block::Gallery(
-                    "layout",
-                    drawings.into_iter().map(|(title, svg)| Plot::Drawing { title, svg }).collect(),
-                ),
-                Block::Table(response::wires(braced, &problem.structure)),
-                Block::Heading("Response"),
-                Block::Text(format!("{suite}J is the sum of the storeys' peak drifts. {}", response::method(braced))),
-                Block::Table(response::comparison(bare, braced)),
-                Block::charts("profile", plots::profiles(comparison)),
-                Block::Text("Braced, by storey and by record:".into()),
-                Block::Table(response::storeys(braced)),
-                Block::Table(response::records(braced)),
-                Block::Text("Bare, by record:".into()),
-                Block::Table(response::records(bare)),
-            ])
-            .with(response::cases(braced).map(Block::Table))
-            .with(response::heat(braced).map(Block::Text))
-            .with(members(braced))
-            .with(histories(comparison).into_iter().flatten())
-            .with(spectra(&problem.motions.iter().map(|motion| motion.spectrum(&periods, SPECTRUM.2)).collect_vec()))
+        self.says_each(verdict(comparison)).warnings(&comparison.braced.warnings).with(comparison::blocks(
+            problem,
+            comparison,
+            Vec::new(),
+        ))
     }
 
-    /// A search for layouts.
+    /// The report on a search, with its braces run beside the bare structure.
+    pub fn searched(title: String, problem: &Problem, search: &Search) -> crate::Result<Self> {
+        Ok(Self::new(title).found(problem, &Comparison::run(problem, &search.layout(problem)?)?, search))
+    }
+
+    /// A search, and the `comparison` of the braces that it found. Layouts that it rejected raise no warnings.
+    pub fn found(self, problem: &Problem, comparison: &Comparison, search: &Search) -> Self {
+        let (report, blocks) = match search {
+            Search::Placed(placement) => {
+                (self.says_each(verdict(comparison)).says_each(placed(placement)), layouts(placement))
+            }
+            Search::Sized(sizing) => {
+                (self.says_each(sizing::verdict(sizing)).says_each(verdict(comparison)), limits(sizing))
+            }
+        };
+        let report = report.warnings(search::warnings_beside(search)).warnings(&comparison.braced.warnings);
+        report.with(comparison::blocks(problem, comparison, blocks))
+    }
+
+    /// A search for layouts, alone.
     pub fn search(self, placement: &Placement) -> Self {
-        let failure = placement.success().err().map(|error| format!("The search failed: {error}."));
-        let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
-        let warnings = search::warnings_beside(placement, &self.warnings);
-        self.says(failure.iter().chain([&search::verdict(placement)]).join(" "), failure.is_none())
-            .warnings(warnings)
-            .with([
-                Block::Heading("Search"),
-                Block::Text(format!("The seed is {}.", placement.seed)),
-                Block::Table(search::counts(placement)),
-            ])
-            .with(search::validation(placement).map(Block::Table))
-            .with(search::layouts(placement).map(Block::Text))
-            .with([Block::charts("search", search::curve_chart(placement).into_iter().chain(bred))])
+        self.says_each(placed(placement)).warnings(search::warnings(placement)).with(layouts(placement))
+    }
+
+    /// A search for the lightest braces, alone.
+    pub fn sizing(self, result: &Sizing) -> Self {
+        let report = self.says_each(sizing::verdict(result)).warnings(result.warnings.iter().map(ToString::to_string));
+        report
+            .with([Block::Heading("Braces"), Block::Table(sizing::schedule(&result.braces, None))])
+            .with(limits(result))
+    }
+
+    /// What was assumed or left out in reading and fitting, if anything was.
+    pub fn notes(self, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let notes = notes.into_iter().map(Into::into).unique().collect_vec();
+        self.with((!notes.is_empty()).then_some(Block::List(notes)))
     }
 
     /// Response spectra, with their table.
@@ -146,45 +143,32 @@ impl Report {
     }
 }
 
-fn members(braced: &Analysis) -> Vec<Block> {
-    let Some(table) = response::members(braced) else { return Vec::new() };
-    let text = format!(
-        "These members use the most of their capacity, each under its worst record. Combined use is by AISC 360, H1-1, and \
-         passes 100 % where a hinge forms. A hinge fails the run past {} rad.",
-        braced.rotation_limit_rad
+fn placed(placement: &Placement) -> impl Iterator<Item = (String, bool)> {
+    let failure = placement.success().err().map(|error| (format!("The search failed: {error}."), false));
+    chain(failure, [(search::verdict(placement), true)]).filter(|(sentence, _)| !sentence.is_empty())
+}
+
+fn layouts(placement: &Placement) -> Vec<Block> {
+    let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
+    chain!(
+        [Block::Heading("Search"), Block::Table(search::counts(placement))],
+        search::validation(placement).map(Block::Table),
+        [Block::List(search::layouts(placement).collect()), Block::Text(format!("The seed is {}.", placement.seed))],
+        [Block::charts("search", search::curve_chart(placement).into_iter().chain(bred))]
+    )
+    .collect()
+}
+
+fn limits(result: &Sizing) -> Vec<Block> {
+    let method = format!(
+        "The search tried {} designs, with the seed {}, and cannot prove that there is no lighter one. These figures are from a \
+         full analysis of its answer.",
+        result.evaluations, result.seed
     );
-    let feet = response::feet(braced).map_or(Block::Text("No foot is pulled up.".into()), Block::Table);
-    vec![Block::Heading("Members"), Block::Text(text), Block::Table(table), feet]
-}
-
-/// Under the record that governs.
-fn histories(Comparison { bare, braced }: &Comparison) -> Option<[Block; 4]> {
-    let pairs = bare.records.iter().cycle().zip(&braced.records);
-    let (without, with) = pairs.max_by(|a, b| a.1.figures.objective_m.total_cmp(&b.1.figures.objective_m))?;
-    let history = with.history.as_ref()?;
-    let why = if braced.records.len() > 1 { ", which gives the braced structure its largest J" } else { "" };
-    let charts =
-        plots::histories(braced, without.history.as_ref()?, history).into_iter().chain([plots::energy(history)]);
-    Some([
-        Block::Heading("Histories"),
-        Block::Text(format!("Under {}{why}.", with.name)),
-        Block::charts("history", charts),
-        Block::charts(
-            "wires",
-            plots::loops(&braced.positions, history).into_iter().chain(plots::temperatures(&braced.positions, history)),
-        ),
-    ])
-}
-
-fn spectra(spectra: &[Spectrum]) -> Vec<Block> {
-    let mut table = Table::new(["record", "scale factor", "peak (m/s^2)"]);
-    for Spectrum { name, scale, peak_m_s2, .. } in spectra {
-        table.row([name.clone(), format!("{scale:.4}"), format!("{peak_m_s2:.3}")]);
-    }
-    let fits = spectra.iter().filter_map(|spectrum| spectrum.fit.as_ref()).dedup();
-    let start = [Block::Heading("Records"), Block::Table(table)].into_iter();
-    start
-        .chain(fits.map(response::target_fit).map(Block::Text))
-        .chain([Block::charts("spectra", [plots::spectra(spectra)])])
-        .collect()
+    chain!(
+        [Block::Heading("Limits"), Block::Text(method), Block::Table(sizing::limits(result))],
+        sizing::curve(result).map(Block::Table),
+        [Block::charts("sizing", sizing::curve_chart(result))]
+    )
+    .collect()
 }

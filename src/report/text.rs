@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, chain};
 
-use super::{Table, fit, response};
+use super::{Table, fit, response, sizing};
 use crate::analysis::Analysis;
 use crate::calibrate::Calibration;
 use crate::drive::Curve;
@@ -21,7 +21,9 @@ pub(super) fn run_tables(analysis: &Analysis) -> impl Iterator<Item = Table> {
 
 pub(super) fn run_sentences(analysis: &Analysis) -> impl Iterator<Item = String> {
     let targets = analysis.targets.iter().map(response::target_fit);
-    chain!(targets, response::governing(analysis), response::heat(analysis), [response::method(analysis)])
+    let wire =
+        (!analysis.braces.is_empty()).then(|| format!("The wires weigh {}.", sizing::mass(analysis.wire_mass_kg)));
+    chain!(wire, targets, response::governing(analysis), response::heat(analysis), [response::method(analysis)])
 }
 
 /// Natural modes, with their shapes.

@@ -12,7 +12,7 @@ pub struct Progress<'a> {
     pub stage: &'a str,
     /// From 0 to 1. A search that has stopped improving ends before 1.
     pub share: f64,
-    /// The objective of the best layout so far, if that is within the limits.
+    /// The objective of the best layout so far, or in sizing its mass of wire, if that is within the limits.
     pub best: Option<f64>,
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use super::LimitUse;
 use crate::InvalidValue;
 
 /// Fails unless `is_sound`, and names the `key` of [`Options`](super::Options) as a study does.
@@ -27,6 +28,8 @@ pub enum SearchError {
     DriftLimitMissed(f64),
     #[error("no layout found is within the limits")]
     LimitsMissed,
+    #[error("no design found meets the limits: in the nearest, {0}")]
+    Binds(LimitUse),
 }
 
 impl SearchError {

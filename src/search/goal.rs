@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::Warning;
-use crate::analysis::{Analysis, Change, Response, Status};
+use crate::analysis::{Analysis, Change, Response, Settle, Status};
 
 /// A run that has diverged must still have figures that can be compared and stored.
 pub(super) const MAX_FIGURE: f64 = 1e9;
@@ -178,6 +178,11 @@ impl Goal {
 
     pub(super) fn needs_accelerations(&self) -> bool {
         self.objective == Objective::Acceleration || self.acceleration_limit_m_s2.is_some()
+    }
+
+    /// The peaks that a shared step must settle.
+    pub(super) fn settle(&self) -> Settle {
+        if self.needs_accelerations() { Settle::All } else { Settle::Deformations }
     }
 
     pub(super) fn needs_residuals(&self) -> bool {

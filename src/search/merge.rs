@@ -5,24 +5,52 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::goal::Score;
-use super::{Assurance, Choice, Goal, Method, Placement, SearchError, Shard};
+use super::{Assurance, Choice, Goal, Method, Placement, Search, SearchError, Shard, Sizing};
 use crate::{InputError, Result};
 
 /// How many missing shards are named.
 const MAX_NAMED: usize = 20;
 
-struct Part<'a> {
-    file: &'a Path,
-    shard: Shard,
-    placement: Placement,
+/// What the shards of both kinds have.
+#[derive(Deserialize)]
+struct Heading {
+    fingerprint: String,
+    shard: Option<Shard>,
+    interrupted: bool,
+    /// Only those of sizing have it.
+    braces: Option<IgnoredAny>,
 }
 
-/// Reads the files of every shard of one search, and gives the result of the whole.
+struct Part<'a> {
+    file: &'a Path,
+    bytes: Vec<u8>,
+    shard: Shard,
+    heading: Heading,
+}
+
+/// Reads the files of every shard of one search for a layout, and gives the result of the whole.
 ///
 /// A shard that is missing, repeated, unfinished or from another search is refused.
 pub fn merge(files: &[PathBuf]) -> Result<Placement> {
+    merge_placements(&gather(files)?)
+}
+
+/// The same for either kind of search. Of sizing, the whole is the best shard.
+pub fn merge_any(files: &[PathBuf]) -> Result<Search> {
+    let parts = gather(files)?;
+    if parts[0].heading.braces.is_none() {
+        return Ok(merge_placements(&parts)?.into());
+    }
+    let first = parts[0].content::<Sizing>()?;
+    let best = parts[1..].iter().map(Part::content).fold_ok(first, Sizing::better)?;
+    Ok(Sizing { shard: None, ..best }.into())
+}
+
+/// Every shard of one search, in order. There is at least one.
+fn gather(files: &[PathBuf]) -> Result<Vec<Part<'_>>> {
     let mut parts: Vec<Part<'_>> = files.iter().map(|file| Part::read(file)).try_collect()?;
     let Some(first) = parts.first() else { return Err(SearchError::NoShards.into()) };
     parts.iter().try_for_each(|part| part.belongs_with(first))?;
@@ -38,9 +66,18 @@ pub fn merge(files: &[PathBuf]) -> Result<Placement> {
         let named = named + if missing > MAX_NAMED { ", ..." } else { "" };
         return Err(SearchError::MissingShards { missing, count, named }.into());
     }
+    Ok(parts)
+}
 
-    let mut whole = Placement { shard: None, ..parts[0].placement.clone() };
-    for Part { placement, .. } in parts.into_iter().skip(1) {
+fn merge_placements(parts: &[Part<'_>]) -> Result<Placement> {
+    let plan =
+        |placement: &Placement| placement.results.iter().map(|choice| (choice.wires, choice.method)).collect_vec();
+    let mut whole = Placement { shard: None, ..parts[0].content()? };
+    for part in &parts[1..] {
+        let placement: Placement = part.content()?;
+        if plan(&placement) != plan(&whole) {
+            return Err(part.differs_from(&parts[0]).into());
+        }
         whole.results =
             whole.results.into_iter().zip(placement.results).map(|(a, b)| join(&whole.goal, a, b)).collect();
         whole.warnings = whole.warnings.into_iter().chain(placement.warnings).unique_by(ToString::to_string).collect();
@@ -69,33 +106,43 @@ impl<'a> Part<'a> {
         }
 
         let bytes = std::fs::read(file).map_err(|error| InputError::new(file, error))?;
-        let foreign = |cause: &dyn fmt::Display| InputError::new(file, format!("is not a shard: {cause}"));
-        let Version { format } = serde_json::from_slice(&bytes).map_err(|error| foreign(&error))?;
+        let Version { format } = serde_json::from_slice(&bytes).map_err(|error| foreign(file, error))?;
         if format != Placement::FORMAT {
-            return Err(InputError::new(
-                file,
-                format!("is of format {format}, and this release reads {}", Placement::FORMAT),
-            ));
+            let cause = format!("is of format {format}, and this release reads {}", Placement::FORMAT);
+            return Err(InputError::new(file, cause));
         }
-        let placement: Placement = serde_json::from_slice(&bytes).map_err(|error| foreign(&error))?;
-        let shard = placement.shard.ok_or_else(|| foreign(&"it holds a whole search"))?;
-        if placement.interrupted {
+        let heading: Heading = serde_json::from_slice(&bytes).map_err(|error| foreign(file, error))?;
+        let shard = heading.shard.ok_or_else(|| foreign(file, "it holds a whole search"))?;
+        if heading.interrupted {
             let cause = format!("shard {shard} was stopped before its end");
             return Err(InputError::new(file, cause).help("run it again, and it resumes"));
         }
-        Ok(Self { file, shard, placement })
+        Ok(Self { file, bytes, shard, heading })
+    }
+
+    fn content<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        serde_json::from_slice(&self.bytes).map_err(|error| foreign(self.file, error))
     }
 
     fn belongs_with(&self, first: &Self) -> Result<(), InputError> {
-        let plan =
-            |part: &Self| part.placement.results.iter().map(|choice| (choice.wires, choice.method)).collect_vec();
-        let cause = if self.placement.fingerprint != first.placement.fingerprint || plan(self) != plan(first) {
-            "is from a different search: its study, model, records, options or release differ from those of".into()
-        } else if self.shard.count() != first.shard.count() {
-            format!("is shard {} of a different split than the shard {} in", self.shard, first.shard)
-        } else {
-            return Ok(());
-        };
-        Err(InputError::new(self.file, format!("{cause} {}", first.file.display())))
+        if self.heading.fingerprint != first.heading.fingerprint {
+            return Err(self.differs_from(first));
+        }
+        if self.shard.count() != first.shard.count() {
+            let (own, other) = (self.shard, first.shard);
+            let cause =
+                format!("is shard {own} of a different split than the shard {other} in {}", first.file.display());
+            return Err(InputError::new(self.file, cause));
+        }
+        Ok(())
     }
+
+    fn differs_from(&self, first: &Self) -> InputError {
+        let cause = "is from a different search: its study, model, records, options or release differ from those of";
+        InputError::new(self.file, format!("{cause} {}", first.file.display()))
+    }
+}
+
+fn foreign(file: &Path, cause: impl fmt::Display) -> InputError {
+    InputError::new(file, format!("is not a shard: {cause}"))
 }

@@ -1,4 +1,4 @@
-//! The search for the best layout of braces.
+//! The searches for the best layout of equal braces, and for the lightest sized ones ([`size`]).
 //!
 //! [`place`] tries every layout where that takes seconds, and otherwise improves an engineer's guess by moving braces.
 //! Work is counted and never read from a clock, so a seed gives the same answer on any number of threads.
@@ -25,7 +25,9 @@ mod goal;
 mod merge;
 mod options;
 mod placement;
+mod result;
 mod shard;
+mod size;
 mod space;
 mod strategy;
 
@@ -34,15 +36,17 @@ pub use control::{Control, Progress};
 pub use counts::Counts;
 pub use error::{SearchError, Warning};
 pub use goal::{Demand, Goal, Objective, Suite};
-pub use merge::merge;
+pub use merge::{merge, merge_any};
 pub use options::{Method, Options};
 pub use placement::{Assurance, Choice, Generation, Placement, Validation};
+pub use result::Search;
 pub use shard::Shard;
+pub use size::{CurvePoint, Limit, LimitCheck, LimitUse, SizeOptions, Sizing, size, size_curve};
 
 use itertools::Itertools;
 use rand::SeedableRng;
 
-use crate::analysis::{AnalysisError, Motion, Problem, Settle, Simulator, prepare};
+use crate::analysis::{AnalysisError, Motion, Problem, Simulator, Wires, prepare};
 use crate::genetic::Random;
 use crate::{Error, Result};
 use checkpoint::Checkpoint;
@@ -59,13 +63,7 @@ const TRIALS: usize = 3;
 /// Every figure that it reports is that of [`Problem::analyse`].
 pub fn place(problem: &Problem, validation: &[Motion], options: &Options, control: &Control<'_>) -> Result<Placement> {
     options.check()?;
-    let wires = problem.wires.as_ref().ok_or(AnalysisError::NoWires)?;
-    if problem.motions.is_empty() {
-        return Err(AnalysisError::NoMotions.into());
-    }
-    if let Some(failure) = wires.cases().iter().find_map(|case| case.failure) {
-        return Err(AnalysisError::Temperature(failure).into());
-    }
+    let wires = checked_wires(problem)?;
     let (goal, mut space) = (options.goal(wires), Space::new(problem, wires.brace(0), options)?);
     let counts = space.wanted_counts(options)?;
     // The fewest braces that meet a limit usually fill well under half of the positions.
@@ -108,9 +106,22 @@ pub fn place(problem: &Problem, validation: &[Motion], options: &Options, contro
     Ok(placement)
 }
 
+/// The wires of a problem that can be searched.
+fn checked_wires(problem: &Problem) -> Result<&Wires, AnalysisError> {
+    let wires = problem.wires.as_ref().ok_or(AnalysisError::NoWires)?;
+    if problem.motions.is_empty() {
+        return Err(AnalysisError::NoMotions);
+    }
+    wires
+        .cases()
+        .iter()
+        .find_map(|case| case.failure)
+        .map_or(Ok(wires), |failure| Err(AnalysisError::Temperature(failure)))
+}
+
 /// The step and the modes that all layouts share, chosen on one of so many `braces`. No seed changes them.
 fn shared_simulator<'a>(problem: &'a Problem, space: &Space, braces: usize, goal: &Goal) -> Result<Simulator<'a>> {
-    let settle = if goal.needs_accelerations() { Settle::All } else { Settle::Deformations };
+    let settle = goal.settle();
     let (positions, mut random) = (space.all_positions(), Random::seed_from_u64(0));
     let trials = std::iter::repeat_with(|| space.braces(&space.random(braces, &mut random))).take(TRIALS);
     let mut attempts = trials.map(|trial| prepare(problem, &positions, &trial, settle));

@@ -138,7 +138,7 @@ pub struct Hinge {
 /// A linear structure, with the places where wires may lie and where it may yield.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Structure {
-    /// The stiffness matrix, with the effect of gravity where that is on.
+    /// The stiffness matrix, with the effect of gravity where `p_delta` is on.
     pub stiffness: Entries,
     /// The mass matrix.
     pub mass: Entries,
@@ -156,6 +156,8 @@ pub struct Structure {
     pub feet: Vec<Foot>,
     /// The load of gravity.
     pub gravity: Pattern,
+    /// Whether gravity's effect on the stiffness is in it.
+    pub p_delta: bool,
     /// Its column lines and floors, unless it was given as matrices.
     pub grid: Option<Grid>,
 }

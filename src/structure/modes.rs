@@ -140,7 +140,7 @@ fn lowest(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
     // A wide block finds each of the modes that a symmetric plan repeats.
     let block = (count / 2).clamp(8, 32);
     let mut basis = Basis::new(factor, || &factor.mass * Mat::from_fn(factor.size(), block, |_, _| noise()))?;
-    let mut before = Vec::new();
+    let mut before: Vec<f64> = Vec::new();
     loop {
         let modes = basis.modes()?;
         let settled = modes.values.iter().zip(&before).take_while(|&(new, old)| old - new <= TOLERANCE * new).count();

@@ -41,7 +41,7 @@ impl ShearBuilding {
             model.nodes[floor.nodes[0]].mass = [mass; 3];
         }
         model.springs = self.storeys.iter().flat_map(|(axis, storeys)| self.springs(*axis, storeys)).collect();
-        self.grid.assemble(model, &axes, extra)
+        Ok(Structure { p_delta: self.gravity.p_delta, ..self.grid.assemble(model, &axes, extra)? })
     }
 
     /// Each storey's own spring, and beside it one of negative stiffness for P-Delta.

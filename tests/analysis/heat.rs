@@ -102,6 +102,9 @@ fn a_law_as_published_is_shaken_on_request_and_says_how_far_it_is_from_its_tests
         assert!(failure(folder.path(), &["run", "study.toml"], 2).contains("sma run --as-published"));
         let output = sma(folder.path(), &["run", "study.toml", "--as-published"]);
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(stderr.contains(said) && String::from_utf8_lossy(&output.stdout).contains("J (mm)"), "{stderr}");
+        assert!(
+            stderr.contains(said) && String::from_utf8_lossy(&output.stdout).contains("drift sum (mm)"),
+            "{stderr}"
+        );
     }
 }

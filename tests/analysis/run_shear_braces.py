@@ -46,7 +46,7 @@ def ground(file, record):
     return padded, round(end / STEP) if "duration" in record else len(padded)
 
 
-def shake(study):
+def shake(study, folder):
     frame, wires, record = study["structure"], study["wires"], study["records"][0]
     each = np.ones(len(frame["storeys"]))
     low, high = math.tau / si(frame["damping"]["periods"])
@@ -54,10 +54,15 @@ def shake(study):
     storeys = [each * si(frame[key]) for key in ("floor_masses", "storey_stiffnesses", "storey_yield_shears")]
     building = (*storeys, frame["hardening"], on_stiffness * low * high, on_stiffness)
 
-    bay, length = si(frame["bays_x"][0]), si(wires["length"])
-    chord, area = math.hypot(bay, si(frame["storeys"][0])), wires["count"] * math.pi / 4 * si(wires["diameter"]) ** 2
-    link = area / si(wires["link"]["stiffness"]) if "link" in wires else (chord - length) / (4 * 200e9)
-    braces = (bay / chord, each * area, each * length, each * link / length)
+    # Each storey has two equal diagonals or none, so the odd positions say all.
+    sized = {brace["position"]: brace for brace in wires.get("braces", [])}
+    own = [sized.get(2 * storey + 1, {"count": 0, "length": "1 m"}) if sized else wires for storey in range(len(each))]
+    bay, length = si(frame["bays_x"][0]), si([brace["length"] for brace in own])
+    chord = math.hypot(bay, si(frame["storeys"][0]))
+    area = np.array([brace["count"] for brace in own]) * math.pi / 4 * si(wires["diameter"]) ** 2
+    stiffness = wires.get("link", {}).get("stiffness")
+    link = area / si(stiffness) if stiffness else (chord - length) / (4 * 200e9)
+    braces = (bay / chord, area, length, link / length)
     law = wires["model"]
     flag = (*(si(law[key]) for key in ("modulus", "plateau_modulus", "activation_stress")), law["beta"])
     heat = shear_braces.ISOTHERMAL
@@ -68,8 +73,9 @@ def shake(study):
         )
         heat = (1e6 * slope, 273.15 + celsius, 4 * convection / si(wires["diameter"]))
 
-    for file in sorted(glob.glob(record["file"])):
-        padded, measured = ground(file, record)
+    files = record["file"] if isinstance(record["file"], list) else sorted(glob.glob(record["file"]))
+    for file in files:
+        padded, measured = ground(folder / file, record)
         at_rest = shear_braces.shake(building, braces, flag, heat, padded, STEP)[1]
         peak, _, strain, force = shear_braces.shake(
             building, braces, flag, heat, padded[:measured], STEP
@@ -84,4 +90,5 @@ def shake(study):
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(shake(tomllib.loads(Path(sys.argv[1]).read_text())))))
+    path = Path(sys.argv[1])
+    print(json.dumps(list(shake(tomllib.loads(path.read_text()), path.parent))))

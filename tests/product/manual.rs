@@ -50,7 +50,7 @@ fn every_command_has_a_summary_an_example_and_completions() {
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.starts_with("  help"));
     let listed: Vec<_> =
         listed.filter(|line| !line.starts_with("   ")).map(|line| line.trim().split_once(' ')).collect();
-    assert_eq!(listed.len(), 14);
+    assert_eq!(listed.len(), 15);
     for (command, _) in listed.into_iter().map(Option::unwrap) {
         assert!(printed(&[command, "--help"]).contains(&format!("Example:\n  sma {command} ")), "{command}");
     }

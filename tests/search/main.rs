@@ -9,4 +9,5 @@ mod parity;
 mod reference;
 mod rules;
 mod shards;
+mod sizing;
 mod studies;

@@ -138,3 +138,21 @@ pub fn office() -> String {
     let files = records.map(|name| format!("'{}'", shared(&format!("data/motions/p695/{name}.txt")))).join(", ");
     text.replace("\"../data/motions/elcentro_1940_ns_chopra.csv\"", &format!("[{files}]"))
 }
+
+/// The far-field records that the reference studies use.
+pub const SEVEN: [u32; 7] = [120111, 120411, 120521, 120721, 121011, 121111, 121321];
+
+pub fn far_field(numbers: &[u32]) -> Vec<String> {
+    numbers.iter().map(|number| shared(&format!("data/motions/p695/{number}.txt"))).collect()
+}
+
+/// The nine-storey SAC frame under those records, with wire of this `model` to be sized.
+pub fn nine_storeys(model: &str) -> String {
+    let example = std::fs::read_to_string(project("examples/sac/nine.toml")).unwrap();
+    format!(
+        "{}[wires]\nmodel = {model}\ndiameter = '2 mm'\n[[records]]\nfile = {:?}\nscale_to_pga = '0.5 g'\n\
+         [size]\ndrift_limit = '1.5 %'\npairs = true\nlengths = ['0.6 m', '6 m']\n",
+        example.split("[wires]").next().unwrap(),
+        far_field(&SEVEN)
+    )
+}

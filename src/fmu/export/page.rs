@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::Result;
-use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
+use crate::chart::Chart;
 use crate::fmu::Drive;
 use crate::fmu::content::{Content, Structure};
 use crate::fmu::variables::Variable;
@@ -59,7 +59,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
                 @if let Some(model) = model {
                     h2 { "Law" }
                     p { (model.law.description()) }
-                    (PreEscaped(loop_chart(model).svg()?))
+                    (PreEscaped(Chart::of_fit(model).svg()?))
                     h2 { "Fitted ranges" }
                     (ranges(model))
                     details { summary { "The model file" } pre { (Model { fit: None, ..model.clone() }.to_toml()) } }
@@ -106,21 +106,6 @@ fn variable_table(variables: &[Variable]) -> Markup {
             }
         }
     }
-}
-
-/// The fit to the measured loops, or for a law that has none, its own loop.
-fn loop_chart(model: &Model) -> Chart {
-    let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) else { return Chart::of_law(model) };
-    fit.loops.iter().enumerate().fold(
-        Chart::new("Fit to the tests", STRAIN_AXIS, STRESS_AXIS),
-        |chart, (index, test)| {
-            let points = |stress: &[f64]| {
-                test.strain.iter().zip(stress.to_vec()).map(|(strain, stress)| (100.0 * strain, stress / 1e6))
-            };
-            let chart = chart.with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.stress));
-            chart.with(format!("law, {}", test.file), Pen::Line(index), points(&test.fitted_stress))
-        },
-    )
 }
 
 fn ranges(model: &Model) -> Markup {

@@ -53,6 +53,7 @@ struct Root {
     analysis: AnalysisTable,
     #[serde(default)]
     place: search::Options,
+    size: Option<search::SizeOptions>,
 }
 
 #[derive(Deserialize)]
@@ -86,6 +87,8 @@ pub struct StudyFile {
     pub as_published: bool,
     /// How to search for a layout.
     pub search: search::Options,
+    /// How to size the braces, if the study says.
+    pub size: Option<search::SizeOptions>,
     /// Motions that a search does not see, to score its choice on.
     pub validation: Vec<Motion>,
     /// The files behind it.
@@ -110,7 +113,7 @@ impl StudyFile {
                 .error("format", format!("this release reads format {FORMAT}; a newer one needs a newer release"))
                 .into());
         }
-        let Root { wires, records, validation_records, analysis, place, .. } = document.get("")?;
+        let Root { wires, records, validation_records, analysis, place, size, .. } = document.get("")?;
         let built = structure::read(&document, &wires.between)?;
         let mut sources = Sources { files: [vec![document.path().into()], built.files].concat(), notes: Vec::new() };
         let count = built.structure.positions.len();
@@ -139,6 +142,7 @@ impl StudyFile {
             models: wires.model.map_or(Ok(Vec::new()), |_| ModelSource::read_all(&document, &mut sources))?,
             as_published: false,
             search: place,
+            size,
             validation,
             sources,
             wires,

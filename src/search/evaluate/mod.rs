@@ -14,7 +14,7 @@ use super::control::Stopped;
 use super::goal::Score;
 use super::{Assurance, Control, Demand, Goal};
 use crate::analysis::Brace;
-pub(super) use models::{Model, Models, Outcome, Work};
+pub(super) use models::{Model, Models, Outcome, Profile, Work};
 pub(super) use screen::Screen;
 
 /// Finalists are run in batches that double up to this size, so that the first few raise the bar for the rest.

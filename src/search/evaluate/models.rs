@@ -139,7 +139,6 @@ impl<'a> Models<'a> {
     }
 
     /// The same, for a search that needs every [`Profile`]. A batch knows nothing of the members.
-    #[expect(dead_code)]
     pub fn with_profiles(mut self) -> Self {
         self.batches.retain(|_| self.simulator.problem.structure.members.is_empty());
         Self { keeps_profiles: true, ..self }
@@ -204,6 +203,7 @@ impl<'a> Models<'a> {
     /// The outcome under each motion, as a single run finds it.
     pub fn analyse(&self, braces: &[Brace]) -> Vec<Outcome> {
         let outcome = |response: &Response| Outcome {
+            profiles: self.keeps_profiles.then(|| self.profile_of(response)).into_iter().collect(),
             unsettled: response.step_change.is_some_and(|change| !self.goal.is_settled(change)),
             ..self.outcome(Demand::of(response), &response.figures.peak_drift_m)
         };
@@ -253,7 +253,6 @@ impl<'a> Models<'a> {
     }
 
     /// That of one record of an analysis.
-    #[expect(dead_code)]
     pub fn profile_of(&self, Response { figures, members, .. }: &Response) -> Profile {
         let (drifts, residuals) = (&figures.peak_drift_m[..], &figures.residual_drift_m);
         self.profile(

@@ -109,7 +109,7 @@ impl Frame {
         for brace in &mut structure.positions {
             brace.left_out = brace.ends.iter().flatten().any(|&node| !is_joined[self.grid.index(node)]);
         }
-        Ok(structure)
+        Ok(Structure { p_delta: self.gravity.p_delta, ..structure })
     }
 
     fn check(&self) -> Result<(), InvalidValue> {

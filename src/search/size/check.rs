@@ -1,0 +1,114 @@
+//! The last word on a design, which goes to the same analysis as a single run.
+
+use itertools::Itertools;
+
+use super::descent::{Radii, descend};
+use super::design::Design;
+use super::limits::{Limit, Limits};
+use super::sizing::{LimitCheck, LimitUse};
+use super::trials::{Point, Trials};
+use crate::Result;
+use crate::analysis::{Analysis, Keep, Problem, Settings};
+use crate::genetic::Random;
+use crate::search::evaluate::Models;
+use crate::series::argmax;
+
+/// After each design that fails in full, the search's model is taken to understate by the next of these shares.
+const MARGINS: [f64; 6] = [0.0, 0.001, 0.003, 0.01, 0.03, 0.1];
+
+/// A design that comes this near its limits in full has nothing to gain from a correction.
+const NEAR_ENOUGH: f64 = 0.997;
+
+/// A design with its full analysis.
+pub struct Checked {
+    pub point: Point,
+    pub analysis: Analysis,
+    limits: Limits,
+}
+
+impl Checked {
+    /// If the problem gives its own step, the limits must hold at a settled one too.
+    pub fn new(problem: &Problem, models: &Models<'_>, design: &Design) -> Result<Self> {
+        let settled = problem
+            .settings
+            .step
+            .map(|_| Problem { settings: Settings { step: None, ..problem.settings }, ..problem.clone() });
+        let analyse = |problem: &Problem| problem.analyse_braces(&design.braces(), Keep::Peaks);
+        let (analysis, other) = rayon::join(|| analyse(problem), || settled.as_ref().map(analyse).transpose());
+        let (analysis, other) = (analysis?, other?);
+        let limits = Limits::new(problem, &models.goal, design.sites.len());
+        let shares = |analysis: &Analysis| {
+            // A bare structure has one case, where braces have several.
+            let profiles = analysis.records.iter().cycle().take(limits.runs).map(|record| models.profile_of(record));
+            limits.shares(design, &profiles.collect_vec())
+        };
+        let larger = |a: Vec<f64>, b: Vec<f64>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
+        let shares = other.iter().map(shares).fold(shares(&analysis), larger);
+        Ok(Self { point: Point::new(design.clone(), shares, &limits), analysis, limits })
+    }
+
+    /// Corrects the search's model by full analyses, and moves `design` until it just meets the limits in one of them.
+    pub fn settle(trials: &mut Trials<'_>, design: &Design, random: &mut Random) -> Result<Self> {
+        let models = &trials.evaluator.context.models;
+        trials.report("checking in full", 0.0);
+        let mut best = Self::new(models.simulator.problem, models, design)?;
+        let mut truth = best.point.clone();
+        let mut is_done = best.point.meets_limits() && (best.point.worst > NEAR_ENOUGH || design.wire() == 0.0);
+        for margin in MARGINS {
+            if is_done
+                || trials
+                    .correct(&truth, 1.0 + margin)
+                    .and_then(|()| descend(trials, truth.design, Radii::SHORT, random))
+                    .is_err()
+            {
+                break;
+            }
+            let Some(moved) = trials.best() else { break };
+            let checked = Self::new(models.simulator.problem, models, &moved.design)?;
+            truth = checked.point.clone();
+            if truth.rank() < best.point.rank() {
+                best = checked;
+            }
+            // A wider margin is no use where the model itself finds no way to meet the limits.
+            is_done = truth.meets_limits() || (!moved.meets_limits() && (margin > 0.0 || !truth.is_near_limits()));
+        }
+        Ok(best)
+    }
+
+    /// Each kind of limit, in the place that uses the most of it.
+    pub fn limits(&self, problem: &Problem) -> LimitCheck {
+        let shares = &self.point.shares;
+        let usages = self.limits.constraints.iter().map(|constraint| (constraint, constraint.usage(shares)));
+        let worst = usages
+            .filter(|&(_, usage)| usage > 0.0)
+            .sorted_by(|a, b| b.1.total_cmp(&a.1))
+            .unique_by(|(each, _)| each.limit);
+        let limits = worst.map(|(constraint, usage)| {
+            let (limit, place) = (constraint.limit, argmax(&constraint.sums(shares)));
+            LimitUse { limit, place: self.place(problem, limit, place), usage }
+        });
+        LimitCheck { meets_limits: self.point.meets_limits(), limits: limits.collect() }
+    }
+
+    fn place(&self, problem: &Problem, limit: Limit, place: usize) -> String {
+        match limit {
+            Limit::Drift | Limit::ResidualDrift | Limit::Collapse => format!("storey {}", self.analysis.storeys[place]),
+            Limit::Acceleration => format!("floor {}", self.analysis.storeys[place]),
+            Limit::Strain => {
+                let there = self
+                    .analysis
+                    .braces
+                    .iter()
+                    .filter(|brace| self.point.design.sites[place].positions.contains(&brace.position));
+                let most = there.max_by(|a, b| a.peak_strain.unwrap_or(0.0).total_cmp(&b.peak_strain.unwrap_or(0.0)));
+                format!("position {}", most.map_or(0, |brace| brace.position))
+            }
+            Limit::AxialForce => format!("member {}", problem.structure.members[place]),
+            Limit::Rotation => {
+                let most =
+                    self.analysis.members.iter().max_by(|a, b| a.largest_rotation().total_cmp(&b.largest_rotation()));
+                format!("member {}", most.map_or("", |member| &member.member))
+            }
+        }
+    }
+}
