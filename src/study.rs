@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
 use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{Mapping, WireFmu};
-use crate::input::study::{ModelSource, Sources, StudyFile};
+use crate::input::study::{Contents, ModelSource, Sources, StudyFile};
 use crate::input::{Document, Kind, Replacement, identify, read_model};
 use crate::output::{Output, OutputFolder};
 use crate::report::Report;
@@ -42,8 +42,14 @@ pub struct Study {
     pub sources: Sources,
     /// The study's own file.
     pub document: Document,
-    /// Where its laws came from, and the names of any FMU's variables.
-    origin: Arc<(Vec<ModelSource>, Mapping)>,
+    origin: Arc<Origin>,
+}
+
+/// What its file gave, before any law was fitted or loaded.
+struct Origin {
+    models: Vec<ModelSource>,
+    variables: Mapping,
+    sources: Sources,
 }
 
 impl Study {
@@ -57,7 +63,8 @@ impl Study {
         if file.has_wires() { Self::new(file) } else { Ok(Self::bare(file)) }
     }
 
-    /// A copy with these keys replaced. Its laws are fitted or loaded again only if they come from somewhere new.
+    /// A copy with these keys replaced. Files are read again only if the keys touch the structure, the records or the
+    /// laws, and a law is fitted or loaded again only if it comes from somewhere new.
     ///
     /// ```
     /// use sma_cosim::Study;
@@ -74,10 +81,18 @@ impl Study {
 
     /// As [`replace`](Self::replace), from a changed copy of its document.
     pub fn revised(&self, document: Document) -> Result<Self> {
-        let mut file = StudyFile::of(document)?;
+        let known = document.keeps(&self.document, &Contents::KEYS).then(|| Contents {
+            structure: self.problem.structure.clone(),
+            damping: self.problem.damping,
+            motions: self.problem.motions.clone(),
+            validation: self.validation.clone(),
+            models: self.origin.models.clone(),
+            sources: self.origin.sources.clone(),
+        });
+        let mut file = StudyFile::with_contents(document, known)?;
         let Some(wires) = &self.problem.wires else { return Self::of(file) };
         file.as_published = wires.as_published;
-        if file.models != self.origin.0 || *file.variables() != self.origin.1 {
+        if file.models != self.origin.models || *file.variables() != self.origin.variables {
             return Self::of(file);
         }
         Ok(Self { calibrations: self.calibrations.clone(), ..Self::with_models(file, wires.models.clone())? })
@@ -126,7 +141,7 @@ impl Study {
     pub fn bare(file: StudyFile) -> Self {
         let variables = file.variables().clone();
         let StudyFile { bare, models, search, size, validation, sources, document, .. } = file;
-        let origin = Arc::new((models, variables));
+        let origin = Arc::new(Origin { models, variables, sources: sources.clone() });
         Self {
             problem: bare,
             braces: Vec::new(),
@@ -155,6 +170,11 @@ impl Study {
             Output::claim(beside, &[path])?.write(file.bytes())?;
         }
         output.write(self.document.text_at(path)?)
+    }
+
+    /// Where each of its laws came from.
+    pub fn model_sources(&self) -> &[ModelSource] {
+        &self.origin.models
     }
 
     /// A title for a report on this `job`.

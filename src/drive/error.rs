@@ -9,6 +9,9 @@ pub enum DriveError {
     /// The history has no rows, columns of different lengths, or a time that falls.
     #[error("a history needs at least one row, columns of one length, and a time that never falls")]
     Shape,
+    /// The history holds a value that is not a number, or an absolute temperature that is not above zero.
+    #[error("row {0} of the history must hold finite numbers, and any temperature must be above 0 K")]
+    Value(usize),
     /// The law gives no one strain for a stress.
     #[error("this `{0}` law cannot be driven by stress, which leaves its strain open: give a history of strain")]
     StressDrive(&'static str),

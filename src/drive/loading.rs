@@ -80,6 +80,12 @@ impl<'a> Loading<'a> {
                 return Err(DriveError::Setting(name));
             }
         }
+        let is_faulty =
+            |column: Option<&[f64]>, floor: f64| column?.iter().position(|&v| !(v > floor && v.is_finite()));
+        let columns = [(Some(self.values), f64::MIN), (self.time, f64::MIN), (self.temperature, 0.0)];
+        if let Some(row) = columns.into_iter().find_map(|(column, floor)| is_faulty(column, floor)) {
+            return Err(DriveError::Value(row + 1));
+        }
         let even = [self.time, self.temperature].into_iter().flatten().all(|column| column.len() == self.values.len());
         let sound = even && !self.values.is_empty() && self.time.is_none_or(<[_]>::is_sorted);
         let temperature = self.temperature.filter(|_| settings.temperature.is_none());

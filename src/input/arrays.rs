@@ -9,11 +9,11 @@ use super::Source;
 use crate::InputError;
 
 impl Source {
-    /// Content under the relative path `arrays/HASH/name`, which other content does not have.
+    /// Content under the relative path `sma-data/HASH/name`, which other content does not have.
     pub fn unique(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         let (bytes, name) = (bytes.into(), name.replace(['/', '\\'], "_"));
         let hash = Sha256::digest(&bytes);
-        Self::new(format!("arrays/{:02x}/{name}", hash[..6].iter().format("")), bytes)
+        Self::new(format!("sma-data/{:02x}/{name}", hash[..6].iter().format("")), bytes)
     }
 
     /// A CSV file of `columns` with their headings, under a `title` that may be empty. `NaN` is an empty cell.

@@ -105,8 +105,7 @@ impl Document {
 
     /// With `files` in memory, which are read in place of those on disk that have their relative paths.
     pub fn holding(mut self, files: impl IntoIterator<Item = Source>) -> Self {
-        let mut held = std::mem::take(&mut self.held);
-        held.extend(files.into_iter().map(Arc::new));
+        let held = self.held.iter().cloned().chain(files.into_iter().map(Arc::new)).collect_vec();
         if !held.is_empty() {
             let names = self.file_names().into_iter().map(|(_, name)| name).unique();
             self.held = names.filter_map(|name| held.iter().rfind(|file| file.path == name).cloned()).collect();
@@ -117,6 +116,14 @@ impl Document {
     /// The files in memory that it names.
     pub fn held(&self) -> impl Iterator<Item = &Source> {
         self.held.iter().map(Arc::as_ref)
+    }
+
+    /// Whether this is `earlier` with replacements that leave all of `keys` alone.
+    pub(crate) fn keeps(&self, earlier: &Self, keys: &[&str]) -> bool {
+        let Some((before, since)) = self.replaced.split_at_checked(earlier.replaced.len()) else { return false };
+        let is_shared = before.iter().zip(&earlier.replaced).all(|(own, theirs)| Arc::ptr_eq(own, theirs));
+        let is_touched = since.iter().any(|change| keys.iter().any(|key| change.touches(key)));
+        Arc::ptr_eq(&self.original, &earlier.original) && is_shared && !is_touched
     }
 
     /// Whether there is a value at `key`.

@@ -27,14 +27,8 @@ impl Document {
 
     /// The document as a wire model: see [`read_model`].
     pub fn model(&self) -> Result<Model, InputError> {
-        self.model_at("")
-    }
-
-    /// The whole model in the table at `key`.
-    pub(crate) fn model_at(&self, key: &str) -> Result<Model, InputError> {
-        let within = |inner: &str| if key.is_empty() { inner.into() } else { format!("{key}.{inner}") };
         // The format comes first, since a newer file may have keys that would pass for mistakes.
-        let Some(format) = self.get::<Version>(key)?.format else {
+        let Some(format) = self.get::<Version>("")?.format else {
             let error = InputError::new(self.path(), "missing key `format`");
             return Err(error.help(format!("a model file starts with `format = {}`", Model::FORMAT)));
         };
@@ -42,12 +36,12 @@ impl Document {
             let cause =
                 format!("the model has the newer format {format}, and this release reads format {}", Model::FORMAT);
             return Err(self
-                .error(&within("format"), cause)
+                .error("format", cause)
                 .help("install a newer sma, or calibrate the model again with this one"));
         }
-        self.law(&within("law"))?;
-        let model: Model = self.get(key)?;
-        model.check().map_err(|error| self.error(&within(&error.key), error.cause))?;
+        self.law("law")?;
+        let model: Model = self.get("")?;
+        model.check().map_err(|error| self.error(&error.key, error.cause))?;
         Ok(model.migrated())
     }
 }

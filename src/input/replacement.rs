@@ -51,6 +51,11 @@ impl Replacement {
         Ok(())
     }
 
+    /// Whether it changes `key`, something within it, or a table around it.
+    pub(super) fn touches(&self, key: &str) -> bool {
+        self.key.split('.').zip(key.split('.')).all(|(own, part)| own == part)
+    }
+
     /// What the key with these parts was called before this change, or nothing if this change gave it.
     pub(super) fn earlier_key(&self, mut parts: Vec<String>) -> Option<Vec<String>> {
         let own: Vec<_> = self.key.split('.').collect();

@@ -223,7 +223,7 @@ impl Inspection {
 
 impl Report {
     /// Adds what a file was read as.
-    pub(crate) fn inspection(self, inspection: &Inspection) -> Self {
+    pub fn inspection(self, inspection: &Inspection) -> Self {
         let read_as = inspection.lines.first().map_or("", |(_, words)| words);
         let blocks = [Block::Code(inspection.to_string()), Block::charts("content", inspection.chart.clone())];
         self.says(format!("The file was read as {read_as}."), true).warnings(&inspection.notes).with(blocks)

@@ -77,9 +77,7 @@ def shake(study, folder):
     for file in files:
         padded, measured = ground(folder / file, record)
         at_rest = shear_braces.shake(building, braces, flag, heat, padded, STEP)[1]
-        peak, _, strain, force = shear_braces.shake(
-            building, braces, flag, heat, padded[:measured], STEP
-        )
+        peak, _, strain, force = shear_braces.shake(building, braces, flag, heat, padded[:measured], STEP)
         figures = {
             "peak_drift_m": peak,
             "residual_drift_m": at_rest,

@@ -97,13 +97,18 @@ fn every_command_that_takes_a_study_takes_its_keys() {
 }
 
 #[test]
-fn a_replaced_study_keeps_its_law_until_that_changes() {
+fn a_replaced_study_keeps_its_law_and_records_until_those_change() {
     let study = Study::open(&project(STUDY), None).unwrap();
     let law =
         |study: &Study| std::ptr::from_ref(study.problem.wires.as_ref().unwrap().models[0].model.model().unwrap());
     let resized = study.replace(&changes(&["wires.braces=[{position=5,count=0},{position=1,count=2}]"])).unwrap();
     assert_eq!(law(&resized), law(&study));
     assert_eq!(resized.braces.iter().map(|brace| brace.position).collect::<Vec<_>>(), [6, 14, 15, 1]);
+    let record = |study: &Study| std::sync::Arc::as_ptr(&study.problem.motions[0].main.1);
+    assert_eq!(record(&resized), record(&study));
+    let rescaled = resized.replace(&changes(&["records.0.scale_to_pga=400 gal"])).unwrap();
+    assert_eq!(law(&rescaled), law(&study));
+    assert_eq!(rescaled.problem.motions[0].scale, 2.0 * study.problem.motions[0].scale);
     let refitted = study.replace(&changes(&["wires.model.law=flag"])).unwrap();
     assert_eq!(refitted.calibrations[0].model.law.name(), "flag");
 }

@@ -41,7 +41,8 @@ pub fn existing(document: &Document, key: &str, name: &Path) -> Result<PathBuf, 
     }
 }
 
-fn held<'a>(document: &'a Document, path: &Path) -> Option<&'a Source> {
+/// The file at `path`, if the study holds it in memory.
+pub fn held<'a>(document: &'a Document, path: &Path) -> Option<&'a Source> {
     document.held().find(|file| folder(document).join(file.path()) == path)
 }
 

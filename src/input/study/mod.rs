@@ -1,6 +1,7 @@
 //! Studies: a structure, its wires, its records and the settings, in one TOML file.
 
 mod analysis;
+mod contents;
 mod files;
 mod frame;
 mod matrices;
@@ -27,6 +28,7 @@ use crate::fmu::Mapping;
 use crate::solver::StepError;
 use crate::{Error, InvalidValue, Result, search};
 use analysis::AnalysisTable;
+pub(crate) use contents::Contents;
 pub use model::ModelSource;
 use records::RecordTable;
 pub use records::read_motions;
@@ -108,28 +110,22 @@ impl StudyFile {
 
     /// Checks a study, and reads the files that it names.
     pub fn of(document: Document) -> Result<Self> {
+        Self::with_contents(document, None)
+    }
+
+    /// As [`of`](Self::of), but it reads no file if the contents are `known`.
+    pub(crate) fn with_contents(document: Document, known: Option<Contents>) -> Result<Self> {
         if document.get::<Version>("")?.format.is_some_and(|format| format != FORMAT) {
             return Err(document
                 .error("format", format!("this release reads format {FORMAT}; a newer one needs a newer release"))
                 .into());
         }
         let Root { wires, records, validation_records, analysis, place, size, .. } = document.get("")?;
-        let built = structure::read(&document, &wires.between)?;
-        let mut sources = Sources { files: [vec![document.path().into()], built.files].concat(), notes: Vec::new() };
-        let count = built.structure.positions.len();
-        let first_period =
-            |axis| Ok(built.structure.first_period(axis).map_err(|error| document.error("structure", error))?);
-        let validation =
-            records::read(&document, "validation_records", &validation_records, first_period, &mut sources)?;
-        let bare = Problem {
-            settings: analysis.settings(&document)?,
-            motions: records::read(&document, "records", &records, first_period, &mut sources)?,
-            structure: built.structure,
-            damping: built.damping,
-            wires: None,
-            progress: None,
-        };
-        let mut positions = wires.positions(count);
+        let read = || Contents::read(&document, &wires, [&records, &validation_records]);
+        let Contents { structure, damping, motions, validation, models, sources } = known.map_or_else(read, Ok)?;
+        let settings = analysis.settings(&document)?;
+        let bare = Problem { structure, damping, motions, settings, wires: None, progress: None };
+        let mut positions = wires.positions(bare.structure.positions.len());
         for (index, &position) in positions.iter().enumerate() {
             let repeated = positions[..index].contains(&position).then_some(AnalysisError::RepeatedPosition(position));
             let checked = repeated.map_or_else(|| bare.check_positions(&[position]), Err);
@@ -139,7 +135,7 @@ impl StudyFile {
         Ok(Self {
             bare,
             positions,
-            models: wires.model.map_or(Ok(Vec::new()), |_| ModelSource::read_all(&document, &mut sources))?,
+            models,
             as_published: false,
             search: place,
             size,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::Sources;
-use super::files::{content, existing, matching};
+use super::files::{content, existing, held, matching};
 use super::values::{OneOrList, Positive};
 use crate::Result;
 use crate::calibrate::{self, LawKind, TensileTest};
@@ -18,7 +18,7 @@ pub(super) const KEY: &str = "wires.model";
 /// Where a study's wire law comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ModelSource {
-    /// Its parameters, in the study itself.
+    /// Its parameters, in the study itself or in a file that it holds in memory.
     Inline(Box<Model>),
     /// A model file or an FMU.
     File(PathBuf),
@@ -67,13 +67,13 @@ impl ModelSource {
             toml::Value::String(name) => {
                 let file = existing(document, key, Path::new(&name))?;
                 sources.add(&file, &[]);
-                Ok(Self::File(file))
+                match held(document, &file) {
+                    Some(model) => Ok(Self::Inline(Box::new(model.document()?.model()?))),
+                    None => Ok(Self::File(file)),
+                }
             }
             toml::Value::Table(table) if table.contains_key("kind") => {
                 Ok(Self::Inline(Box::new(document.law(key)?.into())))
-            }
-            toml::Value::Table(table) if table.contains_key("format") => {
-                Ok(Self::Inline(Box::new(document.model_at(key)?)))
             }
             toml::Value::Table(_) => document.get::<TestsTable>(key)?.source(document, key, sources),
             _ => Err(document.error(key, "must be a path, a law with its `kind`, or a table of `tests`").into()),
