@@ -6,14 +6,17 @@ mod calibration;
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod fmu;
+mod python;
 mod reading;
 mod search;
 mod sizing;
+#[path = "../../tests/python/wheel.rs"]
+mod wheel;
 
 use std::hint::black_box;
 use std::time::Instant;
 
-const GROUPS: [(&str, fn()); 7] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("reading", reading::run),
     ("calibration", calibration::run),
     ("fmu", fmu::run),
@@ -21,6 +24,7 @@ const GROUPS: [(&str, fn()); 7] = [
     ("buildings", buildings::run),
     ("search", search::run),
     ("sizing", sizing::run),
+    ("python", python::run),
 ];
 
 fn main() {

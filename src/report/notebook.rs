@@ -14,6 +14,7 @@ use crate::output::legal_markup;
 /// Every rule is scoped, since the notebook's own page holds it. Text and tables keep the notebook's theme.
 const STYLE: &str = ".sma-cosim .gallery { display: flex; flex-wrap: wrap; gap: 0.5em; } \
     .sma-cosim figure { width: 26em; max-width: 100%; margin: 0; background: white; } \
+    .sma-cosim .whole { width: 52em; } .sma-cosim .third { width: 17em; } .sma-cosim .words { text-align: left; } \
     .sma-cosim svg { width: 100%; height: auto; } .sma-cosim .table { overflow-x: auto; margin: 0.7em 0; } \
     .sma-cosim table { margin: 0; } .sma-cosim h2 { font-size: 1.15em; }";
 
