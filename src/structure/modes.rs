@@ -6,7 +6,7 @@ use faer::{ColRef, Mat};
 use serde::Serialize;
 
 use super::ritz::{Basis, Eigen, noise};
-use super::sparse::columns;
+use super::sparse::{columns, times};
 use super::{Axis, Damping, Factor, Structure, StructureError, Sway};
 
 /// Modes are converged once a larger basis changes no ω² by more than this share.
@@ -121,7 +121,7 @@ fn view(factor: &Factor, sway: &Sway, shape: ColRef<'_, f64>) -> ModalSway {
 impl Factor {
     /// The inertia forces of a unit acceleration of the whole, as a column.
     pub(super) fn inertia(&self, sway: &Sway) -> Mat<f64> {
-        &self.mass * columns(self.size(), std::slice::from_ref(&sway.influence))
+        times(&self.mass, &columns(self.size(), std::slice::from_ref(&sway.influence)))
     }
 
     /// The whole mass, shared among the floors in proportion to that of the nodes where each is read.
@@ -139,7 +139,7 @@ fn lowest(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
     let mut noise = noise();
     // A wide block finds each of the modes that a symmetric plan repeats.
     let block = (count / 2).clamp(8, 32);
-    let mut basis = Basis::new(factor, || &factor.mass * Mat::from_fn(factor.size(), block, |_, _| noise()))?;
+    let mut basis = Basis::new(factor, || times(&factor.mass, &Mat::from_fn(factor.size(), block, |_, _| noise())))?;
     let mut before: Vec<f64> = Vec::new();
     loop {
         let modes = basis.modes()?;

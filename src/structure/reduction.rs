@@ -2,7 +2,8 @@
 //!
 //! What the modes leave out is kept as flexibility between the ports, so the static answer is exact.
 
-use faer::{Mat, MatRef};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use super::damping::Coefficients;
@@ -75,8 +76,13 @@ impl Reduced {
         // The static answer in full, and the modes for what departs from it.
         let modal = self.ports.transpose() * forces;
         let dynamic = Mat::from_fn(modal.nrows(), modal.ncols(), |i, j| modal[(i, j)] / self.stiffness[i]) + amplitudes;
-        let loads: Vec<_> = forces.col_iter().map(|f| Pattern::sum(f.iter().copied().zip(&self.patterns))).collect();
-        &self.shapes * dynamic - factor.solve(columns(factor.size(), &loads))
+        let mut loads = Mat::zeros(factor.size(), forces.ncols());
+        for (column, forces) in forces.col_iter().enumerate() {
+            for (&force, port) in forces.iter().zip(&self.patterns).filter(|(force, _)| **force != 0.0) {
+                port.0.iter().for_each(|&(dof, weight)| loads[(dof, column)] += force * weight);
+            }
+        }
+        &self.shapes * dynamic - factor.solve(loads)
     }
 }
 
@@ -147,9 +153,13 @@ impl<'a> Reduction<'a> {
         let residual = self.statics.as_ref().map(|[flexibility, tension]| {
             let amplitudes =
                 Mat::from_fn(ports.ncols(), ports.nrows(), |mode, i| ports[(i, mode)] / modes.values[mode]);
-            let (left_out, first) = (&axial_forces * &amplitudes - tension, axial_forces.ncols());
-            axial_forces.resize_with(left_out.nrows(), first + left_out.ncols(), |i, j| left_out[(i, j - first)]);
-            flexibility - &ports * amplitudes
+            let first = axial_forces.ncols();
+            axial_forces.resize_with(tension.nrows(), first + tension.ncols(), |i, j| -tension[(i, j - first)]);
+            let (of_modes, left_out) = axial_forces.as_mut().split_at_col_mut(first);
+            matmul(left_out, Accum::Add, of_modes, &amplitudes, 1.0, Par::Seq);
+            let mut residual = flexibility.clone();
+            matmul(&mut residual, Accum::Add, &ports, amplitudes, -1.0, Par::Seq);
+            residual
         });
         Ok(Reduced {
             damping: modes.values.iter().map(|&value| damping.of_mode(value)).collect(),
@@ -212,15 +222,21 @@ fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> 
 }
 
 fn statics(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> [Mat<f64>; 2] {
-    let solve = |batch: &[Pattern]| {
+    let [mut flexibility, mut tension] = [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
+    let solve = |(batch, [mut flexibility, mut tension]): (&[Pattern], [MatMut<'_, f64>; 2])| {
         let shapes = factor.solve(columns(factor.size(), batch));
-        [measure(ports, shapes.as_ref()), measure(axial_forces, shapes.as_ref())]
+        flexibility.copy_from(measure(ports, shapes.as_ref()));
+        tension.copy_from(measure(axial_forces, shapes.as_ref()));
     };
-    let batches: Vec<_> = match ports.len() * factor.size() > WORTH_THREADS {
-        true => ports.par_chunks(BATCH).map(solve).collect(),
-        false => ports.chunks(BATCH).map(solve).collect(),
-    };
-    let rows = [ports.len(), axial_forces.len()];
-    [0, 1]
-        .map(|part| Mat::from_fn(rows[part], ports.len(), |row, port| batches[port / BATCH][part][(row, port % BATCH)]))
+    let (mut rest, mut batches) = ([flexibility.as_mut(), tension.as_mut()], Vec::new());
+    for batch in ports.chunks(BATCH) {
+        let [(a, after_a), (b, after_b)] = rest.map(|matrix| matrix.split_at_col_mut(batch.len()));
+        rest = [after_a, after_b];
+        batches.push((batch, [a, b]));
+    }
+    match ports.len() * factor.size() > WORTH_THREADS {
+        true => batches.into_par_iter().for_each(solve),
+        false => batches.into_iter().for_each(solve),
+    }
+    [flexibility, tension]
 }

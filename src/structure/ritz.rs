@@ -5,7 +5,7 @@ use faer::{Mat, MatRef, Par, Side};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::sparse::{columns, measure};
+use super::sparse::{columns, measure, times};
 use super::{Factor, Pattern, StructureError};
 
 /// With no more masses than this, keeping every mode costs less than checking a truncation.
@@ -63,7 +63,7 @@ impl<'a> Basis<'a> {
 
     /// The best modes that the basis can express.
     pub fn modes(&self) -> Result<Eigen, StructureError> {
-        let mass = self.vectors.transpose() * (&self.factor.mass * &self.vectors);
+        let mass = self.vectors.transpose() * times(&self.factor.mass, &self.vectors);
         let eigen = mass.self_adjoint_eigen(Side::Lower).map_err(|_| StructureError::Mass)?;
         let flexibilities: Vec<f64> = eigen.S().column_vector().iter().rev().copied().collect();
         let first = flexibilities.first().copied().unwrap_or(0.0);
@@ -95,22 +95,23 @@ impl<'a> Basis<'a> {
         for _ in 0..blocks {
             let shapes = self.factor.solve(self.loads.clone());
             // The second pass removes what rounding leaves of the first.
-            let block = self.orthonormalise(self.orthonormalise(shapes));
+            let rough = self.orthonormalise(shapes, &self.loads);
+            let forces = times(&self.factor.stiffness, &rough);
+            let block = self.orthonormalise(rough, &forces);
             let known = self.vectors.ncols();
             self.vectors.resize_with(block.nrows(), known + block.ncols(), |row, column| block[(row, column - known)]);
-            self.loads = &self.factor.mass * block;
+            self.loads = times(&self.factor.mass, &block);
         }
         self.blocks += blocks;
         Ok(())
     }
 
-    /// What is new in `block`, orthonormal in itself and to the basis.
-    fn orthonormalise(&self, mut block: Mat<f64>) -> Mat<f64> {
+    /// What is new in `block`, orthonormal in itself and to the basis. `forces` hold its shapes.
+    fn orthonormalise(&self, mut block: Mat<f64>, forces: &Mat<f64>) -> Mat<f64> {
         let energy = |shapes: &Mat<f64>, forces: &Mat<f64>, j: usize| shapes.col(j).transpose() * forces.col(j);
-        let forces = &self.factor.stiffness * &block;
-        let before: Vec<_> = (0..block.ncols()).map(|j| energy(&block, &forces, j)).collect();
+        let before: Vec<_> = (0..block.ncols()).map(|j| energy(&block, forces, j)).collect();
         block -= &self.vectors * (self.vectors.transpose() * forces);
-        let mut forces = &self.factor.stiffness * &block;
+        let mut forces = times(&self.factor.stiffness, &block);
         let mut kept = 0;
         for (j, before) in before.into_iter().enumerate() {
             let overlap = forces.subcols(0, kept).transpose() * block.col(j);
