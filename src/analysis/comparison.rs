@@ -40,8 +40,7 @@ fn analyse_twice(problem: &Problem, layout: &[Brace]) -> Result<Analysis> {
     let (simulator, responses) = refine_for(problem, layout, Keep::Histories)?;
     let changes = simulator.each_run(|index| {
         let Response { step_change, step_s, figures, .. } = &responses[index];
-        let measure = Measure { axial_forces: false, ..Measure::ALL };
-        let finer = || respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, measure);
+        let finer = || respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, Measure::ROUGH);
         step_change.map_or_else(|| Ok(figures.change_to(&finer()?.figures)), Ok)
     })?;
     let checked = |(response, change)| Response { step_change: Some(change), ..response };

@@ -1,8 +1,10 @@
 //! The energy balance, in motion relative to the ground.
 
+use pulp::Simd;
 use serde::Serialize;
 
-use crate::solver::Stepper;
+use crate::law::Register;
+use crate::solver::{Stepper, Vector};
 
 /// Where the energy that the ground has put in has gone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -36,49 +38,56 @@ impl Energy {
     }
 }
 
-/// Work as force times displacement, by the trapezoidal rule.
-#[derive(Debug, Clone, Copy)]
-struct Work {
-    force: f64,
-    displacement: f64,
-}
-
-impl Work {
-    #[inline]
-    fn advance(&mut self, to: Self) -> f64 {
-        let from = std::mem::replace(self, to);
-        0.5 * (from.force + to.force) * (to.displacement - from.displacement)
-    }
-}
-
-/// Sums the work that the stepper does not. It uses the forces that the laws give rather than those applied, so a
-/// step that is out of equilibrium shows in the balance.
-#[derive(Default)]
+/// Sums the work that the stepper does not, by the trapezoidal rule. It uses the forces that the laws give rather than
+/// those applied, so a step that is out of equilibrium shows in the balance.
 pub(super) struct Ledger {
-    ground: Vec<Work>,
-    ports: Vec<Work>,
+    /// For each axis at the last step: the ground's acceleration, and the mass moment.
+    ground: [[f64; 2]; 2],
     input: f64,
     peak_input: f64,
-    /// The work that the braces have done on the modes left out, less the internal work at the start.
-    local: f64,
+    /// For each port of a brace: its force and the deformation of the modes left out at the last step, and the work
+    /// that it has done on those. The padding has nothing of use.
+    forces: Vector,
+    deformations: Vector,
+    works: Vector,
+    internal_at_start: f64,
 }
 
 impl Ledger {
-    /// Call at time zero and after each step.
-    #[inline]
-    pub fn update(&mut self, stepper: &Stepper) {
-        let ground = stepper.ground().iter().zip(stepper.mass_moments());
-        let ground = ground.map(|(acceleration, &displacement)| Work { force: -acceleration, displacement });
-        if self.ground.is_empty() {
-            (self.ground, self.ports) = (ground.collect(), port_works(stepper).collect());
-            self.local = -stepper.internal_work();
-            return;
+    /// At time zero.
+    pub fn new(stepper: &Stepper) -> Self {
+        let ports = stepper.shape()[1].len();
+        let [forces, deformations] = stepper.residual_motion().map(|vector| vector[..ports].to_vec().into());
+        let mut ground = [[0.0; 2]; 2];
+        for (last, (&acceleration, &moment)) in
+            ground.iter_mut().zip(stepper.ground().iter().zip(stepper.mass_moments()))
+        {
+            *last = [acceleration, moment];
         }
-        self.input += self.ground.iter_mut().zip(ground).map(|(work, to)| work.advance(to)).sum::<f64>();
-        self.peak_input = self.peak_input.max(self.input);
-        if stepper.plant().residual.is_some() {
-            self.local +=
-                self.ports.iter_mut().zip(port_works(stepper)).map(|(work, to)| work.advance(to)).sum::<f64>();
+        let (works, internal_at_start) = (Vector::zeros(ports), stepper.internal_work());
+        Self { ground, input: 0.0, peak_input: 0.0, forces, deformations, works, internal_at_start }
+    }
+
+    /// Call after each step.
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, simd: S, stepper: &Stepper) {
+        for (last, (&acceleration, &moment)) in
+            self.ground.iter_mut().zip(stepper.ground().iter().zip(stepper.mass_moments()))
+        {
+            self.input -= 0.5 * (last[0] + acceleration) * (moment - last[1]);
+            *last = [acceleration, moment];
+        }
+        if self.input > self.peak_input {
+            self.peak_input = self.input;
+        }
+        let (works, half) = (self.works.lanes_mut::<S>(), Register::splat(simd, 0.5));
+        let [forces, deformations] = stepper.residual_motion();
+        let (forces, deformations) = (forces.cut::<S>(works.len()), deformations.cut::<S>(works.len()));
+        let (last_forces, last) = (self.forces.cut_mut::<S>(works.len()), self.deformations.cut_mut::<S>(works.len()));
+        for i in 0..works.len() {
+            let force = (half.with(last_forces[i]) + half.with(forces[i])) * half;
+            works[i] = half.with(works[i]).plus(force, half.with(deformations[i]) - half.with(last[i])).1;
+            (last_forces[i], last[i]) = (forces[i], deformations[i]);
         }
     }
 
@@ -86,7 +95,8 @@ impl Ledger {
         let (kinetic_j, damping_j, yielding_j) =
             (stepper.kinetic_energy(), stepper.damping_energy(), stepper.yielding_energy());
         let wires_j = stepper.wires().fold(0.0, |work, wire| work + wire.work);
-        let elastic_j = stepper.internal_work() + self.local - yielding_j;
+        let local: f64 = self.works[..stepper.shape()[1].len()].iter().sum();
+        let elastic_j = stepper.internal_work() - self.internal_at_start + local - yielding_j;
         Energy { input_j: self.input, kinetic_j, elastic_j, damping_j, yielding_j, wires_j }
     }
 
@@ -94,10 +104,4 @@ impl Ledger {
     pub fn error(&self, stepper: &Stepper) -> f64 {
         if self.peak_input == 0.0 { 0.0 } else { self.energy(stepper).imbalance().abs() / self.peak_input }
     }
-}
-
-#[inline]
-fn port_works(stepper: &Stepper) -> impl Iterator<Item = Work> {
-    let [forces, displacements] = stepper.residual_motion();
-    forces.iter().zip(displacements).map(|(&force, &displacement)| Work { force, displacement })
 }

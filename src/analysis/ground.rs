@@ -25,9 +25,14 @@ impl<'a> Ground<'a> {
     }
 
     /// The acceleration along each axis.
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, steps: usize) -> [f64; 2] {
-        let sample = |(record, pace): (&Record, f64)| self.scale * record.at_sample(steps as f64 * pace);
-        self.records.map(|record| record.map_or(0.0, sample))
+        let mut ground = [0.0; 2];
+        for (along, record) in ground.iter_mut().zip(&self.records) {
+            if let Some((record, pace)) = record {
+                *along = self.scale * record.at_sample(steps as f64 * pace);
+            }
+        }
+        ground
     }
 }

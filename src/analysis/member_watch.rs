@@ -3,11 +3,14 @@
 use faer::Mat;
 
 use super::Simulator;
-use crate::solver::{Envelope, Extremes, Rows, Stepper};
+use crate::solver::{Envelope, Extremes, Stepper};
 use crate::structure::Structure;
 
 /// Peak axial forces are found to within this share of the squash load.
 const RESOLUTION: f64 = 1e-3;
+
+/// Hinges that have stopped are dropped from the envelope once it has this many for each that is active.
+const STALE_HINGES: usize = 4;
 
 /// What a run did to the members. Lists by member are in the structure's order.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -41,8 +44,13 @@ pub(super) struct MemberWatch<'a> {
     followed: Vec<usize>,
     first_foot: usize,
     envelope: Envelope,
-    /// The hinges' port forces that the envelope's offsets hold, and the energy that yielding had then taken.
-    hinge_forces: Vec<f64>,
+    /// The hinges that are components of the envelope's state, and how far the force of each has moved since it joined.
+    moving: Vec<usize>,
+    moves: Vec<f64>,
+    /// By hinge: its force when it last joined, which the envelope's offsets hold.
+    frozen: Vec<f64>,
+    is_moving: Vec<bool>,
+    /// The energy that yielding had taken at the last step.
     yielded: f64,
 }
 
@@ -76,39 +84,49 @@ impl<'a> MemberWatch<'a> {
                 if exact { [force; 2] } else { [resolution - member.buckling_load, member.squash_load - resolution] };
             Extremes { low, high, resolution }
         };
-        let extremes = followed.iter().zip(&gravity).map(start).collect();
-        let envelope = Envelope::new(Rows::from_fn(followed.len(), columns.len(), weight), gravity, extremes);
-        Self { structure, influences, followed, first_foot, envelope, hinge_forces: vec![0.0; hinges], yielded: 0.0 }
+        let extremes: Vec<_> = followed.iter().zip(&gravity).map(start).collect();
+        let envelope = Envelope::new(columns.len(), weight, &gravity, &extremes);
+        let (moving, moves, frozen, is_moving) = (Vec::new(), Vec::new(), vec![0.0; hinges], vec![false; hinges]);
+        Self { structure, influences, followed, first_foot, envelope, moving, moves, frozen, is_moving, yielded: 0.0 }
     }
 
     #[inline]
     pub fn watch(&mut self, stepper: &Stepper) {
-        let [modes, braces, _] = stepper.shape();
-        if stepper.yielding_energy() != self.yielded {
+        if stepper.yielding_energy() != self.yielded || !self.moving.is_empty() {
             self.follow_yielding(stepper);
         }
-        self.envelope.push(&[modes, braces]);
+        let [modes, braces, _] = stepper.shape();
+        self.envelope.push([modes, braces, &self.moves]);
     }
 
-    /// Hinges are many and seldom move, so they enter as offsets and not as part of the state.
+    /// Hinges are many and seldom move, so each is part of the state only for a while, and then goes into the offsets.
     fn follow_yielding(&mut self, stepper: &Stepper) {
-        let (plant, [modes, _, hinges]) = (stepper.plant(), stepper.shape());
+        let (plant, [modes, braces, hinges]) = (stepper.plant(), stepper.shape());
         self.yielded = stepper.yielding_energy();
-        for index in stepper.active_hinges().filter(|_| plant.residual.is_some()) {
-            let change = hinges[index] - std::mem::replace(&mut self.hinge_forces[index], hinges[index]);
-            if change != 0.0 {
-                let influences = self.influences.col_as_slice(modes.len() + plant.first_hinge + index);
-                self.envelope.shift(change, self.followed.iter().map(|&member| influences[member]));
+        if self.moving.len() > STALE_HINGES * stepper.active_hinges().len() {
+            self.envelope.freeze(modes.len() + braces.len());
+            for (index, moved) in self.moving.drain(..).zip(self.moves.drain(..)) {
+                (self.frozen[index], self.is_moving[index]) = (self.frozen[index] + moved, false);
             }
         }
+        for index in stepper.active_hinges().filter(|_| plant.residual.is_some()) {
+            if !std::mem::replace(&mut self.is_moving[index], true) {
+                let influences = self.influences.col_as_slice(modes.len() + plant.first_hinge + index);
+                self.envelope.add_component(|function| influences[self.followed[function]]);
+                self.moving.push(index);
+            }
+        }
+        self.moves.clear();
+        self.moves.extend(self.moving.iter().map(|&index| hinges[index] - self.frozen[index]));
     }
 
     /// `plastic_peaks` has an entry for each hinge.
-    pub fn finish(&mut self, plastic_peaks: &[f64]) -> MemberPeaks {
-        let (of_members, of_feet) = self.envelope.extremes().split_at(self.first_foot);
+    pub fn finish(mut self, plastic_peaks: &[f64]) -> MemberPeaks {
+        let extremes = self.envelope.extremes();
+        let (of_members, of_feet) = extremes.split_at(self.first_foot);
         let mut axial_forces = vec![[0.0; 2]; self.structure.members.len()];
-        for (&index, extremes) in self.followed.iter().zip(of_members) {
-            axial_forces[index] = [extremes.low, extremes.high];
+        for (&index, &extremes) in self.followed.iter().zip(of_members) {
+            axial_forces[index] = extremes;
         }
         let rotations =
             self.structure.members.iter().map(|member| {
@@ -117,7 +135,7 @@ impl<'a> MemberWatch<'a> {
         MemberPeaks {
             axial_forces,
             plastic_rotations: rotations.collect(),
-            uplifts: of_feet.iter().map(|foot| foot.high).collect(),
+            uplifts: of_feet.iter().map(|&[_, high]| high).collect(),
         }
     }
 }

@@ -3,30 +3,29 @@
 use std::f64::consts::TAU;
 
 use faer::Mat;
+use pulp::{Arch, Simd, WithSimd};
 
 use super::energy::Ledger;
 use super::members::Snapshots;
 use super::{Brace, Figures, History, Keep, Measure, Outcome, Response, Run, Simulator, Status};
 use crate::Result;
-use crate::solver::{Plant, Stepper, concatenate};
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Storey {
-    drift: f64,
-    increment: f64,
-    /// The drifts at which a snapshot was last taken, one each way.
-    sampled_at: [f64; 2],
-}
+use crate::law::{Lane, Register};
+use crate::solver::{Plant, Readings, Stepper, Vector, concatenate};
 
 struct Recorder {
-    storeys: Vec<Storey>,
     ledger: Ledger,
-    /// The sums of squares of the drifts' first and second differences.
-    differences: [f64; 2],
+    /// By storey: the drift at the last step and its change in that step, and the sums of squares of the drift's
+    /// first and second differences.
+    drifts: Vector,
+    increments: Vector,
+    squares: [Vector; 2],
     /// The modes' amplitudes and the ports' forces at each storey's furthest drift each way, in two columns a storey.
-    shapes: Mat<f64>,
+    shapes: Option<Mat<f64>>,
+    /// By storey: the lowest and the highest drift at which those were taken.
+    furthest: [Vector; 2],
     /// With every how many steps one is kept.
-    history: Option<(History, usize)>,
+    history: Option<(History, usize, Readings)>,
+    arch: Arch,
 }
 
 /// Shakes `layout` in the run of this index, and gives all of its figures that `measure` asks for.
@@ -40,9 +39,10 @@ pub fn respond(
 ) -> Result<Response> {
     let (motion, mut run) = (simulator.motion(index), Run::start(simulator, layout, index, step, measure)?);
     let ports: Vec<_> = run.stepper().loaded_ports().collect();
-    let mut recorder = Recorder::new(run.stepper());
+    let mut recorder = Recorder::new(run.stepper(), measure);
     if keep == Keep::Histories {
-        recorder.history = Some((History::default(), History::stride(run.stepper(), motion.steps(step))));
+        let stride = History::stride(run.stepper(), motion.steps(step));
+        recorder.history = Some((History::default(), stride, Readings::new(&simulator.plant)));
     }
     let yields_at_start = run.stepper().yielding_energy() > 0.0;
     recorder.watch(&run);
@@ -54,6 +54,7 @@ pub fn respond(
         run.stepper().braces().zip(run.stepper().wires()).map(|(brace, wire)| wire.peak_increment / brace.wire.length);
     let peak_strain_step = strain_steps.fold(0.0, f64::max);
     let case = simulator.case(index).map(|case| case.name.clone()).unwrap_or_default();
+    let [first_differences, second_differences] = recorder.squares.map(|squares| squares.iter().sum::<f64>());
     let outcome = run.finish()?;
     let (figures, collapsed) = (figures(&outcome, &simulator.plant, energy_error), outcome.status == Status::Collapsed);
     Ok(Response {
@@ -66,54 +67,87 @@ pub fn respond(
         collapse_time_s: outcome.peaks.collapse_time,
         figures: if collapsed { figures.collapsed() } else { figures },
         energy,
-        steps_per_cycle: TAU * (recorder.differences[0] / recorder.differences[1]).sqrt(),
+        steps_per_cycle: TAU * (first_differences / second_differences).sqrt(),
         step_change: None,
         member_stress: None,
-        snapshots: (!collapsed).then_some(Snapshots { states: recorder.shapes, ports }),
+        snapshots: recorder.shapes.filter(|_| !collapsed).map(|states| Snapshots { states, ports }),
         yields_at_start,
         members: outcome.members,
         fmu_warnings: outcome.fmu_warnings,
-        history: recorder.history.map(|(history, _)| history),
+        history: recorder.history.map(|(history, ..)| history),
     })
 }
 
 impl Recorder {
-    fn new(stepper: &Stepper) -> Self {
+    fn new(stepper: &Stepper, measure: Measure) -> Self {
+        let (storeys, zeros) = (stepper.drifts().len(), Vector::zeros(stepper.drifts().len()));
         Self {
-            storeys: stepper.drifts().iter().map(|&drift| Storey { drift, ..Storey::default() }).collect(),
-            ledger: Ledger::default(),
-            differences: [0.0; 2],
-            shapes: Mat::zeros(stepper.shape().iter().map(|part| part.len()).sum(), 2 * stepper.drifts().len()),
+            ledger: Ledger::new(stepper),
+            drifts: stepper.padded_drifts().clone(),
+            squares: [zeros.clone(), zeros.clone()],
+            shapes: (!measure.is_rough)
+                .then(|| Mat::zeros(stepper.shape().iter().map(|part| part.len()).sum(), 2 * storeys)),
+            furthest: [zeros.clone(), zeros.clone()],
+            increments: zeros,
             history: None,
+            arch: Arch::new(),
         }
     }
 
     #[inline]
     fn watch(&mut self, run: &Run) {
         let stepper = run.stepper();
-        self.ledger.update(stepper);
-        self.watch_drifts(stepper);
-        if let Some((history, stride)) = &mut self.history
+        if self.arch.dispatch(Watch(self, stepper)) {
+            self.take_snapshots(stepper);
+        }
+        if let Some((history, stride, readings)) = &mut self.history
             && run.steps_taken().is_multiple_of(*stride)
         {
-            history.push(run.time(), stepper, run.readings(), self.ledger.energy(stepper));
+            stepper.read(readings);
+            history.push(run.time(), stepper, readings, self.ledger.energy(stepper));
         }
     }
 
-    #[inline]
-    fn watch_drifts(&mut self, stepper: &Stepper) {
-        for (index, (storey, &drift)) in self.storeys.iter_mut().zip(stepper.drifts()).enumerate() {
-            let increment = drift - storey.drift;
-            self.differences[0] += increment * increment;
-            self.differences[1] += (increment - storey.increment).powi(2);
-            (storey.drift, storey.increment) = (drift, increment);
-
+    fn take_snapshots(&mut self, stepper: &Stepper) {
+        for (storey, &drift) in stepper.drifts().iter().enumerate() {
             let side = usize::from(drift > 0.0);
-            if drift.abs() > storey.sampled_at[side] {
-                storey.sampled_at[side] = drift.abs();
-                concatenate(&stepper.shape(), self.shapes.col_as_slice_mut(2 * index + side));
+            if drift.abs() > self.furthest[side][storey].abs() {
+                self.furthest[side][storey] = drift;
+                if let Some(shapes) = &mut self.shapes {
+                    concatenate(&stepper.shape(), shapes.col_as_slice_mut(2 * storey + side));
+                }
             }
         }
+    }
+}
+
+/// The sums of each step. It says whether any storey has drifted further than before.
+struct Watch<'a>(&'a mut Recorder, &'a Stepper);
+
+impl WithSimd for Watch<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> bool {
+        let Self(
+            Recorder { ledger, drifts, increments, squares: [first, second], furthest: [lows, highs], .. },
+            stepper,
+        ) = self;
+        ledger.update(simd, stepper);
+        let (now, zero) = (stepper.padded_drifts().lanes::<S>(), Register::splat(simd, 0.0));
+        let (drifts, increments) = (drifts.cut_mut::<S>(now.len()), increments.cut_mut::<S>(now.len()));
+        let (first, second) = (first.cut_mut::<S>(now.len()), second.cut_mut::<S>(now.len()));
+        let (lows, highs, mut beyond) = (lows.cut::<S>(now.len()), highs.cut::<S>(now.len()), zero);
+        for (i, &drift) in now.iter().enumerate() {
+            let drift = zero.with(drift);
+            let increment = drift - zero.with(drifts[i]);
+            let turn = increment - zero.with(increments[i]);
+            (drifts[i], increments[i]) = (drift.1, increment.1);
+            (first[i], second[i]) =
+                (zero.with(first[i]).plus(increment, increment).1, zero.with(second[i]).plus(turn, turn).1);
+            beyond = beyond.larger((drift - zero.with(highs[i])).larger(zero.with(lows[i]) - drift));
+        }
+        beyond.sum() > 0.0
     }
 }
 

@@ -149,7 +149,7 @@ impl<'a> Refinement<'a, '_> {
     fn respond(&self, simulator: &Simulator, index: usize, step: f64, may_be_last: bool) -> Result<Response> {
         let may_be_last = may_be_last && simulator.reduced.complete;
         let keep = if may_be_last { self.keep } else { Keep::Peaks };
-        respond(simulator, self.layout, index, step, keep, Measure { axial_forces: may_be_last, ..Measure::ALL })
+        respond(simulator, self.layout, index, step, keep, if may_be_last { Measure::ALL } else { Measure::ROUGH })
     }
 
     /// For each run, the longest step that is fine enough, and the best response.

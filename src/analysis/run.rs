@@ -6,7 +6,7 @@ use super::member_watch::{MemberPeaks, MemberWatch};
 use super::{AnalysisError, Brace, Case, Ground, MAX_STEPS, Motion, Simulator, Status};
 use crate::Result;
 use crate::fmu::distinct_warnings;
-use crate::solver::{Readings, Stepper, WireState};
+use crate::solver::{PeakWatch, Stepper, WireState};
 
 /// After the record, added damping grows from nothing to critical over this many periods without yielding, as the
 /// fourth power of time. That leaves the next swing free to yield, and lets the wires' loops shrink before they stop.
@@ -36,11 +36,16 @@ pub struct Measure {
     pub residuals: bool,
     /// Each member's peak axial force. Without this, a member is followed only past its capacity.
     pub axial_forces: bool,
+    /// Whether the run only serves to be compared with a better one, so that no member is followed at all.
+    pub is_rough: bool,
 }
 
 impl Measure {
     /// Everything.
-    pub const ALL: Self = Self { accelerations: true, residuals: true, axial_forces: true };
+    pub const ALL: Self = Self { accelerations: true, residuals: true, axial_forces: true, is_rough: false };
+
+    /// What a run needs that is only compared with a better one.
+    pub const ROUGH: Self = Self { axial_forces: false, is_rough: true, ..Self::ALL };
 }
 
 /// The peaks of a run. Lists by storey give X before Z.
@@ -92,10 +97,9 @@ pub struct Run<'a> {
     step: f64,
     /// The time since the motion ended.
     free_time: f64,
-    readings: Readings,
-    peaks: Peaks,
-    collapse_drifts: Vec<f64>,
-    members: MemberWatch<'a>,
+    peaks: PeakWatch,
+    collapse_time: Option<f64>,
+    members: Option<MemberWatch<'a>>,
 }
 
 impl<'a> Run<'a> {
@@ -112,8 +116,7 @@ impl<'a> Run<'a> {
         if steps > MAX_STEPS {
             return Err(AnalysisError::TooManySteps { motion: motion.name.clone(), steps }.into());
         }
-        let zeros = vec![0.0; plant.floors.count()];
-        let heights = plant.heights.iter().cycle().take(zeros.len());
+        let follows_members = !(measure.is_rough || simulator.problem.structure.members.is_empty());
         let stepper = simulator.stepper(layout, index, step)?;
         let mut run = Run {
             simulator,
@@ -125,31 +128,25 @@ impl<'a> Run<'a> {
             steps_taken: 0,
             step,
             free_time: 0.0,
-            readings: Readings::new(plant),
-            collapse_drifts: heights.map(|height| simulator.problem.collapse_drift_ratio() * height).collect(),
-            peaks: Peaks {
-                drifts: zeros.clone(),
-                floor_accelerations: zeros.clone(),
-                interstorey_accelerations: zeros,
-                ..Peaks::default()
-            },
-            members: MemberWatch::new(simulator, &stepper, measure.axial_forces),
+            peaks: PeakWatch::new(plant, simulator.problem.collapse_drift_ratio(), measure.accelerations),
+            collapse_time: None,
+            members: follows_members.then(|| MemberWatch::new(simulator, &stepper, measure.axial_forces)),
             stepper,
         };
         run.stepper.release(run.ground.after(0));
-        run.measure_peaks();
+        run.watch(true);
         Ok(run)
     }
 
     /// Takes a step and returns true, unless the motion has ended or the structure has collapsed.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
-        if self.steps_taken >= self.steps || self.peaks.collapse_time.is_some() {
+        if self.steps_taken >= self.steps || self.collapse_time.is_some() {
             return Ok(false);
         }
         self.steps_taken += 1;
         self.step(self.ground.after(self.steps_taken))?;
-        self.measure_peaks();
+        self.watch(true);
         if self.steps_taken.is_multiple_of(STEPS_PER_REPORT)
             && let Some(progress) = &self.simulator.problem.progress
         {
@@ -163,14 +160,16 @@ impl<'a> Run<'a> {
         &self.stepper
     }
 
-    /// The accelerations now, if they are measured.
-    pub fn readings(&self) -> &Readings {
-        &self.readings
-    }
-
     /// The peaks so far.
-    pub fn peaks(&self) -> &Peaks {
-        &self.peaks
+    pub fn peaks(&self) -> Peaks {
+        let [floors, shears, storeys] = self.peaks.accelerations();
+        Peaks {
+            drifts: self.peaks.drifts().into(),
+            floor_accelerations: floors.into(),
+            interstorey_accelerations: storeys.into(),
+            base_shear: shears.iter().copied().fold(0.0, f64::max),
+            collapse_time: self.collapse_time,
+        }
     }
 
     /// The steps taken so far.
@@ -194,8 +193,7 @@ impl<'a> Run<'a> {
         let is_safe = case.is_none_or(|case| case.model.model().is_some_and(|model| model.law.is_safe()));
         let go_slack = is_safe && wires.is_none_or(|wires| wires.prestrain == 0.0);
         let recentres = plant.hinges.is_empty() && go_slack;
-        let peaks_of =
-            |stepper: &Stepper| (stepper.wires().copied().collect::<Vec<_>>(), stepper.plastic_peaks().to_vec());
+        let peaks_of = |stepper: &Stepper| (stepper.wires().collect::<Vec<_>>(), stepper.plastic_peaks().to_vec());
         let at_end = peaks_of(&self.stepper);
         if whole || !recentres {
             self.swing_freely(self.measure.residuals && !recentres, whole)?;
@@ -203,15 +201,16 @@ impl<'a> Run<'a> {
         let (wires, plastic_peaks) = if whole { peaks_of(&self.stepper) } else { at_end };
         let at_rest = self.stepper.drifts().iter().map(|&drift| if recentres { 0.0 } else { drift });
         let residual_drifts = if self.measure.residuals { at_rest.collect() } else { Vec::new() };
-        let (members, problem) = (self.members.finish(&plastic_peaks), self.simulator.problem);
+        let members = self.members.take().map(|members| members.finish(&plastic_peaks)).unwrap_or_default();
+        let problem = self.simulator.problem;
         let strain = wires.iter().fold(0.0, |strain, wire| wire.peak_strain.max(strain));
-        let status = match self.peaks.collapse_time {
+        let status = match self.collapse_time {
             Some(_) => Status::Collapsed,
             None if members.is_overloaded(&problem.structure, problem.rotation_limit()) => Status::Overloaded,
             None => self.simulator.wire_status(strain).max(case.map_or(Status::Ok, Case::status)),
         };
         let fmu_warnings = distinct_warnings(self.stepper.warnings());
-        Ok(Outcome { status, peaks: self.peaks, wires, residual_drifts, members, fmu_warnings })
+        Ok(Outcome { status, peaks: self.peaks(), wires, residual_drifts, members, fmu_warnings })
     }
 
     /// Goes on until the structure has stopped yielding, or further `to_rest`.
@@ -224,9 +223,9 @@ impl<'a> Run<'a> {
         for _ in 0..MAX_FREE_SWINGS {
             let yielded_before = fade.yielded;
             let moved = self.swing(&mut fade, with_peaks)?;
-            let largest = self.peaks.drifts.iter().copied().fold(0.0, f64::max);
+            let largest = self.peaks.drifts().iter().copied().fold(0.0, f64::max);
             let is_quiet = fade.yielded == yielded_before;
-            if self.peaks.collapse_time.is_some() || moved <= STILL * largest || (is_quiet && !to_rest) {
+            if self.collapse_time.is_some() || moved <= STILL * largest || (is_quiet && !to_rest) {
                 break;
             }
             let step = period / FADE_STEPS_PER_PERIOD;
@@ -242,18 +241,14 @@ impl<'a> Run<'a> {
         let (step, last_ground) = (self.stepper.step_length(), self.ground.after(self.steps));
         let (before, mut moved) = (self.stepper.drifts().to_vec(), 0.0_f64);
         for _ in 0..(0.5 * fade.period / step).ceil() as usize {
-            if self.peaks.collapse_time.is_some() {
+            if self.collapse_time.is_some() {
                 break;
             }
             self.free_time += step;
             // The ground comes to rest over one sample, as it would if the record were padded with zeros.
             let left = (1.0 - self.free_time / self.motion.sampling()).max(0.0);
             self.step(last_ground.map(|ground| ground * left))?;
-            if with_peaks {
-                self.measure_peaks()
-            } else {
-                self.watch_for_collapse()
-            }
+            self.watch(with_peaks);
             self.stepper.slow_down(fade.advance(step, self.stepper.yielding_energy()));
             moved = self.stepper.drifts().iter().zip(&before).fold(moved, |most, (a, b)| most.max((a - b).abs()));
         }
@@ -268,37 +263,14 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// A collapse counts even where the peaks do not.
     #[inline]
-    fn measure_peaks(&mut self) {
-        for (peak, &drift) in self.peaks.drifts.iter_mut().zip(self.stepper.drifts()) {
-            raise(peak, drift);
+    fn watch(&mut self, with_peaks: bool) {
+        if self.stepper.watch(&mut self.peaks, !with_peaks) {
+            self.collapse_time = Some(self.time());
         }
-        self.watch_for_collapse();
-        self.members.watch(&self.stepper);
-        if self.measure.accelerations {
-            self.measure_accelerations();
-        }
-    }
-
-    #[inline]
-    fn watch_for_collapse(&mut self) {
-        if self.stepper.drifts().iter().zip(&self.collapse_drifts).any(|(drift, &limit)| drift.abs() > limit) {
-            self.peaks.collapse_time = Some(self.time());
-        }
-    }
-
-    #[inline]
-    fn measure_accelerations(&mut self) {
-        self.stepper.read(&mut self.readings);
-        let (peaks, storeys) = (&mut self.peaks, self.stepper.plant().heights.len());
-        for (axis, &ground) in self.stepper.ground().iter().enumerate() {
-            raise(&mut peaks.base_shear, self.readings.base_shears[axis]);
-            let mut below = ground;
-            for storey in axis * storeys..(axis + 1) * storeys {
-                let floor = self.readings.accelerations[storey];
-                raise(&mut peaks.floor_accelerations[storey], floor);
-                raise(&mut peaks.interstorey_accelerations[storey], floor - std::mem::replace(&mut below, floor));
-            }
+        if with_peaks && let Some(members) = &mut self.members {
+            members.watch(&self.stepper);
         }
     }
 }
@@ -322,12 +294,5 @@ impl Fade {
         }
         let damping_ratio = f64::min(self.quiet / FADE_PERIODS, 1.0).powi(4);
         1.0 / (1.0 + 2.0 * damping_ratio * TAU * step / self.period)
-    }
-}
-
-#[inline]
-fn raise(peak: &mut f64, value: f64) {
-    if value.abs() > *peak {
-        *peak = value.abs();
     }
 }

@@ -141,14 +141,15 @@ impl Material for Flag {
         Some(Martensite { strain: self.hardening_strain?.0, modulus: self.martensite_modulus? })
     }
 
-    fn terms(&self, conditions: Conditions) -> Option<Terms> {
-        let FlagKernel { modulus, softening, onset, activation, finish, martensite_modulus } = self.kernel(conditions);
+    fn terms(kernel: &FlagKernel) -> Option<Terms> {
+        let FlagKernel { modulus, softening, onset, activation, finish, martensite_modulus } = *kernel;
         let backbone = [
             Term::new(0.0, finish, modulus - softening),
             Term::new(0.0, onset, softening),
             Term::new(finish, f64::INFINITY, martensite_modulus),
         ];
-        Some(Terms::new(backbone, [Term { onset, width: activation - onset, finish, modulus: softening }]))
+        let loops = vec![Term { onset, width: activation - onset, finish, modulus: softening }];
+        Some(Terms { backbone: backbone.into_iter().filter(Term::carries).collect(), loops })
     }
 
     fn temperatures(&self) -> Option<[f64; 2]> {

@@ -170,9 +170,8 @@ impl Material for Hysteron {
         }
     }
 
-    fn terms(&self, conditions: Conditions) -> Option<Terms> {
-        let blend = self.blend(conditions);
-        Some(Terms::new(blend.terms(|station| &station.backbone), blend.loops()))
+    fn terms(kernel: &TermsKernel) -> Option<Terms> {
+        Some(kernel.terms())
     }
 }
 

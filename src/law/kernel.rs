@@ -141,7 +141,7 @@ impl Law {
 
     /// The law as a plain sum of terms, if it is one: under `conditions`, or else the nearest at which it is given.
     pub fn terms(&self, conditions: Conditions) -> Option<Terms> {
-        dispatch!(Self, self, |law: M| M::terms(law, conditions))
+        dispatch!(Self, self, |law: M| M::terms(&law.kernel(conditions))).map(Terms::trimmed)
     }
 
     pub(crate) fn end_transformation(&mut self, martensite: Martensite) {
@@ -236,6 +236,10 @@ impl Kernel {
     #[inline(always)]
     pub(crate) fn thermal(&self) -> Option<&Thermal> {
         self.thermal.as_ref()
+    }
+
+    pub(super) fn terms(&self) -> Option<Terms> {
+        dispatch!(AnyKernel, &self.law, |kernel: M| M::terms(kernel))
     }
 
     /// The step of the law itself, which knows nothing of heat.

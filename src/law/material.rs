@@ -79,8 +79,8 @@ pub(super) trait Material: Sized {
         None
     }
 
-    /// The law as a plain sum of terms, if it is one.
-    fn terms(&self, _conditions: Conditions) -> Option<Terms> {
+    /// The law as a plain sum of terms, if it is one. Its memory is then the transformed strain of each loop in turn.
+    fn terms(_kernel: &Self::Kernel) -> Option<Terms> {
         None
     }
 

@@ -23,6 +23,7 @@
 //! # Ok::<(), toml::de::Error>(())
 //! ```
 
+mod abreast;
 mod branchless;
 mod check;
 mod excursion;
@@ -45,6 +46,7 @@ mod thermal;
 mod viscous;
 mod wire;
 
+pub(crate) use abreast::{Abreast, States};
 pub use excursion::{Beyond, Excursion};
 pub use flag::Flag;
 pub use gabp::Gabp;
@@ -54,8 +56,7 @@ pub use hysteron::{Hysteron, Station};
 pub(crate) use kernel::UncheckedLaw;
 pub use kernel::{Kernel, Law};
 pub use lagged::Lagged;
-#[cfg(feature = "tool")]
-pub(crate) use lane::Lane;
+pub(crate) use lane::{Lane, Real, Register, operation};
 pub use martensite::Martensite;
 pub use material::Hazard;
 pub use model::{Fit, MeasuredLoop, Model, Specimen, Tested, UnsafeLaw};

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::units::ZERO_CELSIUS;
 
 /// How many numbers a law may remember.
-const MEMORY: usize = 12;
+pub(super) const MEMORY: usize = 12;
 
 /// All that a wire remembers, as plain data.
 ///

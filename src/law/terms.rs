@@ -49,7 +49,12 @@ impl Term {
         check::stress(self.modulus, "modulus_pa")
     }
 
+    pub(super) fn carries(&self) -> bool {
+        self.modulus != 0.0 && self.width > 0.0
+    }
+
     /// Half the height of its loop as a hysteron: the heat given off for a unit of transformed strain, either way.
+    #[inline(always)]
     pub(crate) fn friction(&self) -> f64 {
         if self.width.is_finite() { 0.5 * self.modulus * self.width } else { 0.0 }
     }
@@ -77,13 +82,10 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new(backbone: impl IntoIterator<Item = Term>, loops: impl IntoIterator<Item = Term>) -> Self {
-        let carries = |term: &Term| term.modulus != 0.0 && term.width > 0.0;
+    /// The same sum with no loop that carries nothing, or is wider than its finish allows.
+    pub(super) fn trimmed(self) -> Self {
         let shortened = |term: Term| Term { width: term.width.min(term.finish - term.onset), ..term };
-        Self {
-            backbone: backbone.into_iter().filter(carries).collect(),
-            loops: loops.into_iter().map(shortened).filter(carries).collect(),
-        }
+        Self { loops: self.loops.into_iter().map(shortened).filter(Term::carries).collect(), ..self }
     }
 
     /// The same sum for a program whose hysterons have no finish: one of negative modulus closes each loop that did.
@@ -204,6 +206,14 @@ impl TermsKernel {
     pub fn new(backbone: impl Iterator<Item = Term>, loops: impl Iterator<Item = Term>) -> Self {
         let ((backbone, backbone_blocks), (loops, loop_blocks)) = (Block::pack(backbone), Block::pack(loops));
         Self { backbone, loops, backbone_blocks, loop_blocks }
+    }
+
+    /// Its terms, with each loop in its place in the memory.
+    pub fn terms(&self) -> Terms {
+        let unpack = |block: &Block| std::array::from_fn::<_, LANES, _>(|lane| block.term(lane));
+        let mut loops: Vec<_> = self.loops.iter().flat_map(unpack).collect();
+        loops.truncate(loops.iter().rposition(Term::carries).map_or(0, |last| last + 1));
+        Terms { backbone: self.backbone.iter().flat_map(unpack).filter(Term::carries).collect(), loops }
     }
 
     #[inline(always)]

@@ -10,12 +10,13 @@
 //!
 //! Both lines follow from one free energy, whatever the law, and so the wire obeys the second law of thermodynamics.
 
-use super::branchless::{larger, smaller};
+use super::branchless::larger;
 use super::kernel::{Kernel, Law};
+use super::lane::Real;
 use super::state::{Response, State};
 
 /// A move is cut into pieces of this much strain. The heat of dissipation lags by one, which is under 1 MPa.
-const PIECE: f64 = 2e-3;
+pub(super) const PIECE: f64 = 2e-3;
 const MAX_PIECES: f64 = 256.0;
 
 /// The law's own strain is found to within this, and the rest is made good along its tangent.
@@ -64,12 +65,61 @@ pub(crate) fn heat_left(exponent: f64) -> [f64; 2] {
 
 /// The heat balance of one step: `shift + stiffening * (gain in transformation strain)` is the shift at its end.
 #[derive(Clone, Copy)]
-struct Balance {
-    strain: f64,
-    shift: f64,
-    stiffening: f64,
+pub(super) struct Balance<R> {
+    strain: R,
+    pub shift: R,
+    stiffening: R,
     /// The transformation strain at its start.
-    transformed: f64,
+    transformed: R,
+}
+
+/// Where the law itself stands, once the wire's temperature has shifted it.
+#[derive(Clone, Copy)]
+pub(super) struct Own<R> {
+    pub strain: R,
+    pub stress: R,
+    pub tangent: R,
+}
+
+impl State {
+    #[inline(always)]
+    fn own(&self) -> Own<f64> {
+        Own { strain: self.law_strain, stress: self.law_stress, tangent: self.law_tangent }
+    }
+}
+
+/// The heat of one step, before the wire has moved.
+#[derive(Clone, Copy)]
+pub(super) struct Heating<R> {
+    pub balance: Balance<R>,
+    /// What cooling leaves of the warming at its start.
+    pub warming: R,
+    /// The warming for a unit of transformation strain, and for a unit of heat that is dissipated.
+    latent: R,
+    pub per_heat: f64,
+}
+
+/// Newton's correction to the law's own strain, and the wire's answer once that is made.
+#[derive(Clone, Copy)]
+pub(super) struct Correction<R> {
+    pub strain: R,
+    pub stress: R,
+    pub tangent: R,
+}
+
+impl<R: Real> Correction<R> {
+    /// The size under which it is the last.
+    #[inline(always)]
+    pub fn tolerance(self) -> R {
+        self.stress.zero().if_below(self.stress, self.stress.all(TOLERANCE), self.stress.all(SLACK_TOLERANCE))
+    }
+
+    /// The stress and the tangent of a wire at `strain`, which is slack below zero.
+    #[inline(always)]
+    pub fn response(self, strain: R) -> [R; 2] {
+        let zero = strain.zero();
+        [zero.if_below(strain, self.stress, zero), strain.if_below(zero, zero, self.tangent)]
+    }
 }
 
 impl Thermal {
@@ -79,26 +129,66 @@ impl Thermal {
         self.cooling.is_some() || self.shift != 0.0
     }
 
+    /// What is left after `dt` seconds, as [`heat_left`] gives it. An isothermal wire keeps no heat.
     #[inline(always)]
-    fn transformed(&self, state: &State) -> f64 {
-        state.law_strain - state.law_stress * self.compliance
+    pub fn heat_left(&self, dt: f64) -> [f64; 2] {
+        self.cooling.map_or([0.0; 2], |cooling| heat_left(cooling * dt))
     }
 
-    /// Newton's correction to the law's strain in `state`, and the wire's answer once that is made.
-    ///
+    /// Starts a step to `strain`, for a wire that is `warming` above the `air` and keeps so much of its `heat`.
+    #[inline(always)]
+    pub(super) fn heating<R: Real>(&self, own: Own<R>, warming: R, strain: R, air: f64, heat: [f64; 2]) -> Heating<R> {
+        let ([of_warming, of_release], zero) = (heat, strain.zero());
+        let per_heat = of_release * self.per_capacity;
+        let (latent, warming) =
+            ((warming + zero.all(air)).larger(zero) * (self.slope * per_heat), warming * of_warming);
+        let balance = Balance {
+            strain: strain.larger(zero),
+            shift: zero.all(self.shift) + warming * self.slope,
+            stiffening: latent * self.slope,
+            transformed: self.transformed(own),
+        };
+        Heating { balance, warming, latent, per_heat }
+    }
+
+    /// The warming at the end of that step, but for the heat of dissipation.
+    #[inline(always)]
+    pub(super) fn warming<R: Real>(&self, heating: Heating<R>, own: Own<R>) -> R {
+        heating.warming + heating.latent * (self.transformed(own) - heating.balance.transformed)
+    }
+
+    /// The law's answer at `strain`. Below zero, where a law is slack, the spring in series goes on.
+    #[inline(always)]
+    pub(super) fn extended<R: Real>(&self, strain: R, stress: R, tangent: R) -> Own<R> {
+        let (zero, modulus) = (strain.zero(), strain.all(self.modulus));
+        let stress = strain.if_below(zero, strain * modulus, stress);
+        Own { strain, stress, tangent: strain.if_below(zero, modulus, tangent) }
+    }
+
+    #[inline(always)]
+    fn transformed<R: Real>(&self, own: Own<R>) -> R {
+        own.strain - own.stress * self.compliance
+    }
+
     /// A wire that would have to push goes slack instead, and stays at the length where it carries nothing.
     #[inline(always)]
-    fn correct(&self, balance: Balance, state: &State) -> (f64, Response) {
-        let shift = balance.shift + balance.stiffening * (self.transformed(state) - balance.transformed);
-        let shift_slope = balance.stiffening * (1.0 - state.law_tangent * self.compliance);
-        let (stress, stress_slope) = (state.law_stress + shift, state.law_tangent + shift_slope);
-        let share = larger(1.0 + shift_slope * self.compliance, 0.1).recip();
-        let taut = (balance.strain - state.law_strain - shift * self.compliance) * share;
-        let response = Response { stress: stress + stress_slope * taut, tangent: stress_slope * share };
-        if response.stress >= 0.0 {
-            return (taut, response);
+    pub(super) fn correct<R: Real>(&self, balance: Balance<R>, own: Own<R>) -> Correction<R> {
+        let (zero, one) = (own.strain.zero(), own.strain.all(1.0));
+        let shift = balance.shift + balance.stiffening * (self.transformed(own) - balance.transformed);
+        let shift_slope = balance.stiffening * (one - own.tangent * self.compliance);
+        let (stress, stress_slope) = (own.stress + shift, own.tangent + shift_slope);
+        let share = one / (one + shift_slope * self.compliance).larger(one.all(0.1));
+        let strain = (balance.strain - own.strain - shift * self.compliance) * share;
+        let taut = Correction { strain, stress: stress + stress_slope * strain, tangent: stress_slope * share };
+        if taut.stress.is_surely_not_negative() {
+            return taut;
         }
-        (larger(taut, smaller(-stress / larger(stress_slope, 1.0), MAX_SLACK_STEP)), Response::default())
+        let slack = strain.larger(((zero - stress) / stress_slope.larger(one)).smaller(one.all(MAX_SLACK_STEP)));
+        Correction {
+            strain: taut.stress.if_below(zero, slack, strain),
+            stress: taut.stress.larger(zero),
+            tangent: taut.stress.if_below(zero, zero, taut.tangent),
+        }
     }
 }
 
@@ -145,50 +235,40 @@ impl Kernel {
     /// is felt only afterwards, and is returned too.
     #[inline(always)]
     fn step_piece(&self, thermal: &Thermal, from: &State, strain: f64, dt: f64, to: &mut State) -> (Response, f64) {
-        let [of_warming, of_release] = thermal.cooling.map_or([0.0; 2], |cooling| heat_left(cooling * dt));
-        let (warming, per_heat) = (of_warming * from.warming, of_release * thermal.per_capacity);
-        let shift = thermal.shift + thermal.slope * warming;
+        let air = self.conditions().temperature;
+        let heating = thermal.heating(from.own(), from.warming, strain, air, thermal.heat_left(dt));
         // Half of the wires in a structure are slack at any time. With no martensite in them, they only cool.
-        if strain < 0.0 && from.law_strain <= 0.0 && shift >= 0.0 {
-            let (law_strain, law_tangent) = (-shift * thermal.compliance, thermal.modulus);
-            *to = State { strain, warming, law_strain, law_stress: thermal.modulus * law_strain, law_tangent, ..*from };
+        if strain < 0.0 && from.law_strain <= 0.0 && heating.balance.shift >= 0.0 {
+            let (law_strain, law_tangent) = (-heating.balance.shift * thermal.compliance, thermal.modulus);
+            let (warming, law_stress) = (heating.warming, thermal.modulus * law_strain);
+            *to = State { strain, warming, law_strain, law_stress, law_tangent, ..*from };
             return (Response::default(), 0.0);
         }
-        let latent = thermal.slope * larger(self.temperature(from), 0.0) * per_heat;
-        let transformed = thermal.transformed(from);
-        let balance = Balance { strain: larger(strain, 0.0), shift, stiffening: thermal.slope * latent, transformed };
-        let response = self.balance(thermal, balance, from, to);
-        let by_dissipation = per_heat * self.dissipation(from, to);
-        to.warming = warming + latent * (thermal.transformed(to) - transformed) + by_dissipation;
-        to.strain = strain;
-        let stress = if strain > 0.0 { response.stress } else { 0.0 };
-        (Response { stress, tangent: if strain < 0.0 { 0.0 } else { response.tangent } }, by_dissipation)
+        let [stress, tangent] = self.balance(thermal, heating.balance, from, to).response(strain);
+        let by_dissipation = heating.per_heat * self.dissipation(from, to);
+        (to.strain, to.warming) = (strain, thermal.warming(heating, to.own()) + by_dissipation);
+        (Response { stress, tangent }, by_dissipation)
     }
 
     /// Finds the law's own strain by Newton's method inside a bracket. The first guess, which is made along the last
     /// tangent, is right unless the step turns a corner.
     #[inline(always)]
-    fn balance(&self, thermal: &Thermal, balance: Balance, from: &State, to: &mut State) -> Response {
+    fn balance(&self, thermal: &Thermal, balance: Balance<f64>, from: &State, to: &mut State) -> Correction<f64> {
         let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
-        let mut strain = from.law_strain + thermal.correct(balance, from).0;
+        let mut strain = from.law_strain + thermal.correct(balance, from.own()).strain;
         for _ in 0..MAX_ITERATIONS {
-            let own = self.law_step(from, strain, 0.0, to);
-            // Below zero strain, where a law is slack, the spring in series goes on.
-            let own = if strain < 0.0 {
-                Response { stress: thermal.modulus * strain, tangent: thermal.modulus }
-            } else {
-                own
-            };
+            let Response { stress, tangent } = self.law_step(from, strain, 0.0, to);
+            let own = thermal.extended(strain, stress, tangent);
             (to.law_strain, to.law_stress, to.law_tangent) = (strain, own.stress, own.tangent);
-            let (correction, response) = thermal.correct(balance, to);
-            if correction.abs() < if response.stress > 0.0 { TOLERANCE } else { SLACK_TOLERANCE } {
-                return response;
+            let correction = thermal.correct(balance, own);
+            if correction.strain.abs() < correction.tolerance() {
+                return correction;
             }
-            *(if correction > 0.0 { &mut low } else { &mut high }) = strain;
-            let newton = strain + correction;
+            *(if correction.strain > 0.0 { &mut low } else { &mut high }) = strain;
+            let newton = strain + correction.strain;
             strain = if low < newton && newton < high { newton } else { 0.5 * (low + high) };
         }
-        thermal.correct(balance, to).1
+        thermal.correct(balance, to.own())
     }
 
     /// Moves `state` to `strain` with the wire's temperature held, and returns the stress.
@@ -240,8 +320,7 @@ impl Law {
     #[cold]
     fn follow_changing_air(&self, kernel: &mut Kernel, state: &mut State, [before, now]: [f64; 2], dt: f64) {
         let mut conditions = kernel.conditions();
-        let cooling = kernel.thermal().and_then(|thermal| thermal.cooling);
-        let [of_lag, of_change] = cooling.map_or([0.0; 2], |cooling| heat_left(cooling * dt));
+        let [of_lag, of_change] = kernel.thermal().map_or([0.0; 2], |thermal| thermal.heat_left(dt));
         let lag = of_lag * (conditions.temperature - before) - of_change * (now - before);
         conditions.temperature = if lag.abs() < SETTLED { now } else { now + lag };
         let strain = state.strain;

@@ -110,8 +110,6 @@ pub(super) struct Bundle {
     pub installed: Installed,
     /// Whether a trial can be undone.
     pub rolls_back: bool,
-    /// The tension at the pre-strain. The link is fitted already stretched by that.
-    pub pretension: f64,
     source: Source,
     /// Whether the structure has yet to settle under the pre-strain.
     is_settling: bool,
@@ -133,7 +131,7 @@ impl Bundle {
             WireSource::Linear(line) => (Source::Linear(line), true),
         };
         let state = WireState { peak_strain: wire.prestrain.max(0.0), ..WireState::default() };
-        Self { installed, rolls_back, pretension: 0.0, source, is_settling: true, trial: (0.0, 0.0), state }
+        Self { installed, rolls_back, source, is_settling: true, trial: (0.0, 0.0), state }
     }
 
     /// Ends the settling. Work and heat count from here.
@@ -158,10 +156,15 @@ impl Bundle {
         if let Source::Foreign(spring, _) = &self.source { spring.warnings() } else { Vec::new() }
     }
 
+    /// A native law and its committed state.
+    pub fn law(&self) -> Option<(&Arc<Kernel>, &State)> {
+        let Source::Native(spring) = &self.source else { return None };
+        Some((&spring.kernel, &spring.states[usize::from(spring.swapped)]))
+    }
+
     /// A foreign spring keeps its own state.
     pub fn visit_state(&mut self, visit: &mut impl FnMut(&mut [f64])) {
         visit(cast_mut::<_, [f64; 9]>(&mut self.state));
-        visit(std::slice::from_mut(&mut self.pretension));
         if let Source::Native(spring) = &mut self.source {
             visit(cast_slice_mut(std::slice::from_mut(&mut spring.states[usize::from(spring.swapped)])));
         }

@@ -1,51 +1,54 @@
 //! Equilibrium between the linear structure and the forces on it.
 //!
-//! Within a step the slots' deformation is `d = free - G Δf`, and their force must be `f = law(d)`. Newton's method
-//! needs `(I + K G)⁻¹`, with `K` the laws' tangents. Few tangents change in a step, so that inverse is kept from one
-//! step to the next and updated by the Sherman-Morrison formula. A piecewise-linear law is then evaluated once in most
-//! steps.
+//! Within a step the slots' deformation is `d = free - G Δf`, and their force must be `f = law(d)`. With `K` the laws'
+//! tangents and `u` the unbalanced forces, Newton's method moves the slots by `-Z u` and adds `u - K Z u` to the forces,
+//! where `Z = (G⁻¹ + K)⁻¹`. Few tangents change in a step, so `Z` is kept from one step to the next and updated by the
+//! Sherman-Morrison formula. A piecewise-linear law is then evaluated once in most steps.
 //!
-//! Updating the inverse costs the cube of the slots in each step. So with many braces the diagonal of `G` stands in
-//! for it, for as long as that converges, which it does unless the braces are very stiff.
+//! Those updates cost the cube of the slots in each step, so with many braces the [`Diagonal`] takes their place.
 
 mod descent;
+mod diagonal;
 
 use pulp::Simd;
 
 use super::elements::Elements;
-use super::rows::{add, dot, magnitude};
+use super::rows::{add, dot};
 use super::{Rows, Vector};
 use crate::Result;
+use crate::law::{Lane, Real, Register};
+use diagonal::Diagonal;
 
 /// The unbalanced force that is accepted, as a share of the largest that the slot has carried.
 const TOLERANCE: f64 = 1e-7;
 
-/// A tangent that has changed by less than this share is not worth updating the inverse for.
+/// A further correction under this share is made along the tangents, without asking the laws again. Self-heating
+/// leaves one so small in most steps.
+const SMALL_CORRECTION: f64 = 1e-4;
+
+/// A tangent that has changed by less than this share is not worth updating `Z` for.
 const STALE: f64 = 1e-3;
 
 /// A softening law whose tangent leaves a smaller pivot keeps its last one.
 const MIN_PIVOT: f64 = 1e-9;
 
+/// An update magnifies the rounding errors of `Z` by one over the square of its pivot. When those factors sum to this,
+/// it is formed afresh.
+const MAX_WEAR: f64 = 1e6;
+
 /// Newton's method can cycle between the branches of a law. After this many iterations a safer method takes over.
 const MAX_NEWTON_ITERATIONS: usize = 8;
-
-/// With more braces than this, the diagonal is tried first.
-const MANY_BRACES: usize = 128;
-
-/// The tolerance then. Each digit costs a pass over `G`, and what is left is made good in the next step.
-const DIAGONAL_TOLERANCE: f64 = 1e-5;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Coupling {
     slots: usize,
-    /// Whether the diagonal stands in for the inverse.
-    by_diagonal: bool,
+    diagonal: Option<Diagonal>,
     /// `G`.
     pub flexibility: Rows,
-    /// `(I + K G)⁻¹ - I`. The row of a slot with no tangent is zero.
-    inverse: Rows,
-    /// The `K` that the inverse stands for.
+    /// `Z`, the `K` that it stands for, and its wear.
+    tangent_flexibility: Rows,
     tangent: Vector,
+    wear: f64,
     /// Where a solution starts: the deformation under unchanged forces.
     pub free: Vector,
     pub deformation: Vector,
@@ -55,45 +58,56 @@ pub(super) struct Coupling {
     pub resisting: Vector,
     /// The laws' tangents there.
     pub stiffness: Vector,
-    /// What the last solution added to the applied forces.
+    /// The applied forces where the last solution started, and what it added to them.
+    start: Vector,
     pub change: Vector,
     /// The largest force so far.
     pub scale: Vector,
     unbalanced: Vector,
+    /// The next correction to the applied forces, and `G` times that.
     correction: Vector,
+    give: Vector,
     work: Vector,
 }
 
 impl Coupling {
-    /// With no slots yet. Saved states need the inverse.
+    /// With no slots yet. Saved states need `Z`.
     pub fn new(elements: &Elements, restorable: bool) -> Self {
-        Self { by_diagonal: elements.braces.len() > MANY_BRACES && !restorable, ..Self::default() }
+        let has_many = elements.braces.len() > diagonal::MANY_BRACES && !restorable;
+        Self { diagonal: has_many.then(|| Diagonal::new(elements.first_hinge)), ..Self::default() }
     }
 
     /// Makes room for this many slots. New ones have no force and no tangent.
     pub fn resize(&mut self, slots: usize) {
         self.slots = slots;
         self.flexibility.grow_square(slots);
-        self.inverse.grow_square(slots);
-        self.vectors().into_iter().for_each(|vector| vector.resize(slots));
+        if self.diagonal.is_none() {
+            self.tangent_flexibility.grow_square(slots);
+        }
+        self.vectors().for_each(|vector| vector.resize(slots));
     }
 
-    /// Gives the inverse its column for the last slot, which is new and has its flexibility.
+    /// Takes in the last slot, which is new and has its row of `G`. Its row of `Z` follows from `Z = G - Z K G`.
     #[inline(always)]
-    pub fn extend_inverse<S: Simd>(&mut self, simd: S) {
+    pub fn add_last_slot<S: Simd>(&mut self, simd: S) {
         let slot = self.slots - 1;
-        for ((load, tangent), flexibility) in
-            self.work.iter_mut().zip(self.tangent.iter()).zip(self.flexibility.row(slot))
-        {
-            *load = tangent * flexibility;
+        self.flexibility.mirror_row(slot);
+        if self.diagonal.is_some() {
+            return;
         }
-        for row in (0..slot).filter(|&row| self.tangent[row] != 0.0) {
-            let spread = dot(simd, self.inverse.lanes::<S>(row), self.work.lanes::<S>());
-            self.inverse.row_mut(row)[slot] = -(self.work[row] + spread);
+        let own = &self.flexibility.row(slot)[..self.work.len()];
+        for ((load, tangent), flexibility) in self.work.iter_mut().zip(self.tangent.iter()).zip(own) {
+            *load = -tangent * flexibility;
         }
+        self.give.set_product(simd, &self.tangent_flexibility, &self.work[..slot]);
+        self.give.add(simd, 1.0, self.flexibility.lanes::<S>(slot));
+        self.give[slot] += dot(simd, self.give.lanes::<S>(), self.work.lanes::<S>());
+        self.tangent_flexibility.row_mut(slot)[..own.len()].copy_from_slice(&self.give);
+        self.tangent_flexibility.mirror_row(slot);
     }
 
     /// Whether a slot has no tangent, and so can be removed.
+    #[inline(always)]
     pub fn is_idle(&self, slot: usize) -> bool {
         self.tangent[slot] == 0.0 && self.change[slot] == 0.0
     }
@@ -103,146 +117,202 @@ impl Coupling {
         self.slots -= 1;
         let last = self.slots;
         self.flexibility.swap_remove_square(slot, last);
-        self.inverse.swap_remove_square(slot, last);
-        self.vectors().into_iter().for_each(|vector| vector.swap_remove(slot, last));
+        if self.diagonal.is_none() {
+            self.tangent_flexibility.swap_remove_square(slot, last);
+        }
+        self.vectors().for_each(|vector| vector.swap_remove(slot, last));
     }
 
-    /// Makes the inverse good for any flexibility.
+    /// Starts again from `G`, with no tangents. It must be called whenever that is formed anew.
     pub fn forget_tangents(&mut self) {
-        self.inverse.values_mut().fill(0.0);
         self.tangent.fill(0.0);
+        self.wear = 0.0;
+        if let Some(diagonal) = &mut self.diagonal {
+            return diagonal.copy(&self.flexibility);
+        }
+        self.tangent_flexibility.grow_square(self.slots);
+        for slot in 0..self.slots {
+            self.tangent_flexibility.row_mut(slot)[..self.slots]
+                .copy_from_slice(&self.flexibility.row(slot)[..self.slots]);
+        }
     }
 
     /// Iterates from `free`, and says whether equilibrium was reached. What is left unbalanced is carried into the
     /// next solution.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, simd: S, elements: &mut Elements, dt: f64) -> Result<bool> {
+        if self.wear > MAX_WEAR {
+            self.refresh(simd);
+        }
         self.extrapolate(simd);
-        for _ in 0..if elements.iterates { MAX_NEWTON_ITERATIONS } else { 1 } {
+        for iteration in 0..if elements.iterates { MAX_NEWTON_ITERATIONS } else { 1 } {
             self.find_correction(simd);
+            if iteration > 0 && self.diagonal.is_none() && self.is_correction_small(simd) {
+                self.finish_along_tangents(simd);
+                return Ok(true);
+            }
             self.try_correction(simd, 1.0, elements, dt)?;
             if self.review(simd) {
                 return Ok(true);
             }
         }
-        self.by_diagonal = false;
+        if self.diagonal.take().is_some() {
+            self.forget_tangents();
+        }
         if elements.iterates { descent::solve(self, elements, dt) } else { Ok(false) }
+    }
+
+    /// Forms `Z` afresh, for the same tangents.
+    #[inline(always)]
+    fn refresh<S: Simd>(&mut self, simd: S) {
+        self.stiffness.copy_from_slice(&self.tangent);
+        self.forget_tangents();
+        self.update_tangents(simd);
+        self.wear = 0.0;
     }
 
     /// Starts from the force that each law would give if it kept its tangent.
     #[inline(always)]
     fn extrapolate<S: Simd>(&mut self, simd: S) {
-        let unbalanced = self.unbalanced.lanes_mut::<S>();
+        let (unbalanced, zero) = (self.unbalanced.lanes_mut::<S>(), Register::splat(simd, 0.0));
         let lanes = unbalanced.len();
         let (free, tangent) = (self.free.cut::<S>(lanes), self.tangent.cut::<S>(lanes));
         let (resisting, applied) = (self.resisting.cut::<S>(lanes), self.applied.cut::<S>(lanes));
         let (deformation, scale) = (self.deformation.cut_mut::<S>(lanes), self.scale.cut_mut::<S>(lanes));
-        let change = self.change.cut_mut::<S>(lanes);
+        let (start, change) = (self.start.cut_mut::<S>(lanes), self.change.cut_mut::<S>(lanes));
         for i in 0..lanes {
-            let (moved, left) = (simd.sub_f64s(free[i], deformation[i]), simd.sub_f64s(resisting[i], applied[i]));
-            unbalanced[i] = simd.mul_add_e_f64s(tangent[i], moved, left);
-            scale[i] = simd.max_f64s(scale[i], magnitude(simd, applied[i]));
-            (deformation[i], change[i]) = (free[i], simd.splat_f64s(0.0));
+            let (moved, applied) = (zero.with(free[i]) - zero.with(deformation[i]), zero.with(applied[i]));
+            unbalanced[i] = (zero.with(resisting[i]) - applied).plus(zero.with(tangent[i]), moved).1;
+            scale[i] = zero.with(scale[i]).larger(applied.abs()).1;
+            (deformation[i], start[i], change[i]) = (free[i], applied.1, zero.1);
         }
     }
 
     /// Finds Newton's correction to the applied forces.
     #[inline(always)]
     fn find_correction<S: Simd>(&mut self, simd: S) {
-        let (unbalanced, lanes) = (&self.unbalanced[..self.slots], self.unbalanced.lanes::<S>());
-        if self.by_diagonal {
-            for (slot, (correction, &own)) in self.correction.iter_mut().zip(unbalanced).enumerate() {
-                let is_balanced = own.abs() < 0.5 * DIAGONAL_TOLERANCE * self.scale[slot];
-                *correction =
-                    if is_balanced { 0.0 } else { own / (1.0 + self.tangent[slot] * self.flexibility.row(slot)[slot]) };
-            }
-            return;
+        if self.diagonal.is_some() {
+            return simd.vectorize(diagonal::FindCorrection(self));
         }
-        for (((correction, &tangent), &own), row) in
-            self.correction.iter_mut().zip(self.tangent.iter()).zip(unbalanced).zip(self.inverse.iter::<S>())
-        {
-            *correction = if tangent == 0.0 { own } else { own + dot(simd, row, lanes) };
+        self.give.set_product(simd, &self.tangent_flexibility, &self.unbalanced[..self.slots]);
+        let (correction, zero) = (self.correction.lanes_mut::<S>(), Register::splat(simd, 0.0));
+        let lanes = correction.len();
+        let (unbalanced, tangent, give) =
+            (self.unbalanced.cut::<S>(lanes), self.tangent.cut::<S>(lanes), self.give.cut::<S>(lanes));
+        for i in 0..lanes {
+            correction[i] = (zero.with(unbalanced[i]) - zero.with(tangent[i]) * zero.with(give[i])).1;
         }
+    }
+
+    #[inline(always)]
+    fn is_correction_small<S: Simd>(&self, simd: S) -> bool {
+        let mut large = Register::splat(simd, 0.0);
+        for (&correction, &scale) in self.correction.lanes::<S>().iter().zip(self.scale.lanes::<S>()) {
+            large = large + large.with(correction).exceeds(allowance(large.with(scale), SMALL_CORRECTION));
+        }
+        large.sum() == 0.0
     }
 
     /// Applies a `share` of the correction, and asks the laws for their forces there.
     #[inline(always)]
     fn try_correction<S: Simd>(&mut self, simd: S, share: f64, elements: &mut Elements, dt: f64) -> Result<()> {
-        let forces = self.applied.lanes_mut::<S>().iter_mut().zip(self.change.lanes_mut::<S>());
-        for ((applied, change), &correction) in forces.zip(self.correction.lanes::<S>()) {
-            let correction = simd.mul_f64s(simd.splat_f64s(share), correction);
-            (*applied, *change) = (simd.add_f64s(*applied, correction), simd.add_f64s(*change, correction));
-        }
-        self.deformation.add_rows(simd, -share, &self.flexibility, &self.correction[..self.slots]);
+        self.apply_correction(simd, share);
         elements.react(&self.deformation, dt, &mut self.resisting, &mut self.stiffness)
+    }
+
+    #[inline(always)]
+    fn finish_along_tangents<S: Simd>(&mut self, simd: S) {
+        self.apply_correction(simd, 1.0);
+        for ((resisting, &tangent), &give) in
+            self.resisting.lanes_mut::<S>().iter_mut().zip(self.tangent.lanes::<S>()).zip(self.give.lanes::<S>())
+        {
+            *resisting = simd.sub_f64s(*resisting, simd.mul_f64s(tangent, give));
+        }
+    }
+
+    #[inline(always)]
+    fn apply_correction<S: Simd>(&mut self, simd: S, share: f64) {
+        let (applied, share) = (self.applied.lanes_mut::<S>(), Register::splat(simd, share));
+        let lanes = applied.len();
+        let (change, deformation) = (self.change.cut_mut::<S>(lanes), self.deformation.cut_mut::<S>(lanes));
+        let (correction, give) = (self.correction.cut::<S>(lanes), self.give.cut::<S>(lanes));
+        for i in 0..lanes {
+            applied[i] = share.with(applied[i]).plus(share, share.with(correction[i])).1;
+            change[i] = share.with(change[i]).plus(share, share.with(correction[i])).1;
+            deformation[i] = share.with(deformation[i]).plus(share.zero() - share, share.with(give[i])).1;
+        }
     }
 
     /// Takes in the laws' answers, and says whether they balance the applied forces.
     #[inline(always)]
     pub fn review<S: Simd>(&mut self, simd: S) -> bool {
-        let [balanced, changed] = self.compare(simd);
-        for slot in 0..if changed { self.slots } else { 0 } {
-            let rise = self.stiffness[slot] - self.tangent[slot];
-            if self.by_diagonal {
-                self.tangent[slot] = self.stiffness[slot];
-            } else if rise.abs() > STALE * self.tangent[slot].abs() {
-                self.update_inverse(simd, slot, rise);
-            }
+        let [balanced, is_stale] = self.compare(simd);
+        if is_stale {
+            self.update_tangents(simd);
         }
         balanced
     }
 
-    /// Finds the unbalanced forces. Says whether all are within the tolerance, and whether any tangent has changed.
+    /// Finds the unbalanced forces. Says whether all are within the tolerance, and whether any tangent is stale.
     #[inline(always)]
     fn compare<S: Simd>(&mut self, simd: S) -> [bool; 2] {
-        let tolerance = simd.splat_f64s(if self.by_diagonal { DIAGONAL_TOLERANCE } else { TOLERANCE });
-        let unbalanced = self.unbalanced.lanes_mut::<S>();
+        let tolerance = if self.diagonal.is_some() { diagonal::TOLERANCE } else { TOLERANCE };
+        let (unbalanced, zero) = (self.unbalanced.lanes_mut::<S>(), Register::splat(simd, 0.0));
         let lanes = unbalanced.len();
         let (resisting, applied, scale) =
             (self.resisting.cut::<S>(lanes), self.applied.cut::<S>(lanes), self.scale.cut::<S>(lanes));
         let (stiffness, tangent) = (self.stiffness.cut::<S>(lanes), self.tangent.cut::<S>(lanes));
-        let [mut excess, mut change] = [simd.splat_f64s(0.0); 2];
+        let [mut excess, mut stale] = [zero; 2];
         for i in 0..lanes {
-            unbalanced[i] = simd.sub_f64s(resisting[i], applied[i]);
-            let allowed = simd.mul_f64s(tolerance, simd.add_f64s(scale[i], magnitude(simd, applied[i])));
-            // Adding the excess to its magnitude leaves only what is over, and keeps a NaN where a maximum might not.
-            let over = simd.sub_f64s(magnitude(simd, unbalanced[i]), allowed);
-            excess = simd.add_f64s(excess, simd.add_f64s(over, magnitude(simd, over)));
-            change = simd.add_f64s(change, magnitude(simd, simd.sub_f64s(stiffness[i], tangent[i])));
+            let (applied, tangent) = (zero.with(applied[i]), zero.with(tangent[i]));
+            let left = zero.with(resisting[i]) - applied;
+            unbalanced[i] = left.1;
+            excess = excess + left.exceeds(allowance(zero.with(scale[i]) + applied.abs(), tolerance));
+            stale = stale + (zero.with(stiffness[i]) - tangent).exceeds(allowance(tangent.abs(), STALE));
         }
-        [simd.reduce_sum_f64s(excess) == 0.0, simd.reduce_sum_f64s(change) != 0.0]
+        [excess.sum() == 0.0, stale.sum() != 0.0]
     }
 
-    /// With `W` the whole inverse and `g` the slot's row of `G`: `W -= rise (W e) (gᵀ W) / (1 + rise gᵀ W e)`.
+    /// With `z` a slot's row of `Z`, a `rise` in its tangent gives `Z -= rise z zᵀ / (1 + rise z[slot])`.
     #[inline(always)]
-    fn update_inverse<S: Simd>(&mut self, simd: S, slot: usize, rise: f64) {
-        let g = &self.flexibility.row(slot)[..self.work.len()];
-        self.work.copy_from_slice(g);
-        let rows = g[..self.slots].iter().zip(self.tangent.iter()).zip(self.inverse.iter::<S>());
-        self.work.add_all(simd, rows.map(|((&g, &tangent), row)| (if tangent == 0.0 { 0.0 } else { g }, row)));
-        let pivot = 1.0 + rise * self.work[slot];
-        if pivot < MIN_PIVOT {
-            return;
+    fn update_tangents<S: Simd>(&mut self, simd: S) {
+        if self.diagonal.is_some() {
+            return self.tangent.copy_from_slice(&self.stiffness);
         }
-        self.tangent[slot] = self.stiffness[slot];
-        for row in 0..self.slots {
-            if self.tangent[row] != 0.0 {
-                let column = self.inverse.row(row)[slot] + f64::from(row == slot);
-                add(simd, self.inverse.lanes_mut::<S>(row), -rise * column / pivot, self.work.lanes::<S>());
-            } else if row == slot {
-                self.inverse.row_mut(row).fill(0.0);
+        for slot in 0..self.slots {
+            let rise = self.stiffness[slot] - self.tangent[slot];
+            if rise.abs() <= STALE * self.tangent[slot].abs() {
+                continue;
+            }
+            let own = &self.tangent_flexibility.row(slot)[..self.work.len()];
+            let pivot = 1.0 + rise * own[slot];
+            if pivot >= MIN_PIVOT {
+                self.work.copy_from_slice(own);
+                let (factor, own) = (-rise / pivot, self.work.lanes::<S>());
+                for (row, entry) in self.work[..self.slots].iter().enumerate() {
+                    add(simd, self.tangent_flexibility.lanes_mut::<S>(row), factor * entry, own);
+                }
+                self.tangent[slot] = self.stiffness[slot];
+                self.wear += (pivot * pivot).recip();
             }
         }
     }
 
-    fn vectors(&mut self) -> [&mut Vector; 11] {
-        let Self { tangent, free, deformation, applied, resisting, stiffness, change, scale, .. } = self;
-        let Self { unbalanced, correction, work, .. } = self;
-        [tangent, free, deformation, applied, resisting, stiffness, change, scale, unbalanced, correction, work]
+    fn vectors(&mut self) -> impl Iterator<Item = &mut Vector> {
+        let Self { tangent, free, deformation, applied, resisting, stiffness, start, change, scale, .. } = self;
+        let Self { unbalanced, correction, give, work, .. } = self;
+        let kept = [tangent, free, deformation, applied, resisting, stiffness, start, change, scale];
+        kept.into_iter().chain([unbalanced, correction, give, work])
     }
 
-    pub fn state(&mut self) -> [&mut [f64]; 6] {
-        let Self { inverse, tangent, deformation, applied, resisting, scale, .. } = self;
-        [inverse.values_mut(), tangent, deformation, applied, resisting, scale]
+    pub fn state(&mut self) -> [&mut [f64]; 7] {
+        let Self { tangent_flexibility, tangent, wear, deformation, applied, resisting, scale, .. } = self;
+        [tangent_flexibility.values_mut(), tangent, std::slice::from_mut(wear), deformation, applied, resisting, scale]
     }
+}
+
+/// A `share` of `scale`, which a zero stays under even where the scale is zero.
+#[inline(always)]
+fn allowance<S: Simd>(scale: Register<S>, share: f64) -> Register<S> {
+    scale.all(f64::MIN_POSITIVE).plus(scale, scale.all(share))
 }

@@ -6,8 +6,9 @@
 
 use std::sync::Arc;
 
+use super::bank::Bank;
 use super::bundle::Bundle;
-use super::{BilinearSpring, Plant};
+use super::{BilinearSpring, Plant, Vector, WireState};
 use crate::Result;
 use crate::law::Reaction;
 
@@ -16,10 +17,14 @@ const MIN_STRESS: f64 = 1e4;
 
 pub(super) struct Elements {
     pub braces: Vec<Bundle>,
+    /// Where there is one, it steps the braces' wires and has their state.
+    pub bank: Option<Bank>,
     /// The plant's port for each slot.
     pub ports: Vec<usize>,
     /// The slot of the first active hinge.
     pub first_hinge: usize,
+    /// The slot of each hinge that is active.
+    slots: Vec<Option<usize>>,
     /// Each hinge's committed port force, whether it is active or not.
     pub hinge_forces: Vec<f64>,
     /// Each hinge's largest plastic deformation so far.
@@ -40,6 +45,8 @@ impl Elements {
         Self {
             iterates: braces.iter().all(|brace| brace.rolls_back),
             braces,
+            bank: None,
+            slots: vec![None; plant.hinges.len()],
             first_hinge: ports.len(),
             ports,
             hinge_forces: vec![0.0; plant.hinges.len()],
@@ -72,17 +79,58 @@ impl Elements {
             return Some((slot, self.braces.get(slot)?.installed.link_flexibility));
         }
         let hinge = &self.hinges[self.ports[slot] - self.plant.first_hinge];
-        Some((self.slot_of(hinge.partner)?, -hinge.carry_over))
+        Some((self.slots[hinge.partner]?, -hinge.carry_over))
+    }
+
+    /// Gives the hinge of this index the next slot, and returns that.
+    pub fn activate(&mut self, hinge: usize) -> usize {
+        self.ports.push(self.plant.first_hinge + hinge);
+        *self.slots[hinge].insert(self.ports.len() - 1)
+    }
+
+    /// Takes a hinge's slot from it, and returns its index. The last slot takes that place.
+    pub fn deactivate(&mut self, slot: usize) -> usize {
+        let hinge = self.ports.swap_remove(slot) - self.plant.first_hinge;
+        self.slots[hinge] = None;
+        if let Some(moved) = self.ports.get(slot) {
+            self.slots[moved - self.plant.first_hinge] = Some(slot);
+        }
+        hinge
     }
 
     /// A hinge's slot, if it is active.
-    pub fn slot_of(&self, hinge: usize) -> Option<usize> {
-        self.active_hinges().find(|&(_, index, _)| index == hinge).map(|(slot, ..)| slot)
+    #[inline(always)]
+    pub fn slot(&self, hinge: usize) -> Option<usize> {
+        self.slots[hinge]
+    }
+
+    /// The force on a hinge's port: among those `applied` if it is active.
+    #[inline(always)]
+    pub fn hinge_force(&self, hinge: usize, applied: &[f64]) -> f64 {
+        self.slots[hinge].map_or(self.hinge_forces[hinge], |slot| applied[slot])
+    }
+
+    /// The state of the wires in the brace of this index.
+    pub fn wire(&self, brace: usize) -> WireState {
+        self.bank.as_ref().map_or(self.braces[brace].state, |bank| bank.wire(brace))
     }
 
     /// Tries the slots' `deformation`, from the state last committed.
     #[inline(always)]
-    pub fn react(&mut self, deformation: &[f64], dt: f64, force: &mut [f64], tangent: &mut [f64]) -> Result<()> {
+    pub fn react(&mut self, deformation: &Vector, dt: f64, force: &mut Vector, tangent: &mut Vector) -> Result<()> {
+        match &mut self.bank {
+            Some(bank) => bank.react(deformation, dt, force, tangent),
+            None => self.react_singly(deformation, dt, force, tangent)?,
+        }
+        for (slot, index, hinge) in self.active_hinges() {
+            Reaction { force: force[slot], stiffness: tangent[slot] } =
+                hinge.react(deformation[slot], self.hinge_forces[index]);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn react_singly(&mut self, deformation: &[f64], dt: f64, force: &mut [f64], tangent: &mut [f64]) -> Result<()> {
         let count = self.braces.len();
         for (slot, brace) in self.braces.iter_mut().enumerate() {
             if self.plant.exact_chord {
@@ -93,24 +141,21 @@ impl Elements {
                 Reaction { force: force[slot], stiffness: tangent[slot] } = brace.react(deformation[slot], dt)?;
             }
         }
-        for (slot, index, hinge) in self.active_hinges() {
-            Reaction { force: force[slot], stiffness: tangent[slot] } =
-                hinge.react(deformation[slot], self.hinge_forces[index]);
-        }
         Ok(())
     }
 
     /// Keeps the last trial, which gave these forces.
     #[inline(always)]
     pub fn commit(&mut self, force: &[f64]) -> Result<()> {
-        for (port, &force) in self.ports.iter().zip(force).skip(self.first_hinge) {
+        for (port, &force) in self.ports[self.first_hinge..].iter().zip(&force[self.first_hinge..]) {
             let index = port - self.plant.first_hinge;
             let before = std::mem::replace(&mut self.hinge_forces[index], force);
             self.yielded += self.hinges[index].strength * (force - before).abs();
             self.plastic_peaks[index] = self.plastic_peaks[index].max(force.abs());
         }
-        for brace in &mut self.braces {
-            brace.commit()?;
+        match &mut self.bank {
+            Some(bank) => bank.commit(),
+            None => self.braces.iter_mut().try_for_each(Bundle::commit)?,
         }
         Ok(())
     }

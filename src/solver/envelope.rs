@@ -3,15 +3,23 @@
 //! Evaluating them all at each step would cost more than the step. So states are kept in blocks, and the functions are
 //! evaluated at the end of each. In between, a function strays from the straight line by no more than the sum of its
 //! weights times how far each component strays from its own. Only a function for which that could give a new extreme
-//! is evaluated at every step of the block.
+//! is evaluated at every step of the block. All of this is in single precision.
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
 
-use super::rows::{concatenate, dot, dot_with_bound, four_dots, magnitude};
-use super::{Rows, Vector};
+use super::wide::{MAX_LANES, Wide};
+use crate::law::Lane;
+
+/// With more weights than this, a block takes a millisecond, and is shared among the threads.
+const WORTH_THREADS: usize = 1_000_000;
+
+/// The steps that are evaluated at once, which share each load of a weight.
+const ABREAST: usize = 8;
 
 /// The steps in a block. A longer one has fewer evaluations at its end, and a looser bound.
-const BLOCK: usize = 24;
+const BLOCK: usize = 3 * ABREAST + 1;
 
 /// What is known of one function so far.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -24,118 +32,211 @@ pub struct Extremes {
     pub resolution: f64,
 }
 
-impl Extremes {
+/// A number for each function of a [`Panel`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([f32; MAX_LANES]);
+
+impl Line {
+    /// From the `first` of so many `functions`.
+    fn new(first: usize, functions: usize, value: impl Fn(usize) -> f64) -> Self {
+        let mut line = Self::zeroed();
+        line.0.iter_mut().zip(first..functions).for_each(|(entry, function)| *entry = value(function) as f32);
+        line
+    }
+
     #[inline(always)]
-    fn include(&mut self, value: f64) {
-        self.low = if value < self.low { value } else { self.low };
-        self.high = if value > self.high { value } else { self.high };
+    fn get<S: Simd>(&self, simd: S, register: usize) -> Wide<S> {
+        Wide(simd, cast_slice(&self.0)[register])
+    }
+
+    #[inline(always)]
+    fn set<S: Simd>(&mut self, register: usize, values: Wide<S>) {
+        cast_slice_mut(&mut self.0)[register] = values.1;
     }
 }
 
-/// Follows the extremes of `offset + weights · state`, for each row of weights.
-pub struct Envelope {
-    weights: Rows,
-    extremes: Vec<Extremes>,
-    /// The last state of the block before, then those of this one.
-    states: Rows,
+/// Functions that are evaluated side by side.
+struct Panel {
+    /// By component.
+    weights: Vec<Line>,
+    offset: Line,
+    resolution: Line,
+    /// Their values at the block's start, and their extremes so far.
+    start: Line,
+    low: Line,
+    high: Line,
+}
+
+/// The last state of the block before, then those of this one.
+struct Block {
+    states: Vec<Vec<f32>>,
     filled: usize,
-    /// Each function at the first of `states`.
-    starts: Vec<f64>,
-    /// A constant that is added to each function.
-    offsets: Vector,
-    deviation: Vector,
+    /// How far each component strays from the straight line between the block's ends.
+    deviation: Vec<f32>,
+}
+
+/// Follows the extremes of functions that are each an offset, plus a weight times each component of a state.
+pub struct Envelope {
+    functions: usize,
+    panels: Vec<Panel>,
+    block: Block,
     arch: Arch,
 }
 
 impl Envelope {
-    /// Starts from a state of zeros. There is one of `offsets` and of `extremes` for each row of `weights`.
-    pub fn new(weights: Rows, offsets: Vec<f64>, extremes: Vec<Extremes>) -> Self {
-        let (states, deviation) = (Rows::zeros(BLOCK + 1, weights.width()), Vector::zeros(weights.width()));
-        Self {
-            starts: offsets.clone(),
-            offsets: offsets.into(),
-            weights,
-            extremes,
-            states,
-            filled: 0,
-            deviation,
-            arch: Arch::new(),
-        }
+    /// Starts from a state of zeros, with one of `offsets` and of `extremes` for each function.
+    pub fn new(
+        components: usize,
+        weight: impl Fn(usize, usize) -> f64,
+        offsets: &[f64],
+        extremes: &[Extremes],
+    ) -> Self {
+        let functions = extremes.len();
+        let panel = |first: usize| {
+            let offset = Line::new(first, functions, |function| offsets[function]);
+            let each = |part: fn(Extremes) -> f64| Line::new(first, functions, |function| part(extremes[function]));
+            let weights = |component: usize| Line::new(first, functions, |function| weight(function, component));
+            Panel {
+                weights: (0..components).map(weights).collect(),
+                offset,
+                resolution: each(|extremes| extremes.resolution),
+                start: offset,
+                low: each(|extremes| extremes.low),
+                high: each(|extremes| extremes.high),
+            }
+        };
+        let block =
+            Block { states: vec![vec![0.0; components]; BLOCK + 1], filled: 0, deviation: vec![0.0; components] };
+        Self { functions, panels: (0..functions).step_by(MAX_LANES).map(panel).collect(), block, arch: Arch::new() }
     }
 
     /// Takes in the next state, which is `parts` end to end.
     #[inline]
-    pub fn push(&mut self, parts: &[&[f64]]) {
-        if self.extremes.is_empty() {
+    pub fn push(&mut self, parts: [&[f64]; 3]) {
+        self.block.filled += 1;
+        let mut rest = &mut self.block.states[self.block.filled][..];
+        for part in parts {
+            let here;
+            (here, rest) = rest.split_at_mut(part.len());
+            here.iter_mut().zip(part).for_each(|(single, &double)| *single = double as f32);
+        }
+        if self.block.filled == BLOCK {
+            self.close_block();
+        }
+    }
+
+    /// Adds a last component, which has been zero so far, with its `weight` in each function.
+    pub fn add_component(&mut self, weight: impl Fn(usize) -> f64) {
+        self.block.resize(self.block.deviation.len() + 1);
+        for (panel, first) in self.panels.iter_mut().zip((0..).step_by(MAX_LANES)) {
+            panel.weights.push(Line::new(first, self.functions, &weight));
+        }
+    }
+
+    /// Takes the components from `first` on into the offsets, at their last values, and drops them.
+    pub fn freeze(&mut self, first: usize) {
+        self.close_block();
+        for Panel { weights, offset, .. } in &mut self.panels {
+            for (weights, value) in weights.drain(first..).zip(&self.block.states[0][first..]) {
+                offset.0 = std::array::from_fn(|lane| offset.0[lane] + weights.0[lane] * value);
+            }
+        }
+        self.block.resize(first);
+    }
+
+    /// The lowest and the highest value of each function, over every state so far.
+    pub fn extremes(&mut self) -> Vec<[f64; 2]> {
+        self.close_block();
+        let pairs = self.panels.iter().flat_map(|panel| panel.low.0.into_iter().zip(panel.high.0));
+        pairs.map(|(low, high)| [low.into(), high.into()]).take(self.functions).collect()
+    }
+
+    fn close_block(&mut self) {
+        let Self { functions, panels, block, arch } = self;
+        if block.filled == 0 {
             return;
         }
-        self.filled += 1;
-        concatenate(parts, self.states.row_mut(self.filled));
-        if self.filled == BLOCK {
-            self.arch.dispatch(self);
+        arch.dispatch(&mut *block);
+        match *functions * block.deviation.len() > WORTH_THREADS {
+            true => panels.par_iter_mut().for_each(|panel| arch.dispatch(Follow(panel, block))),
+            false => panels.iter_mut().for_each(|panel| arch.dispatch(Follow(panel, block))),
         }
+        block.states.swap(0, std::mem::take(&mut block.filled));
     }
+}
 
-    /// Adds `factor` times `changes` to the offsets, for the states to come.
-    pub fn shift(&mut self, factor: f64, changes: impl Iterator<Item = f64>) {
-        self.extremes();
-        for ((offset, start), change) in self.offsets.iter_mut().zip(&mut self.starts).zip(changes) {
-            *offset += factor * change;
-            *start += factor * change;
-        }
+impl Block {
+    fn resize(&mut self, components: usize) {
+        self.states.iter_mut().chain([&mut self.deviation]).for_each(|state| state.resize(components, 0.0));
     }
+}
 
-    /// The extremes over every state so far.
-    pub fn extremes(&mut self) -> &[Extremes] {
-        if self.filled > 0 {
-            self.arch.dispatch(&mut *self);
-        }
-        &self.extremes
-    }
+/// Measures the deviation.
+impl WithSimd for &mut Block {
+    type Output = ();
 
-    /// Finds how far each component strays from the straight line between the block's ends.
     #[inline(always)]
-    fn measure_deviation<S: Simd>(&mut self, simd: S) {
-        let (first, last) = (self.states.lanes::<S>(0), self.states.lanes::<S>(self.filled));
+    fn with_simd<S: Simd>(self, _: S) {
+        let (first, last) = (&self.states[0], &self.states[self.filled]);
         self.deviation.fill(0.0);
-        for step in 1..self.filled {
-            let share = simd.splat_f64s(step as f64 / self.filled as f64);
-            let values = self.states.lanes::<S>(step).iter().zip(first.iter().zip(last));
-            for (deviation, (&value, (&first, &last))) in self.deviation.lanes_mut::<S>().iter_mut().zip(values) {
-                let straight = simd.mul_add_e_f64s(share, simd.sub_f64s(last, first), first);
-                *deviation = simd.max_f64s(*deviation, magnitude(simd, simd.sub_f64s(value, straight)));
+        for (step, state) in self.states[..self.filled].iter().enumerate().skip(1) {
+            let share = step as f32 / self.filled as f32;
+            for ((most, value), (first, last)) in self.deviation.iter_mut().zip(state).zip(first.iter().zip(last)) {
+                let deviation = (value - first - share * (last - first)).abs();
+                *most = if deviation > *most { deviation } else { *most };
             }
         }
     }
 }
 
-/// Closes the block.
-impl WithSimd for &mut Envelope {
+/// Takes a panel through a block.
+struct Follow<'a>(&'a mut Panel, &'a Block);
+
+impl WithSimd for Follow<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        self.measure_deviation(simd);
-        let last = self.states.lanes::<S>(self.filled);
-        let functions = self.weights.iter::<S>().zip(self.offsets.iter());
-        for ((weights, offset), (extremes, start)) in functions.zip(self.extremes.iter_mut().zip(&mut self.starts)) {
-            if self.filled == 1 {
-                *start = offset + dot(simd, weights, last);
-                extremes.include(*start);
-                continue;
+        let Self(panel, Block { states, filled, deviation }) = self;
+        for register in 0..MAX_LANES / S::F32_LANES {
+            let (offset, start) = (panel.offset.get(simd, register), panel.start.get(simd, register));
+            let (mut end, mut reach) = (offset, offset.zero() - panel.resolution.get(simd, register));
+            for (weights, (&last, &deviation)) in panel.weights.iter().zip(states[*filled].iter().zip(deviation)) {
+                let weights = weights.get(simd, register);
+                (end, reach) = (end.plus_scaled(last, weights), reach.plus_scaled(deviation, weights.abs()));
             }
-            let [end, stray] = dot_with_bound(simd, weights, last, self.deviation.lanes::<S>());
-            let (end, reach) = (offset + end, stray - extremes.resolution);
-            let start = std::mem::replace(start, end);
-            extremes.include(end);
-            if start.max(end) + reach > extremes.high || start.min(end) - reach < extremes.low {
-                for first in (1..self.filled).step_by(4) {
-                    let states = [0, 1, 2, 3].map(|next| self.states.lanes::<S>(self.filled.min(first + next)));
-                    four_dots(simd, weights, states).into_iter().for_each(|value| extremes.include(offset + value));
+            let mut low = panel.low.get(simd, register).smaller(end);
+            let mut high = panel.high.get(simd, register).larger(end);
+            let beyond = (start.larger(end) - high).larger(low - start.smaller(end)) + reach;
+            let inside = if simd.reduce_max_f32s(beyond.1) > 0.0 { *filled } else { 0 };
+            for first in (1..inside).step_by(ABREAST) {
+                for value in panel.evaluate(offset, register, &states[first..=*filled]) {
+                    (low, high) = (low.smaller(value), high.larger(value));
                 }
             }
+            panel.start.set(register, end);
+            panel.low.set(register, low);
+            panel.high.set(register, high);
         }
-        self.states.copy_row(std::mem::take(&mut self.filled), 0);
+    }
+}
+
+impl Panel {
+    /// One `register` of the functions, at the first few of `states`. The last is repeated if they run out.
+    #[inline(always)]
+    fn evaluate<S: Simd>(&self, offset: Wide<S>, register: usize, states: &[Vec<f32>]) -> [Wide<S>; ABREAST] {
+        let (mut rows, mut values) = ([&[][..]; ABREAST], [offset; ABREAST]);
+        for (step, row) in rows.iter_mut().enumerate() {
+            *row = &states[step.min(states.len() - 1)][..self.weights.len()];
+        }
+        for (component, weights) in self.weights.iter().enumerate() {
+            let weights = weights.get(offset.0, register);
+            for (value, row) in values.iter_mut().zip(&rows) {
+                *value = value.plus_scaled(row[component], weights);
+            }
+        }
+        values
     }
 }
 
@@ -147,24 +248,26 @@ mod tests {
     fn no_extreme_is_missed() {
         let weight = |row: usize, column: usize| ((7 * row + 3 * column * column) as f64).sin();
         let state = |step: usize, part: usize| (0.004 * step as f64).sin() * (0.02 * (step * (1 + part)) as f64).sin();
-        let mut envelope = Envelope::new(Rows::from_fn(20, 16, weight), vec![0.0; 20], vec![Extremes::default(); 20]);
-        let mut exact = [Extremes::default(); 20];
-        let mut offset = 0.0;
+        let mut envelope = Envelope::new(16, weight, &[0.0; 20], &[Extremes::default(); 20]);
+        let (mut exact, mut frozen) = ([[0.0_f64; 2]; 20], 0.0);
         for step in 0..1000 {
             let state: Vec<_> = (0..16).map(|part| state(step, part)).collect();
-            if step % 100 > 96 {
-                envelope.shift(0.01, std::iter::repeat(1.0));
-                offset += 0.01;
+            // A further component grows through the last tenth of each hundred steps.
+            let further = (step % 100 >= 90).then(|| 0.01 * (step % 10 + 1) as f64);
+            if step % 100 == 90 {
+                envelope.add_component(|_| 1.0);
             }
-            envelope.push(&[&state[..8], &state[8..]]);
-            for (row, exact) in exact.iter_mut().enumerate() {
-                exact.include(
-                    state.iter().enumerate().fold(offset, |sum, (column, value)| sum + weight(row, column) * value),
-                );
+            envelope.push([&state[..8], &state[8..], further.as_slice()]);
+            for (row, [low, high]) in exact.iter_mut().enumerate() {
+                let terms = state.iter().enumerate().map(|(column, value)| weight(row, column) * value);
+                let value = frozen + further.unwrap_or(0.0) + terms.sum::<f64>();
+                (*low, *high) = (low.min(value), high.max(value));
+            }
+            if step % 100 == 99 {
+                envelope.freeze(16);
+                frozen += 0.1;
             }
         }
-        for (found, exact) in envelope.extremes().iter().zip(exact) {
-            assert!((found.low - exact.low).abs() + (found.high - exact.high).abs() < 1e-12, "{found:?} {exact:?}");
-        }
+        approx::assert_abs_diff_eq!(envelope.extremes().as_flattened(), exact.as_flattened(), epsilon = 1e-5);
     }
 }

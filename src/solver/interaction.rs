@@ -1,6 +1,10 @@
 //! How a column's axial force lowers its plastic moment.
 
+use std::ops::{Add, Mul};
+
 use serde::{Deserialize, Serialize};
+
+use crate::law::Lane;
 
 /// A hinge keeps this share of its strength at the squash load and past it, so that the run can go on to report that.
 const MIN_STRENGTH: f64 = 0.02;
@@ -43,17 +47,28 @@ impl InteractionCurve {
     /// The share of the plastic moment that is lost under this share of the squash load.
     #[inline(always)]
     pub fn loss(&self, axial: f64) -> f64 {
-        let least = |a: f64, b: f64| if a < b { a } else { b };
-        let inside = least(axial, self.inner.core);
-        let outside = axial - inside;
-        let loss = self.inner.curvature * inside * inside + outside * (self.slope + self.outer_curvature * outside);
-        least(loss, 1.0 - MIN_STRENGTH)
+        loss(axial, self.constants())
+    }
+
+    pub(super) fn constants(&self) -> [f64; 5] {
+        [self.inner.core, self.inner.curvature, self.slope, self.outer_curvature, 1.0 - MIN_STRENGTH]
     }
 
     /// The most that the loss changes with the axial force.
     pub fn steepest(&self) -> f64 {
         self.slope + 2.0 * self.outer_curvature * (1.0 - self.inner.core)
     }
+}
+
+/// [`InteractionCurve::loss`] from its constants, for one column or a register of them.
+#[inline(always)]
+pub(super) fn loss<L: Lane + Add<Output = L> + Mul<Output = L>>(
+    axial: L,
+    [core, curvature, slope, outer, most]: [L; 5],
+) -> L {
+    let inside = axial.smaller(core);
+    let outside = axial - inside;
+    (curvature * inside * inside + outside * (slope + outer * outside)).smaller(most)
 }
 
 /// The hinges in one plane of a column, whose strength follows its axial force.

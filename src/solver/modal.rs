@@ -114,6 +114,18 @@ impl Modal {
         }
     }
 
+    /// Takes a `relief` from the load, after [`predict`](Self::predict).
+    #[inline(always)]
+    pub fn relieve<S: Simd>(&mut self, simd: S, relief: &Vector) {
+        let modes = self.load.lanes_mut::<S>().iter_mut().zip(self.predicted.lanes_mut::<S>());
+        for ((load, predicted), (&relief, &compliance)) in
+            modes.zip(relief.lanes::<S>().iter().zip(self.compliance.lanes::<S>()))
+        {
+            (*load, *predicted) =
+                (simd.sub_f64s(*load, relief), simd.sub_f64s(*predicted, simd.mul_f64s(compliance, relief)));
+        }
+    }
+
     #[inline(always)]
     pub fn correct<S: Simd>(&mut self, simd: S) {
         let (scheme, damped) = (self.scheme, self.damped.lanes_mut::<S>());

@@ -3,17 +3,17 @@
 //! The modes left out are too stiff for their mass to matter, so each follows its load as a spring and a dashpot side
 //! by side. Under Rayleigh damping all have the same time constant, so together they give `R w`, with `R` the residual
 //! flexibility and `w + lag w' = f`.
-
-use std::array::from_fn;
+//!
+//! No product with `R` is formed. At a step's end, `R w` is what the modes carry less the deformation that was found.
 
 use pulp::Simd;
 
-use super::{Rows, Vector};
+use super::Vector;
+use super::coupling::Coupling;
+use crate::law::{Real, Register};
 
 #[derive(Debug, Clone)]
 pub(super) struct Residual {
-    /// `R`, between the slots.
-    pub flexibility: Rows,
     /// `f - w`: how far each force is ahead.
     pub lead: Vector,
     /// `R w`, with the share of the hinges that are not active.
@@ -32,7 +32,7 @@ impl Residual {
     /// With no slots, and the gain of a static load until a step is set.
     pub fn new() -> Self {
         let [lead, deformation, target] = Default::default();
-        Self { flexibility: Rows::default(), lead, deformation, target, gain: 1.0 }
+        Self { lead, deformation, target, gain: 1.0 }
     }
 
     pub fn set_step(&mut self, lag: f64, dt: f64) {
@@ -40,40 +40,42 @@ impl Residual {
     }
 
     pub fn resize(&mut self, slots: usize) {
-        self.flexibility.grow_square(slots);
         self.state().into_iter().for_each(|vector| vector.resize(slots));
     }
 
     pub fn swap_remove(&mut self, slot: usize, last: usize) {
-        self.flexibility.swap_remove_square(slot, last);
         self.state().into_iter().for_each(|vector| vector.swap_remove(slot, last));
     }
 
-    /// Goes to the step's end under unchanged forces.
+    /// Goes to the step's end under unchanged forces, and takes that deformation from what is `free`.
     #[inline(always)]
-    pub fn predict(&mut self, scales: &Vector) {
-        let share = 2.0 * self.gain;
-        let lines =
-            self.deformation.lines_mut().zip(self.lead.lines_mut()).zip(self.target.lines().zip(scales.lines()));
-        for ((deformation, lead), (target, scale)) in lines {
-            let decayed = |i: usize| if lead[i].abs() < NEGLIGIBLE * scale[i] { 0.0 } else { (1.0 - share) * lead[i] };
-            (*lead, *deformation) =
-                (from_fn(decayed), from_fn(|i| deformation[i] + share * (target[i] - deformation[i])));
+    pub fn predict<S: Simd>(&mut self, simd: S, scales: &Vector, free: &mut Vector) {
+        let (free, zero, share) = (free.lanes_mut::<S>(), Register::splat(simd, 0.0), 2.0 * self.gain);
+        let lanes = free.len();
+        let (deformation, lead) = (self.deformation.cut_mut::<S>(lanes), self.lead.cut_mut::<S>(lanes));
+        let (target, scales) = (self.target.cut::<S>(lanes), scales.cut::<S>(lanes));
+        for i in 0..lanes {
+            let (before, ahead) = (zero.with(deformation[i]), zero.with(lead[i]));
+            let after = before.plus(zero.all(share), zero.with(target[i]) - before);
+            lead[i] = ahead.abs().if_below(zero.with(scales[i]) * NEGLIGIBLE, zero, ahead * (1.0 - share)).1;
+            (deformation[i], free[i]) = (after.1, (zero.with(free[i]) - after).1);
         }
     }
 
-    /// Adds the effect of a `change` in the forces.
+    /// Takes in the solution that `coupling` has found, with what the modes now carry left in its `free`.
     #[inline(always)]
-    pub fn correct<S: Simd>(&mut self, simd: S, change: &Vector) {
-        let gain = self.gain;
-        let lines =
-            self.deformation.lines_mut().zip(self.lead.lines_mut()).zip(self.target.lines().zip(change.lines()));
-        for ((deformation, lead), (target, change)) in lines {
-            (*lead, *deformation) =
-                (from_fn(|i| lead[i] + (1.0 - gain) * change[i]), from_fn(|i| deformation[i] - gain * target[i]));
+    pub fn correct<S: Simd>(&mut self, simd: S, coupling: &Coupling) {
+        let (own, zero) = (self.deformation.lanes_mut::<S>(), Register::splat(simd, 0.0));
+        let (lanes, [left, per_gain]) = (own.len(), [1.0 - self.gain, self.gain.recip()]);
+        let (lead, target, change) =
+            (self.lead.cut_mut::<S>(lanes), self.target.cut_mut::<S>(lanes), coupling.change.cut::<S>(lanes));
+        let (carried, whole) = (coupling.free.cut::<S>(lanes), coupling.deformation.cut::<S>(lanes));
+        for i in 0..lanes {
+            let after = zero.with(carried[i]) - zero.with(whole[i]);
+            lead[i] = zero.with(lead[i]).plus(zero.all(left), zero.with(change[i])).1;
+            target[i] = zero.with(target[i]).plus(zero.all(per_gain), after - zero.with(own[i])).1;
+            own[i] = after.1;
         }
-        self.target.add_rows(simd, 1.0, &self.flexibility, change);
-        self.deformation.add(simd, gain, self.target.lanes::<S>());
     }
 
     pub fn state(&mut self) -> [&mut Vector; 3] {

@@ -7,7 +7,7 @@ use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
 /// The numbers in a cache line, and in the widest register.
-const LINE: usize = 8;
+pub(super) const LINE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -25,34 +25,23 @@ impl Vector {
     }
 
     #[inline(always)]
-    pub(super) fn lanes<S: Simd>(&self) -> &[S::f64s] {
+    pub(crate) fn lanes<S: Simd>(&self) -> &[S::f64s] {
         cast_slice(&self.0)
     }
 
     #[inline(always)]
-    pub(super) fn lanes_mut<S: Simd>(&mut self) -> &mut [S::f64s] {
+    pub(crate) fn lanes_mut<S: Simd>(&mut self) -> &mut [S::f64s] {
         cast_slice_mut(&mut self.0)
-    }
-
-    /// Its cache lines, on which plain arithmetic is vectorised with no loop for a remainder.
-    #[inline(always)]
-    pub(super) fn lines(&self) -> impl Iterator<Item = &[f64; LINE]> {
-        self.0.iter().map(|line| &line.0)
-    }
-
-    #[inline(always)]
-    pub(super) fn lines_mut(&mut self) -> impl Iterator<Item = &mut [f64; LINE]> {
-        self.0.iter_mut().map(|line| &mut line.0)
     }
 
     /// The first `lanes`. Vectors that are cut to one length need no bounds checks in a loop over it.
     #[inline(always)]
-    pub(super) fn cut<S: Simd>(&self, lanes: usize) -> &[S::f64s] {
+    pub(crate) fn cut<S: Simd>(&self, lanes: usize) -> &[S::f64s] {
         &self.lanes::<S>()[..lanes]
     }
 
     #[inline(always)]
-    pub(super) fn cut_mut<S: Simd>(&mut self, lanes: usize) -> &mut [S::f64s] {
+    pub(crate) fn cut_mut<S: Simd>(&mut self, lanes: usize) -> &mut [S::f64s] {
         &mut self.lanes_mut::<S>()[..lanes]
     }
 
@@ -62,33 +51,10 @@ impl Vector {
         add(simd, self.lanes_mut::<S>(), factor, other);
     }
 
-    /// `self += factor * rowsᵀ weights`.
+    /// `self = rowsᵀ weights`, over as many columns as it holds.
     #[inline(always)]
-    pub(super) fn add_rows<S: Simd>(&mut self, simd: S, factor: f64, rows: &Rows, weights: &[f64]) {
-        self.add_all(simd, weights.iter().map(|weight| factor * weight).zip(rows.iter::<S>()));
-    }
-
-    /// Adds each row times its weight. A row with no weight, such as a slack wire's, costs nothing.
-    #[inline(always)]
-    pub(super) fn add_all<'a, S: Simd>(&mut self, simd: S, terms: impl Iterator<Item = (f64, &'a [S::f64s])>) {
-        let (sum, mut waiting) = (self.lanes_mut::<S>(), None);
-        // Two rows at a time halve the stores.
-        for (weight, row) in terms {
-            if weight == 0.0 {
-                continue;
-            }
-            let Some((other_weight, other)) = waiting.take() else {
-                waiting = Some((weight, row));
-                continue;
-            };
-            let (weight, other_weight) = (simd.splat_f64s(weight), simd.splat_f64s(other_weight));
-            for ((sum, &a), &b) in sum.iter_mut().zip(row).zip(other) {
-                *sum = simd.mul_add_e_f64s(weight, a, simd.mul_add_e_f64s(other_weight, b, *sum));
-            }
-        }
-        if let Some((weight, row)) = waiting {
-            add(simd, sum, weight, row);
-        }
+    pub(super) fn set_product<S: Simd>(&mut self, simd: S, rows: &Rows, weights: &[f64]) {
+        combine(simd, self.lanes_mut::<S>(), Start::Zero, rows.weighted::<S>(weights));
     }
 
     /// Makes it hold `len` numbers. New ones are zero.
@@ -178,13 +144,24 @@ impl Rows {
         self.values.0.copy_within(from * self.lines..(from + 1) * self.lines, to * self.lines);
     }
 
+    /// Makes its rows at least this long, with room to spare. New entries are zero.
+    pub(super) fn widen(&mut self, columns: usize) {
+        if columns > self.width() {
+            self.enlarge(self.count, columns.max(self.width() + self.width() / 2));
+        }
+    }
+
     /// Makes a square matrix at least this large, with room to spare. New entries are zero.
     pub(super) fn grow_square(&mut self, size: usize) {
         if size > self.count {
             let size = size.max(self.count + self.count / 2).next_multiple_of(LINE);
-            let old = std::mem::replace(self, Self::zeros(size, size));
-            (0..old.count).for_each(|row| self.lines_mut(row)[..old.lines].copy_from_slice(old.lines(row)));
+            self.enlarge(size, size);
         }
+    }
+
+    fn enlarge(&mut self, count: usize, columns: usize) {
+        let old = std::mem::replace(self, Self::zeros(count, columns));
+        (0..old.count).for_each(|row| self.lines_mut(row)[..old.lines].copy_from_slice(old.lines(row)));
     }
 
     /// Copies a row of a square matrix into its column, up to the diagonal.
@@ -198,7 +175,12 @@ impl Rows {
     pub(super) fn swap_remove_square(&mut self, index: usize, last: usize) {
         self.copy_row(last, index);
         self.row_mut(last).fill(0.0);
-        for row in 0..last {
+        self.swap_remove_column(index, last, last);
+    }
+
+    /// Moves the column `last` to `index` and clears it, in the first so many `rows`.
+    pub(super) fn swap_remove_column(&mut self, index: usize, last: usize, rows: usize) {
+        for row in 0..rows {
             let row = self.row_mut(row);
             row[index] = row[last];
             row[last] = 0.0;
@@ -226,11 +208,15 @@ impl Rows {
         cast_slice(self.lines(index))
     }
 
-    /// Unlike `chunks_exact`, this starts without a division.
+    /// Each of `weights` with its row. Unlike `chunks_exact`, this starts without a division.
     #[inline(always)]
-    pub(super) fn iter<S: Simd>(&self) -> impl Iterator<Item = &[S::f64s]> {
-        let (mut rest, width) = (self.values.0.as_slice(), self.lines.max(1));
-        std::iter::from_fn(move || rest.split_off(..width).map(cast_slice))
+    pub(super) fn weighted<'a, S: Simd>(&'a self, weights: &'a [f64]) -> impl Rowwise<'a, S> {
+        let (mut rest, width) = (self.values.0.as_slice(), self.lines);
+        weights.iter().map(move |&weight| {
+            let row;
+            (row, rest) = rest.split_at(width);
+            (weight, cast_slice(row))
+        })
     }
 
     #[inline(always)]
@@ -253,49 +239,65 @@ impl Rows {
     }
 }
 
-/// Rows in a [`Panels`] that are multiplied at once. They share each load of the vector, and hide each other's latency.
-const PANEL: usize = 4;
+/// Rows, each with its weight.
+pub(super) trait Rowwise<'a, S: Simd>: Iterator<Item = (f64, &'a [S::f64s])> + Clone {}
 
-/// A matrix packed for multiplying: a few rows at a time, with their cache lines interleaved.
-#[derive(Debug, Clone)]
-pub(super) struct Panels {
-    /// Cache lines in a row.
-    width: usize,
-    lines: Vec<[Line; PANEL]>,
+impl<'a, S: Simd, I: Iterator<Item = (f64, &'a [S::f64s])> + Clone> Rowwise<'a, S> for I {}
+
+/// What a sum of rows is added to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    Zero,
+    Itself,
 }
 
-impl Panels {
-    /// Packs the rows of each of `parts` in turn. All must be of one width.
-    pub fn new(parts: &[&Rows]) -> Self {
-        let rows: Vec<_> = parts.iter().flat_map(|part| (0..part.count).map(|row| part.lines(row))).collect();
-        let width = rows.first().map_or(1, |row| row.len().max(1));
-        let line = |panel: &[&[Line]], row: usize, at: usize| panel.get(row).and_then(|row| row.get(at)).copied();
-        let across = |panel, at: usize| std::array::from_fn(|row| line(panel, row, at).unwrap_or(Line::zeroed()));
-        Self {
-            width,
-            lines: rows.chunks(PANEL).flat_map(|panel| (0..width).map(move |at| across(panel, at))).collect(),
-        }
+/// Adds up the weighted rows in `sum`, a few registers of columns at a time, which are stored only once.
+#[inline(always)]
+pub(super) fn combine<'a, S: Simd>(simd: S, sum: &mut [S::f64s], start: Start, rows: impl Rowwise<'a, S>) {
+    let mut first = 0;
+    while first < sum.len() {
+        let (part, rows) = (&mut sum[first..], rows.clone());
+        first += match part.len() {
+            1 => combine_part::<S, 1, 4>(simd, part, first, start, rows),
+            2 => combine_part::<S, 2, 3>(simd, part, first, start, rows),
+            3 => combine_part::<S, 3, 2>(simd, part, first, start, rows),
+            4 | 9 => combine_part::<S, 4, 1>(simd, part, first, start, rows),
+            5 | 10 => combine_part::<S, 5, 1>(simd, part, first, start, rows),
+            6 | 7 => combine_part::<S, 6, 1>(simd, part, first, start, rows),
+            _ => combine_part::<S, 8, 1>(simd, part, first, start, rows),
+        };
     }
+}
 
-    /// `product = self * vector`.
-    #[inline(always)]
-    pub fn multiply<S: Simd>(&self, simd: S, vector: &Vector, product: &mut Vector) {
-        let mut rest = self.lines.as_slice();
-        for product in product.as_chunks_mut::<PANEL>().0 {
-            let Some(panel) = rest.split_off(..self.width) else { break };
-            let mut sums = [simd.splat_f64s(0.0); PANEL];
-            for (lines, weights) in panel.iter().zip(&vector.0) {
-                for (lane, &weight) in cast_slice::<_, S::f64s>(&weights.0).iter().enumerate() {
-                    for (sum, line) in sums.iter_mut().zip(lines) {
-                        *sum = simd.mul_add_e_f64s(weight, cast_slice(&line.0)[lane], *sum);
-                    }
-                }
-            }
-            for (product, sum) in product.iter_mut().zip(sums) {
-                *product = simd.reduce_sum_f64s(sum);
+/// Does `WIDTH` registers from the `first`, and returns that width. A narrow part keeps several `SETS` of sums, so that
+/// none waits for its last term. A wide one skips the rows with no weight, such as those of slack wires.
+#[inline(always)]
+fn combine_part<'a, S: Simd, const WIDTH: usize, const SETS: usize>(
+    simd: S,
+    part: &mut [S::f64s],
+    first: usize,
+    start: Start,
+    mut rows: impl Rowwise<'a, S>,
+) -> usize {
+    let (part, mut sets) = (&mut part[..WIDTH], [[simd.splat_f64s(0.0); WIDTH]; SETS]);
+    if start == Start::Itself {
+        sets[0].copy_from_slice(part);
+    }
+    'rows: loop {
+        for sums in &mut sets {
+            let Some((weight, row)) = rows.next() else { break 'rows };
+            if SETS > 1 || weight != 0.0 {
+                add(simd, sums, weight, &row[first..][..WIDTH]);
             }
         }
     }
+    for (column, total) in part.iter_mut().enumerate() {
+        *total = sets[0][column];
+        for sums in &sets[1..] {
+            *total = simd.add_f64s(*total, sums[column]);
+        }
+    }
+    WIDTH
 }
 
 #[inline(always)]
@@ -315,36 +317,6 @@ pub(crate) fn concatenate(parts: &[&[f64]], mut whole: &mut [f64]) {
         (here, whole) = whole.split_at_mut(part.len());
         here.copy_from_slice(part);
     }
-}
-
-/// `|a|`. The `abs` of `pulp` is not always inlined, and then costs a call for each lane.
-#[inline(always)]
-pub(super) fn magnitude<S: Simd>(simd: S, a: S::f64s) -> S::f64s {
-    simd.max_f64s(a, simd.sub_f64s(simd.splat_f64s(0.0), a))
-}
-
-/// `a · b` and `|a| · c`.
-#[inline(always)]
-pub(super) fn dot_with_bound<S: Simd>(simd: S, a: &[S::f64s], b: &[S::f64s], c: &[S::f64s]) -> [f64; 2] {
-    let [mut sum, mut bound] = [simd.splat_f64s(0.0); 2];
-    for ((&a, &b), &c) in a.iter().zip(b).zip(c) {
-        sum = simd.mul_add_e_f64s(a, b, sum);
-        bound = simd.mul_add_e_f64s(magnitude(simd, a), c, bound);
-    }
-    [simd.reduce_sum_f64s(sum), simd.reduce_sum_f64s(bound)]
-}
-
-/// `a` times each of four vectors. They share its loads, and hide each other's latency.
-#[inline(always)]
-pub(super) fn four_dots<S: Simd>(simd: S, a: &[S::f64s], [b, c, d, e]: [&[S::f64s]; 4]) -> [f64; 4] {
-    let mut sums = [simd.splat_f64s(0.0); 4];
-    for ((((&a, &b), &c), &d), &e) in a.iter().zip(b).zip(c).zip(d).zip(e) {
-        for (sum, other) in sums.iter_mut().zip([b, c, d, e]) {
-            *sum = simd.mul_add_e_f64s(a, other, *sum);
-        }
-    }
-    let [b, c, d, e] = sums;
-    [simd.reduce_sum_f64s(b), simd.reduce_sum_f64s(c), simd.reduce_sum_f64s(d), simd.reduce_sum_f64s(e)]
 }
 
 /// `to += factor * from`.

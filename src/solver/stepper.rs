@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use pulp::{Arch, Scalar, Simd, WithSimd};
 
+use super::bank::Bank;
 use super::bundle::Bundle;
 use super::coupling::Coupling;
 use super::elements::Elements;
-use super::gauges::{Gauges, Readings};
+use super::gauges::{Gauges, PeakWatch, Readings, raise};
+use super::linkage::Linkage;
 use super::modal::Modal;
 use super::residual::Residual;
-use super::rows::dot;
+use super::rows::{Start, combine, dot};
 use super::yield_check::YieldCheck;
 use super::{Installed, Plant, StepError, Vector, WireSource, WireState};
 use crate::Result;
@@ -20,6 +22,9 @@ use crate::law::{Reaction, Wire};
 
 /// How often wires that cannot undo a trial are moved toward their static equilibrium.
 const SETTLING_ROUNDS: usize = 100;
+
+/// Fewer braces are stepped as quickly one by one as in SIMD lanes.
+const MIN_BANK: usize = 2;
 
 /// A [`Plant`] with its braces, in motion.
 ///
@@ -31,6 +36,7 @@ pub struct Stepper {
     modal: Modal,
     residual: Residual,
     coupling: Coupling,
+    linkage: Linkage,
     elements: Elements,
     /// There is none if it would have nothing to find.
     yield_check: Option<YieldCheck>,
@@ -39,11 +45,11 @@ pub struct Stepper {
     gauges: Gauges,
     ground: [f64; 2],
     step: f64,
-    /// The drifts, then the mass moments.
     drifts: Vector,
+    mass_moments: [f64; 2],
     /// The integral of the hinges' elastic force over their port force, for the energy balance.
     hinge_work: f64,
-    /// The modes' displacement under a unit force in one slot.
+    /// Room for a number for each mode.
     scratch: Vector,
     arch: Arch,
 }
@@ -56,7 +62,11 @@ impl Stepper {
         step: f64,
         source: impl FnMut(&Wire) -> Result<WireSource>,
     ) -> Result<Self> {
-        Self::build(plant, braces, step, source, false)
+        let mut stepper = Self::build(plant, braces, step, source, false)?;
+        if braces.len() >= MIN_BANK && !stepper.plant.exact_chord {
+            stepper.elements.bank = Bank::new(&stepper.elements.braces, stepper.arch);
+        }
+        Ok(stepper)
     }
 
     /// The same for one that is to be [saved](Self::save). Every hinge stays in its iteration, which is slower, so
@@ -100,6 +110,13 @@ impl Stepper {
     /// Measures what costs more than the drifts.
     pub fn read(&self, readings: &mut Readings) {
         self.arch.dispatch(Read(self, readings));
+        readings.unpack();
+    }
+
+    /// Raises the peaks that `watch` has, unless it is only `for_collapse`, and says whether a storey has collapsed.
+    #[inline]
+    pub fn watch(&self, watch: &mut PeakWatch, for_collapse: bool) -> bool {
+        self.arch.dispatch(Watch(self, watch, for_collapse))
     }
 
     /// The plant.
@@ -123,8 +140,8 @@ impl Stepper {
     }
 
     /// The state of each brace's wires.
-    pub fn wires(&self) -> impl Iterator<Item = &WireState> {
-        self.elements.braces.iter().map(|bundle| &bundle.state)
+    pub fn wires(&self) -> impl Iterator<Item = WireState> {
+        (0..self.elements.braces.len()).map(|brace| self.elements.wire(brace))
     }
 
     /// The energy that yielding has taken.
@@ -159,7 +176,12 @@ impl Stepper {
 
     /// For each axis, the sum of mass times displacement, on which the ground's acceleration does work.
     pub(crate) fn mass_moments(&self) -> &[f64] {
-        &self.drifts[self.plant.floors.count()..]
+        &self.mass_moments
+    }
+
+    /// The drifts, padded with zeros.
+    pub(crate) fn padded_drifts(&self) -> &Vector {
+        &self.drifts
     }
 
     /// What sets the displacements: the modes' amplitudes, the forces on the braces' ports, and those on the hinges'.
@@ -170,8 +192,8 @@ impl Stepper {
     }
 
     /// The indices of the hinges that are yielding, or have just stopped.
-    pub(crate) fn active_hinges(&self) -> impl Iterator<Item = usize> {
-        self.elements.active_hinges().map(|(_, index, _)| index)
+    pub(crate) fn active_hinges(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.elements.ports[self.elements.first_hinge..].iter().map(|port| port - self.plant.first_hinge)
     }
 
     /// The plant's port for each force in [`shape`](Self::shape).
@@ -179,9 +201,9 @@ impl Stepper {
         self.elements.ports[..self.elements.first_hinge].iter().copied().chain(self.plant.hinge_ports())
     }
 
-    /// The forces that the laws give on the braces' ports, and the deformation there of the modes left out.
-    pub(crate) fn residual_motion(&self) -> [&[f64]; 2] {
-        [&self.coupling.resisting[..self.elements.first_hinge], &self.residual.deformation]
+    /// The forces that the laws give in each slot, and the deformation there of the modes left out.
+    pub(crate) fn residual_motion(&self) -> [&Vector; 2] {
+        [&self.coupling.resisting, &self.residual.deformation]
     }
 
     pub(crate) fn kinetic_energy(&self) -> f64 {
@@ -211,26 +233,28 @@ impl Stepper {
     ) -> Result<Self> {
         let bundles = braces.iter().map(|&brace| Ok(Bundle::new(brace, source(&brace.wire)?)));
         let mut elements = Elements::new(plant.clone(), bundles.collect::<Result<_>>()?);
-        let gauges = Gauges::new(&plant, &elements.ports);
+        let gauges = Gauges::new(&plant);
         // A hinge that joins the iteration needs a second trial of the wires.
         let all_active = all_active || !elements.iterates;
         let checks = if all_active { !plant.columns.is_empty() } else { !plant.hinges.is_empty() };
         let mut yield_check = checks.then(|| YieldCheck::new(&plant, &elements.ports));
-        for (index, port) in plant.hinge_ports().enumerate().filter(|_| all_active) {
-            elements.ports.push(port);
+        for index in (0..plant.hinges.len()).filter(|_| all_active) {
+            elements.activate(index);
             yield_check.iter_mut().for_each(|check| check.set_active(Scalar::new(), &plant, index, 0.0, true));
         }
         let mut stepper = Self {
             modal: Modal::new(&plant),
             residual: Residual::new(),
             coupling: Coupling::new(&elements, all_active),
+            linkage: Linkage::new(&plant),
             elements,
             yield_check,
             all_active,
             gauges,
             ground: [0.0; 2],
             step,
-            drifts: Vector::zeros(plant.floors.count() + plant.axes.len()),
+            drifts: Vector::zeros(plant.floors.count()),
+            mass_moments: [0.0; 2],
             hinge_work: 0.0,
             scratch: Vector::zeros(plant.stiffness.len()),
             arch: Arch::new(),
@@ -245,7 +269,8 @@ impl Stepper {
 
     fn visit_state(&mut self, mut visit: impl FnMut(&mut [f64])) {
         let [step, work] = [&mut self.step, &mut self.hinge_work].map(std::slice::from_mut);
-        let own: [&mut [f64]; 4] = [&mut self.ground, step, work, &mut self.drifts];
+        let own: [&mut [f64]; 6] =
+            [&mut self.ground, step, work, &mut self.drifts, &mut self.mass_moments, &mut self.linkage.offsets];
         let residual = self.residual.state().map(|vector| &mut vector[..]);
         own.into_iter().chain(self.modal.state()).chain(residual).chain(self.coupling.state()).for_each(&mut visit);
         self.elements.visit_state(&mut visit);
@@ -267,12 +292,12 @@ impl Stepper {
         if !is_prestrained && self.plant.hinges.is_empty() {
             return Ok(());
         }
-        self.elements.active_hinges().for_each(|(slot, index, _)| deformation[slot] = self.plant.gravity_forces[index]);
-        for (slot, bundle) in self.elements.braces.iter_mut().enumerate() {
-            bundle.pretension = resisting[slot];
-            deformation[slot] = bundle.installed.link_flexibility * bundle.pretension;
+        for (slot, bundle) in self.elements.braces.iter().enumerate() {
+            self.linkage.offsets[slot] = bundle.installed.link_flexibility * resisting[slot];
         }
+        deformation.copy_from_slice(&self.linkage.offsets);
         self.arch.dispatch(FormFlexibility(self));
+        self.coupling.forget_tangents();
         for _ in 0..SETTLING_ROUNDS {
             self.coupling.free.copy_from_slice(&self.coupling.deformation);
             let balanced = self.balance(Scalar::new())?;
@@ -319,23 +344,9 @@ impl Stepper {
     fn predict<S: Simd>(&mut self, simd: S) {
         self.modal.predict(simd);
         let Coupling { free, applied, scale, .. } = &mut self.coupling;
-        self.gauges.braces.multiply(simd, &self.modal.predicted, free);
-        for ((free, bundle), force) in free.iter_mut().zip(&self.elements.braces).zip(applied.iter()) {
-            *free -= bundle.installed.link_flexibility * (force - bundle.pretension);
-        }
-        for (slot, index, hinge) in self.elements.active_hinges() {
-            let elastic =
-                dot(simd, self.plant.ports.lanes::<S>(self.elements.ports[slot]), self.modal.predicted.lanes::<S>());
-            // Where wires cannot be iterated, a committed force may not yet be applied.
-            let partner = match self.elements.iterates {
-                true => self.elements.hinge_forces[hinge.partner],
-                false => applied[self.elements.first_hinge + hinge.partner],
-            };
-            free[slot] = self.plant.gravity_forces[index] + elastic + hinge.carry_over * partner;
-        }
+        self.linkage.carry(simd, &self.elements, &self.modal.predicted, applied, free);
         if self.plant.residual.is_some() {
-            self.residual.predict(scale);
-            free.add(simd, -1.0, self.residual.deformation.lanes::<S>());
+            self.residual.predict(simd, scale, free);
         }
     }
 
@@ -344,14 +355,15 @@ impl Stepper {
     fn balance<S: Simd>(&mut self, simd: S) -> Result<bool> {
         loop {
             let balanced = self.coupling.solve(simd, &mut self.elements, self.step)?;
-            let Self { plant, modal, residual, coupling, elements, .. } = self;
+            let Self { plant, modal, residual, coupling, linkage, elements, scratch, .. } = self;
             let shapes = elements.ports.iter().map(|&port| plant.ports.lanes::<S>(port));
-            modal.load.add_all(simd, coupling.change.iter().map(|change| -change).zip(shapes));
+            combine(simd, scratch.lanes_mut::<S>(), Start::Zero, coupling.change.iter().copied().zip(shapes));
+            modal.relieve(simd, scratch);
             if plant.residual.is_some() {
-                residual.correct(simd, &coupling.change);
+                linkage.carry(simd, elements, &modal.predicted, &coupling.applied, &mut coupling.free);
+                residual.correct(simd, coupling);
             }
             let Some(check) = self.yield_check.as_mut() else { return Ok(balanced) };
-            modal.predict(simd);
             let yields =
                 check.finds_yielding(simd, plant, elements, [&modal.predicted, &coupling.applied, &residual.lead]);
             for index in elements.ports[elements.first_hinge..].iter().map(|port| port - plant.first_hinge) {
@@ -378,7 +390,16 @@ impl Stepper {
 
     #[inline(always)]
     fn measure_drifts<S: Simd>(&mut self, simd: S) {
-        self.gauges.drifts.multiply(simd, &self.modal.displacement, &mut self.drifts);
+        let displacement = &self.modal.displacement;
+        self.drifts.set_product(simd, &self.gauges.drifts, &displacement[..self.plant.stiffness.len()]);
+        for (axis, moment) in self.mass_moments.iter_mut().enumerate().take(self.plant.axes.len()) {
+            *moment = dot(simd, self.plant.participation.lanes::<S>(axis), displacement.lanes::<S>());
+        }
+    }
+
+    #[inline(always)]
+    fn measure_accelerations<S: Simd>(&self, simd: S, values: &mut Vector) {
+        self.gauges.read(simd, &self.modal.acceleration[..self.plant.stiffness.len()], self.ground(), values);
     }
 
     /// The deformation of a port under these modal `amplitudes`.
@@ -387,36 +408,26 @@ impl Stepper {
         dot(simd, self.plant.ports.lanes::<S>(port), amplitudes.lanes::<S>())
     }
 
-    /// Makes room for the elements' slots from `first` on, and gives them their rows of the residual flexibility.
+    /// Makes room for the elements' slots from `first` on.
     fn open_slots(&mut self, first: usize) {
-        let ports = &self.elements.ports;
-        self.coupling.resize(ports.len());
-        self.residual.resize(ports.len());
-        for slot in first..ports.len() {
-            self.coupling.scale[slot] = self.elements.scale(slot);
-            if let Some(whole) = self.plant.residual.as_ref().map(|rows| rows.row(ports[slot])) {
-                self.residual
-                    .flexibility
-                    .row_mut(slot)
-                    .iter_mut()
-                    .zip(ports)
-                    .for_each(|(entry, &port)| *entry = whole[port]);
-            }
-        }
+        let slots = self.elements.ports.len();
+        self.coupling.resize(slots);
+        self.residual.resize(slots);
+        self.linkage.extend(&self.plant, &self.elements);
+        (first..slots).for_each(|slot| self.coupling.scale[slot] = self.elements.scale(slot));
     }
 
     /// Forms a slot's row of the flexibility within a step.
     #[inline(always)]
     fn form_flexibility<S: Simd>(&mut self, simd: S, slot: usize) {
-        let Self { plant, modal, residual, coupling, elements, gauges, scratch, .. } = self;
+        let Self { plant, modal, residual, coupling, linkage, elements, scratch, .. } = self;
         let terms = modal.compliance.iter().zip(plant.ports.row(elements.ports[slot]));
         scratch.iter_mut().zip(terms).for_each(|(moved, (compliance, load))| *moved = compliance * load);
         let row = &mut coupling.free;
-        gauges.braces.multiply(simd, scratch, row);
-        for (other, ..) in elements.active_hinges() {
-            row[other] = dot(simd, plant.ports.lanes::<S>(elements.ports[other]), scratch.lanes::<S>());
+        row.set_product(simd, &linkage.shapes, &scratch[..plant.stiffness.len()]);
+        if let Some(whole) = plant.residual.as_ref().map(|rows| rows.row(elements.ports[slot])) {
+            row.iter_mut().zip(&elements.ports).for_each(|(entry, &port)| *entry += residual.gain * whole[port]);
         }
-        row.add(simd, residual.gain, residual.flexibility.lanes::<S>(slot));
         if let Some((other, flexibility)) = elements.local_flexibility(slot) {
             row[other] += flexibility;
         }
@@ -427,40 +438,39 @@ impl Stepper {
     #[inline(always)]
     fn activate_hinge<S: Simd>(&mut self, simd: S, index: usize, force: f64) {
         let (slot, port, hinge) =
-            (self.elements.ports.len(), self.plant.first_hinge + index, self.elements.hinges[index]);
-        self.elements.ports.push(port);
+            (self.elements.activate(index), self.plant.first_hinge + index, self.elements.hinges[index]);
         self.open_slots(slot);
         self.form_flexibility(simd, slot);
-        self.residual.flexibility.mirror_row(slot);
-        self.coupling.flexibility.mirror_row(slot);
-        self.coupling.extend_inverse(simd);
+        self.coupling.add_last_slot(simd);
 
         let committed = self.elements.hinge_forces[index];
         let deformation = force - hinge.return_stiffness() * committed;
         let of_modes = self.plant.gravity_forces[index] + self.at_port(simd, port, &self.modal.predicted);
-        let Self { coupling, residual, elements, .. } = self;
+        let Self { plant, coupling, residual, elements, .. } = self;
         (coupling.deformation[slot], coupling.applied[slot]) = (deformation, committed);
         Reaction { force: coupling.resisting[slot], stiffness: coupling.stiffness[slot] } =
             hinge.react(deformation, committed);
 
-        let partner =
-            elements.slot_of(hinge.partner).map_or(elements.hinge_forces[hinge.partner], |slot| coupling.applied[slot]);
-        residual.deformation[slot] = of_modes + hinge.carry_over * partner - deformation;
-        let ahead = dot(simd, residual.flexibility.lanes::<S>(slot), residual.lead.lanes::<S>());
-        residual.target[slot] = residual.deformation[slot] + ahead;
+        let Some(whole) = plant.residual.as_ref().map(|rows| rows.row(port)) else { return };
+        let carried = of_modes + hinge.carry_over * elements.hinge_force(hinge.partner, &coupling.applied);
+        let ahead: f64 = elements.ports.iter().zip(residual.lead.iter()).map(|(&port, lead)| whole[port] * lead).sum();
+        (residual.deformation[slot], residual.target[slot]) = (carried - deformation, carried - deformation + ahead);
     }
 
     #[inline(always)]
     fn deactivate_settled_hinges<S: Simd>(&mut self, simd: S) {
-        let Self { plant, residual, coupling, elements, yield_check: Some(check), all_active: false, .. } = self else {
+        let Self { plant, residual, coupling, linkage, elements, yield_check: Some(check), all_active: false, .. } =
+            self
+        else {
             return;
         };
         for slot in (elements.first_hinge..elements.ports.len()).rev() {
             if coupling.is_idle(slot) && residual.lead[slot] == 0.0 {
-                let index = elements.ports.swap_remove(slot) - plant.first_hinge;
+                let index = elements.deactivate(slot);
                 check.set_active(simd, plant, index, elements.hinge_forces[index], false);
                 residual.swap_remove(slot, elements.ports.len());
                 coupling.swap_remove(slot);
+                linkage.swap_remove(slot);
             }
         }
     }
@@ -469,6 +479,7 @@ impl Stepper {
 // `pulp` compiles each of these jobs once for each instruction set.
 struct Step<'a>(&'a mut Stepper, [f64; 2]);
 struct Read<'a>(&'a Stepper, &'a mut Readings);
+struct Watch<'a>(&'a Stepper, &'a mut PeakWatch, bool);
 struct FormFlexibility<'a>(&'a mut Stepper);
 struct ActivateHinges<'a>(&'a mut Stepper);
 
@@ -486,9 +497,24 @@ impl WithSimd for Read<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self(Stepper { plant, modal, ground, gauges, .. }, readings) = self;
-        gauges.floors.multiply(simd, &modal.acceleration, &mut readings.relative);
-        readings.make_absolute(plant, *ground);
+        self.0.measure_accelerations(simd, &mut self.1.values);
+    }
+}
+
+impl WithSimd for Watch<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> bool {
+        let Self(stepper, watch, for_collapse) = self;
+        if !for_collapse {
+            raise(simd, &mut watch.drifts, &stepper.drifts);
+            if watch.with_accelerations {
+                stepper.measure_accelerations(simd, &mut watch.readings.values);
+                raise(simd, &mut watch.accelerations, &watch.readings.values);
+            }
+        }
+        watch.is_collapse(simd, &stepper.drifts)
     }
 }
 
@@ -510,13 +536,12 @@ impl WithSimd for ActivateHinges<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self(stepper) = self;
-        for index in 0..stepper.plant.hinges.len() {
-            let Some(check) = &mut stepper.yield_check else { return };
-            if let Some(force) = check.excess(index) {
-                stepper.elements.hinges[index].strength = check.strength(&stepper.plant, index);
-                check.set_active(simd, &stepper.plant, index, stepper.elements.hinge_forces[index], true);
-                stepper.activate_hinge(simd, index, force);
-            }
+        while let Some(check) = &mut stepper.yield_check
+            && let Some((index, force)) = check.take_yielding()
+        {
+            stepper.elements.hinges[index].strength = check.strength(&stepper.plant, index);
+            check.set_active(simd, &stepper.plant, index, stepper.elements.hinge_forces[index], true);
+            stepper.activate_hinge(simd, index, force);
         }
         stepper.coupling.review(simd);
         stepper.coupling.free.copy_from_slice(&stepper.coupling.deformation);

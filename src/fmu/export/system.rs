@@ -130,7 +130,7 @@ fn at_rest(structure: &Structure, wires: &Bracing) -> Result<Vec<(Port, Fitting)
     let kernel = Arc::new(wires.model.kernel(&wires.exposure));
     let source = |_: &_| Ok(WireSource::Native(kernel.clone()));
     let settled = Stepper::new(Arc::new(structure.plant.clone()), &structure.braces, structure.step, source)?;
-    let sides = |(&brace, &WireState { elongation, force, .. }): (&Installed, &WireState)| {
+    let sides = |(&brace, WireState { elongation, force, .. }): (&Installed, WireState)| {
         let prestressed = kernel.advance(&mut kernel.initial_state(), brace.wire.prestrain, kernel.long_ago());
         let pretension = brace.wire.reaction(prestressed).force;
         let secant = if elongation == 0.0 { 0.0 } else { (force - pretension) / elongation };

@@ -210,7 +210,7 @@ impl StructureDevice {
     }
 
     fn value(&self, reference: usize) -> f64 {
-        let wire = |brace| self.stepper.wires().nth(brace).copied().unwrap_or_default();
+        let wire = |brace| self.stepper.wires().nth(brace).unwrap_or_default();
         match self.signals[reference] {
             Signal::Drift(storey) => self.stepper.drifts()[storey],
             Signal::Acceleration(floor) => self.readings.accelerations[floor],

@@ -4,10 +4,11 @@ use itertools::{Itertools, iproduct, izip};
 use pulp::{Simd, WithSimd};
 
 use super::law::Wires;
-use super::wide::{Matrix, Wide};
+use super::matrix::Matrix;
 use super::{Batch, BatchPeaks, STEPS_PER_CHECK, Shaking};
 use crate::law::Lane;
 use crate::solver::Installed;
+use crate::solver::wide::Wide;
 
 /// Relaxation toward the static equilibrium goes on until e⁻¹² of the gap is left, as single precision allows.
 const SETTLING: f64 = 12.0;

@@ -3,8 +3,8 @@
 use pulp::Simd;
 
 use super::BatchLaw;
-use super::wide::Wide;
-use crate::law::{Lane, Term, heat_left};
+use crate::law::{Lane, Term};
+use crate::solver::wide::Wide;
 
 /// A law's constants, in single precision and for one length of step.
 struct Constants {
@@ -52,7 +52,7 @@ impl<S: Simd> Wires<S> {
         };
         let [ramps, loops] = [&law.terms.backbone, &law.terms.loops].map(|terms| terms.iter().map(narrow).collect());
         let heat = law.thermal.map(|thermal| {
-            let [of_warming, of_release] = thermal.cooling.map_or([0.0; 2], |cooling| heat_left(cooling * step));
+            let [of_warming, of_release] = thermal.heat_left(step);
             Heat {
                 modulus: thermal.modulus as f32,
                 compliance: thermal.compliance as f32,

@@ -5,7 +5,7 @@
 
 mod group;
 mod law;
-mod wide;
+mod matrix;
 
 use std::sync::Arc;
 
@@ -77,7 +77,7 @@ pub struct Shaking<'a> {
 
 impl Batch {
     /// The layouts in the widest register.
-    pub const WIDTH: usize = 16;
+    pub const WIDTH: usize = super::wide::MAX_LANES;
 
     /// Keeps the so many `modes` that matter most to the `typical` brace of each position. The hinges must be
     /// storeys, for those of members need iterating.

@@ -13,7 +13,7 @@ use crate::solver::elements::Elements;
 /// An iteration may change the branch of only one hinge, so a large mechanism takes many.
 const MAX_ITERATIONS: usize = 2000;
 
-/// With very stiff wires, rounding errors grow at each update of the inverse. It is formed afresh this often.
+/// With very stiff wires, rounding errors grow at each update of `Z`. It is formed afresh this often.
 const REFRESH: usize = 8;
 
 const MAX_BISECTIONS: usize = 50;
@@ -28,10 +28,14 @@ const ROUNDING: f64 = 1e-12;
 #[cold]
 pub(super) fn solve(coupling: &mut Coupling, elements: &mut Elements, dt: f64) -> Result<bool> {
     // Newton's iterations may have led far astray, so go back to where they started, with no hinge having yielded.
-    coupling.correction.copy_from_slice(&coupling.change);
+    coupling.applied.copy_from_slice(&coupling.start);
+    coupling.deformation.copy_from_slice(&coupling.free);
+    coupling.change.fill(0.0);
+    coupling.correction.fill(0.0);
     for (slot, index, _) in elements.active_hinges() {
         coupling.correction[slot] = coupling.applied[slot] - elements.hinge_forces[index];
     }
+    coupling.give.set_product(Scalar::new(), &coupling.flexibility, &coupling.correction[..coupling.slots]);
     coupling.try_correction(Scalar::new(), -1.0, elements, dt)?;
     coupling.forget_tangents();
     let mut descent = Descent { flows: vec![0.0; coupling.slots], coupling, elements, dt };
@@ -82,7 +86,9 @@ impl Descent<'_> {
             let backward = |&&slot: &&usize| self.flows[slot] * self.coupling.correction[slot] > 0.0;
             let backward: Vec<_> = starting.iter().filter(backward).collect();
             if backward.is_empty() {
-                return;
+                // `Z` may be worn here, and `G` never is.
+                let Coupling { give, flexibility, correction, slots, .. } = self.coupling;
+                return give.set_product(Scalar::new(), flexibility, &correction[..*slots]);
             }
             backward.into_iter().for_each(|&slot| self.flows[slot] = 0.0);
         }
@@ -119,14 +125,12 @@ impl Descent<'_> {
     }
 
     /// What each slot's unbalanced force adds to the potential's slope along the correction.
-    fn slope_weights(&mut self) -> Vec<f64> {
-        let Coupling { work, flexibility, correction, slots, .. } = self.coupling;
-        work.fill(0.0);
-        work.add_rows(Scalar::new(), -1.0, flexibility, &correction[..*slots]);
+    fn slope_weights(&self) -> Vec<f64> {
+        let mut weights: Vec<_> = self.coupling.give.iter().map(|give| -give).collect();
         for (slot, _, hinge) in self.elements.active_hinges() {
-            work[slot] = -hinge.return_stiffness() * correction[slot];
+            weights[slot] = -hinge.return_stiffness() * self.coupling.correction[slot];
         }
-        work[..*slots].to_vec()
+        weights
     }
 
     fn slope(&self, weights: &[f64]) -> f64 {
