@@ -1,6 +1,6 @@
 //! Timings of structural analysis, beside OpenSees.
 //!
-//! The tower takes OpenSees many minutes, so its peer runs only with `SMA_BENCH_TOWER=1`.
+//! The tower takes OpenSees many minutes, so its peer runs only with `SMA_BENCH_FULL=1`.
 
 use std::path::Path;
 
@@ -10,12 +10,12 @@ use sma_cosim::structure::Factor;
 use tempfile::TempDir;
 
 use crate::common::{project, python, shared, sma, stdout};
-use crate::{seconds, show};
+use crate::{is_full, seconds, show};
 
 pub fn run() {
-    let (folder, with_tower) = (TempDir::new().unwrap(), std::env::var_os("SMA_BENCH_TOWER").is_some());
+    let folder = TempDir::new().unwrap();
     for (name, repeats) in [("lab-frame", 201), ("lab-loaded", 201), ("yielding", 51), ("office", 11), ("tower", 5)] {
-        reference(&shared(&format!("studies/{name}.toml")), repeats, name != "tower" || with_tower);
+        reference(&shared(&format!("studies/{name}.toml")), repeats, name != "tower" || is_full());
     }
     untuned(folder.path());
     growth(folder.path());

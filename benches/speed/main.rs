@@ -40,6 +40,11 @@ fn main() {
     }
 }
 
+/// Whether OpenSees is to run the cases that take it minutes.
+fn is_full() -> bool {
+    std::env::var_os("SMA_BENCH_FULL").is_some()
+}
+
 /// The median wall time of `repeats` runs of `job`, in seconds.
 fn seconds<T>(repeats: usize, mut job: impl FnMut() -> T) -> f64 {
     let mut once = || {

@@ -105,8 +105,6 @@ fn large_frame() {
     show(&format!("office, 40 braces, 7 records: {:.2} mm, against {own:.2}", millimetres(&ours)), time, None);
     let (short, published) = timed(&case, "--wires 40 --as-published");
     show(&format!("  published algorithm: {:.2} mm", millimetres(&published)), short, None);
-    let (long, longer) = timed(&case, &format!("--wires 40 --as-published --generations {:.0}", 55.0 * time / short));
-    show(&format!("  the same for as long: {:.2} mm", millimetres(&longer)), long, None);
     let half = published["evaluations"].as_u64().unwrap() / 2;
     let (time, brief) = timed(&case, &format!("--wires 40 --analyses {half}"));
     show(&format!("  ours with half its analyses: {:.2} mm", millimetres(&brief)), time, None);

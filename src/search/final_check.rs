@@ -2,26 +2,28 @@
 
 use itertools::chain;
 
+use super::evaluate::Models;
 use super::{Choice, Demand, Goal, Validation, Warning};
 use crate::Result;
 use crate::analysis::{Analysis, Keep, Motion, Problem};
 
 pub(super) struct FinalCheck<'a> {
-    problem: &'a Problem,
-    /// The same under the records that the search did not see.
+    models: &'a Models<'a>,
+    /// The problem under the records that the search did not see.
     unseen: Option<Problem>,
     goal: Goal,
 }
 
 impl<'a> FinalCheck<'a> {
-    pub fn new(problem: &'a Problem, validation: &[Motion], goal: Goal) -> Self {
+    pub fn new(models: &'a Models<'a>, validation: &[Motion]) -> Self {
+        let problem = models.simulator.problem;
         let unseen = (!validation.is_empty()).then(|| Problem { motions: validation.into(), ..problem.clone() });
-        Self { problem, unseen, goal }
+        Self { models, unseen, goal: models.goal }
     }
 
     /// Gives `choice` the best of the `finalists`, or says why none may win.
     pub fn decide(&self, choice: Choice, finalists: impl Iterator<Item = Vec<usize>>) -> Result<Choice> {
-        let analysed: Vec<_> = finalists.map(|each| self.analyse(self.problem, &each)).collect::<Result<_>>()?;
+        let analysed: Vec<_> = finalists.map(|each| self.analyse(&each)).collect::<Result<_>>()?;
         let best = analysed.into_iter().flatten().min_by_key(|(_, demand)| self.goal.score(demand));
         let nearest = best.as_ref().map(|(_, demand)| *demand);
         let Some((analysis, demand)) = best.filter(|(_, demand)| self.goal.score(demand).may_win()) else {
@@ -44,13 +46,13 @@ impl<'a> FinalCheck<'a> {
     }
 
     pub fn demand(&self, positions: &[usize]) -> Result<Option<Demand>> {
-        Ok(self.analyse(self.problem, positions)?.map(|(_, demand)| demand))
+        Ok(self.analyse(positions)?.map(|(_, demand)| demand))
     }
 
     /// There is none without unseen records.
     pub fn validate(&self, positions: &[usize]) -> Result<Option<Validation>> {
         let Some(unseen) = &self.unseen else { return Ok(None) };
-        let analysed = self.analyse(unseen, positions)?;
+        let analysed = self.judge(unseen.analyse(positions, Keep::Peaks))?;
         Ok(Some(Validation {
             objective_m: analysed.as_ref().map(|(analysis, _)| analysis.mean.objective_m),
             figures: analysed.as_ref().map(|&(_, demand)| demand),
@@ -58,9 +60,13 @@ impl<'a> FinalCheck<'a> {
         }))
     }
 
+    fn analyse(&self, positions: &[usize]) -> Result<Option<(Analysis, Demand)>> {
+        self.judge(self.models.analysis(&self.models.simulator.problem.braces(positions)?))
+    }
+
     /// There is none where the structure fails, or a step does not converge.
-    fn analyse(&self, problem: &Problem, positions: &[usize]) -> Result<Option<(Analysis, Demand)>> {
-        match problem.analyse(positions, Keep::Peaks) {
+    fn judge(&self, analysis: Result<Analysis>) -> Result<Option<(Analysis, Demand)>> {
+        match analysis {
             Ok(analysis) => Ok(Some(self.goal.demand(&analysis)).filter(|d| d.failures == 0).map(|d| (analysis, d))),
             Err(error) if error.is_bad_input() => Err(error),
             Err(_) => Ok(None),

@@ -79,7 +79,7 @@ pub fn place(problem: &Problem, validation: &[Motion], options: &Options, contro
     let mut plan = Plan::new(&context, &guide, options);
     let interrupted = plan.run(&counts).is_err();
 
-    let check = FinalCheck::new(problem, validation, goal);
+    let check = FinalCheck::new(&context.models, validation);
     let mut placement = Placement {
         format: Placement::FORMAT,
         fingerprint,

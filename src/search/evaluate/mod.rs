@@ -14,7 +14,7 @@ use super::control::Stopped;
 use super::goal::Score;
 use super::{Assurance, Control, Demand, Goal};
 use crate::analysis::Brace;
-pub(super) use models::{Model, Models, Outcome, Profile, Work};
+pub(super) use models::{Model, Models, Outcome, Profile, SECOND, Work};
 pub(super) use screen::Screen;
 
 /// Finalists are run in batches that double up to this size, so that the first few raise the bar for the rest.
@@ -180,6 +180,12 @@ impl<'a> Evaluator<'a> {
     /// Whether the incumbent is within every limit.
     pub fn is_met(&self) -> bool {
         self.incumbent.as_ref().is_some_and(|best| best.score.meets_limits())
+    }
+
+    /// Whether some layout is within every limit, on the reference or on the shared model unless that is refuted.
+    pub fn seems_met(&self) -> bool {
+        let mut unrefuted = self.leaders(Model::Shared).filter(|(layout, _)| self.is_new(layout, self.reference));
+        self.is_met() || unrefuted.next().is_some_and(|(_, outcome)| self.goal.is_met_by(&outcome.demand))
     }
 
     /// How many layouts have been run to the end on the full model.

@@ -1,12 +1,13 @@
 //! The models of a braced structure, from the cheapest to the analysis of a single run, and the work that each takes.
 
-use std::sync::OnceLock;
+use std::collections::VecDeque;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Brace, Ground, Keep, Measure, MemberPeaks, Peaks, Response, Run, Simulator};
+use crate::analysis::{Analysis, Brace, Ground, Keep, Measure, MemberPeaks, Peaks, Response, Run, Simulator};
 use crate::search::goal::{MAX_FIGURE, has_failed};
 use crate::search::{Demand, Goal};
 use crate::solver::batch::{Batch, BatchLaw, BatchPeaks, STEPS_PER_CHECK, Shaking};
@@ -15,16 +16,26 @@ use crate::solver::{Installed, WireState};
 /// A count of arithmetic operations.
 pub type Work = f64;
 
-/// The operations in a step: for a mode, for a hinge or a law of ramps and hysterons, and for any other law.
+/// About what one core does in a second.
+pub const SECOND: Work = 1e10;
+
+/// The latest analyses are kept, since the winner is nearly always among them.
+const KEPT_ANALYSES: usize = 64;
+
+/// The operations in a step: for a mode, for a law of ramps and hysterons or a batch's hinge, and for any other law.
 const MODE_WORK: usize = 16;
 const TERMS_WORK: usize = 40;
 const OTHER_LAW_WORK: usize = 400;
+
+/// What the stepper spends on any step, and on each hinge in a first period. Yielding costs about as much at any step.
+const STEP_WORK: Work = 1000.0;
+const HINGE_WORK: Work = 1500.0;
 
 /// The layouts that share each operation of a batch, in the common registers of 256 bits.
 const BATCH_LANES: f64 = 8.0;
 
 /// An analysis makes about this many runs' work, as it halves the step and adds modes.
-const REFINEMENT: f64 = 8.0;
+const REFINEMENT: f64 = 5.0;
 
 /// The longest suite whose ground motion is kept in a table, which then takes 80 MB.
 const MAX_BATCH_STEPS: usize = 10_000_000;
@@ -115,6 +126,7 @@ pub struct Models<'a> {
     /// By ever more modes. There are none where the batch cannot model the problem.
     batches: Vec<(usize, OnceLock<Vec<Batch>>)>,
     grounds: Vec<OnceLock<Vec<[f32; 2]>>>,
+    analyses: Mutex<VecDeque<(Vec<Brace>, Analysis)>>,
 }
 
 impl<'a> Models<'a> {
@@ -123,7 +135,8 @@ impl<'a> Models<'a> {
         let typical = simulator.install(&problem.braces(&simulator.positions)?)?;
         let terms = simulator.cases.iter().map(|case| BatchLaw::new(case.model.model()?, &case.exposure)).collect();
         let grounds = simulator.steps.iter().map(|_| OnceLock::new()).collect();
-        let mut models = Self { simulator, typical, goal, keeps_profiles: false, terms, batches: Vec::new(), grounds };
+        let (batches, analyses) = Default::default();
+        let mut models = Self { simulator, typical, goal, keeps_profiles: false, terms, batches, grounds, analyses };
         // A batch ends with the record, and so knows nothing of the drift at rest.
         if models.terms.is_some()
             && (problem.structure.hinges.is_empty() || problem.structure.members.is_empty())
@@ -207,8 +220,20 @@ impl<'a> Models<'a> {
             unsettled: response.step_change.is_some_and(|change| !self.goal.is_settled(change)),
             ..self.outcome(Demand::of(response), &response.figures.peak_drift_m)
         };
-        let analysis = self.simulator.problem.analyse_braces(braces, Keep::Peaks);
-        analysis.map_or_else(|_| vec![unconverged()], |analysis| analysis.records.iter().map(outcome).collect())
+        self.analysis(braces)
+            .map_or_else(|_| vec![unconverged()], |analysis| analysis.records.iter().map(outcome).collect())
+    }
+
+    /// That of a single run, which is not made again if it was made of late.
+    pub fn analysis(&self, braces: &[Brace]) -> Result<Analysis> {
+        let kept = || self.analyses.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, analysis)) = kept().iter().find(|(known, _)| known == braces) {
+            return Ok(analysis.clone());
+        }
+        let (analysis, mut kept) = (self.simulator.problem.analyse_braces(braces, Keep::Peaks)?, kept());
+        kept.push_front((braces.into(), analysis.clone()));
+        kept.truncate(KEPT_ANALYSES);
+        Ok(analysis)
     }
 
     fn run(
@@ -220,16 +245,16 @@ impl<'a> Models<'a> {
         steps: &mut usize,
     ) -> Result<Outcome> {
         let (accelerations, residuals) = (self.goal.needs_accelerations(), self.goal.needs_residuals());
-        let measure = Measure { accelerations, residuals, axial_forces: self.keeps_profiles };
+        let measure = Measure { accelerations, residuals, axial_forces: self.keeps_profiles, is_rough: false };
         let mut run = Run::start(&self.simulator, braces, motion, self.step(model, motion), measure)?;
-        let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = &WireState>| {
+        let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = WireState>| {
             let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
             self.demand(&peaks.drifts, largest(&peaks.floor_accelerations), strain)
         };
         while run.advance()? {
             *steps += 1;
             if steps.is_multiple_of(STEPS_PER_CHECK) {
-                let so_far = demand(run.peaks(), &mut run.stepper().wires());
+                let so_far = demand(&run.peaks(), &mut run.stepper().wires());
                 if can_end(0, so_far) {
                     return Ok(self.outcome(so_far, &run.peaks().drifts));
                 }
@@ -241,7 +266,7 @@ impl<'a> Models<'a> {
             return self.run(Model::Shared, braces, motion, can_end, steps);
         }
         let residual_drift_ratio = self.ratios(&end.residual_drifts).fold(0.0, f64::max);
-        let demand = Demand { residual_drift_ratio, ..demand(&end.peaks, &mut end.wires.iter()) };
+        let demand = Demand { residual_drift_ratio, ..demand(&end.peaks, &mut end.wires.iter().copied()) };
         let failures = u32::from(has_failed(end.status));
         let profile = self.keeps_profiles.then(|| {
             let strains = end.wires.iter().map(|wire| wire.peak_strain).collect_vec();
@@ -332,16 +357,21 @@ impl<'a> Models<'a> {
         (0..self.records()).map(|run| self.simulator.motion(run).steps(self.step(model, run))).sum()
     }
 
-    /// The products between modes, ports and storeys, and the laws.
+    /// The products between modes, ports and storeys, the laws, and the hinges.
     fn step_work(&self, model: Model, braces: &[Brace]) -> Work {
-        let (braces, hinges) = (braces.iter().dedup().count(), self.simulator.plant.hinges.len());
+        let (plant, braces) = (&self.simulator.plant, braces.iter().dedup().count());
         let law = if self.terms.is_some() { TERMS_WORK } else { OTHER_LAW_WORK };
-        let per_mode = MODE_WORK + 2 * (braces + hinges) + self.simulator.plant.floors.count();
-        let work = |modes| (modes * per_mode + braces * (braces + hinges + law) + hinges * TERMS_WORK) as f64;
+        let products = |modes: usize, hinges: usize| {
+            let per_mode = MODE_WORK + 2 * (braces + hinges) + plant.floors.count();
+            (modes * per_mode + braces * (braces + hinges + law) + hinges * TERMS_WORK) as f64
+        };
+        let duration: f64 = (0..self.records()).map(|run| self.simulator.motion(run).duration).sum();
+        let periods = duration / self.simulator.first_period() / self.steps(model) as f64;
+        let stepper = STEP_WORK + products(plant.stiffness.len(), 0) + HINGE_WORK * plant.hinges.len() as f64 * periods;
         match model {
-            Model::Batch { modes } => work(modes) / BATCH_LANES,
-            Model::Coarse { .. } | Model::Shared => work(self.simulator.plant.stiffness.len()),
-            Model::Analysis => work(self.simulator.plant.stiffness.len()) * REFINEMENT,
+            Model::Batch { modes } => products(modes, plant.hinges.len()) / BATCH_LANES,
+            Model::Coarse { .. } | Model::Shared => stepper,
+            Model::Analysis => stepper * REFINEMENT,
         }
     }
 }

@@ -18,7 +18,7 @@ const STEP_MARGIN: f64 = 0.01;
 const ROUNDING: f64 = 1e-6;
 
 /// A screen must be this many times cheaper than the shared model, to pay for the layouts that run on both.
-const MIN_SPEED_UP: f64 = 2.0;
+const MIN_SPEED_UP: f64 = 1.5;
 
 /// A dearer screen must bring the error down to this share, or its cause is not what that screen mends.
 const MAX_ERROR_LEFT: f64 = 0.7;

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::search::control::Stopped;
-use crate::search::evaluate::{Encoding, Evaluator, Layout, Screen, Work};
+use crate::search::evaluate::{Encoding, Evaluator, Layout, SECOND, Screen, Work};
 use crate::search::space::Ranking;
 use crate::search::{Assurance, Shard};
 
 /// The work in a round if no run were to end early: a few seconds, which is the most that a kill loses.
-const ROUND_WORK: Work = 3e10;
+pub const ROUND_WORK: Work = 3.0 * SECOND;
 
 /// The layouts that a thread takes at once for a batch, whose lanes then stay full as runs end.
 const BATCH_CHUNK: u64 = 256;

@@ -11,7 +11,7 @@ use super::surrogate::Surrogate;
 use crate::genetic::Random;
 use crate::search::Demand;
 use crate::search::control::Stopped;
-use crate::search::evaluate::{Evaluator, Layout, Model, Outcome, Work};
+use crate::search::evaluate::{Evaluator, Layout, Model, Outcome, SECOND, Work};
 use crate::search::goal::Score;
 
 /// A search gives up after this many layouts with no gain for each single move that there is, within these bounds.
@@ -29,7 +29,7 @@ const MIN_GAIN: f64 = 0.001;
 const CHECKING: f64 = 0.08;
 
 /// Dear runs go in small batches of about this much work, so that each is chosen in the light of the last.
-const BATCH_WORK: Work = 2e9;
+const BATCH_WORK: Work = 0.2 * SECOND;
 const BATCH_SIZES: [usize; 2] = [2, 8];
 
 /// The surrogate learns from so many of the best layouts, as many of the latest, and the best of half as many niches.
@@ -92,13 +92,14 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Searches from `guesses`, of which there must be some, and from the best layouts so far.
     pub fn run(mut self, guesses: &[Layout], budget: Budget) -> Result<(), Stopped> {
-        let [each, check] =
-            [self.model, self.evaluator.reference].map(|model| self.evaluator.layout_work(&guesses[0], model));
+        // A probe leaves the dear analysis to the search of the count that is chosen.
+        let judge = if budget.until_met { Model::Shared } else { self.evaluator.reference };
+        let [each, check] = [self.model, judge].map(|model| self.evaluator.layout_work(&guesses[0], model));
         let size = ((BATCH_WORK / each) as usize).clamp(BATCH_SIZES[0], BATCH_SIZES[1]).max(self.model.width());
         let room = |evaluator: &Evaluator<'_>| size.min(budget.evaluations.saturating_sub(evaluator.evaluations));
         let (start, mut checked_at) = (self.evaluator.work, self.evaluator.work);
         let mut batch = self.opening(guesses, room(self.evaluator));
-        while !(batch.is_empty() || budget.until_met && self.evaluator.is_met()) {
+        while !(batch.is_empty() || budget.until_met && self.evaluator.seems_met()) {
             for (outcome, layout) in self.evaluator.run(&batch, self.model)?.into_iter().zip(batch) {
                 self.points.push(self.point(layout, outcome));
             }
@@ -108,7 +109,7 @@ impl<'s, 'a> Search<'s, 'a> {
             batch = if spent < 1.0 { self.next_batch(room(self.evaluator), budget.effort) } else { Vec::new() };
             let seems_done = if budget.until_met { self.best().score.meets_limits() } else { batch.is_empty() };
             if seems_done || CHECKING * (work - checked_at) > check {
-                self.check()?;
+                self.check(judge)?;
                 checked_at = self.evaluator.work;
             }
             if self.evaluator.screen.model != self.model {
@@ -126,11 +127,11 @@ impl<'s, 'a> Search<'s, 'a> {
         self.evaluator.confirm_leaders()
     }
 
-    /// Runs the best on the reference model. A screen that flatters would lead just past a limit, and one that misses
+    /// Runs the best on the `judge`. A screen that flatters would lead just past a limit, and one that misses
     /// a failure is given up.
-    fn check(&mut self) -> Result<(), Stopped> {
+    fn check(&mut self, judge: Model) -> Result<(), Stopped> {
         let (layout, rough) = (self.best().layout.clone(), self.best().outcome.demand);
-        let truth = self.evaluator.run(&[layout], self.evaluator.reference)?[0].demand;
+        let truth = self.evaluator.run(&[layout], judge)?[0].demand;
         self.evaluator.screen.review(truth.failures > rough.failures);
         self.bias = rough.factors_to(truth);
         self.points =

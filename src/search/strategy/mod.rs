@@ -12,18 +12,15 @@ use itertools::{Itertools, chain};
 use rand::SeedableRng;
 
 use super::control::Stopped;
-use super::evaluate::{Context, Evaluator, Layout, Model, Screen, Work};
+use super::evaluate::{Context, Evaluator, Layout, Model, SECOND, Screen, Work};
 use super::final_check::FinalCheck;
 use super::space::{MAX_LAYOUTS, Ranking};
 use super::{Assurance, Choice, Generation, Method, Options, Shard};
 use crate::genetic::Random;
-use exhaustive::Sweep;
+use exhaustive::{ROUND_WORK, Sweep};
 pub(super) use guide::Guide;
 use local::Budget;
 pub(super) use plan::Plan;
-
-/// The work that `auto` may spend on trying every layout of one count: about half a minute of one core.
-const SWEEP_WORK: Work = 2.4e11;
 
 /// Mirror images and early ends are not expected to bring a sweep under this share of its runs' work.
 const MIN_SWEEP_SHARE: f64 = 0.03;
@@ -32,22 +29,21 @@ const MIN_SWEEP_SHARE: f64 = 0.03;
 /// early. Past this many it seldom gains.
 const MAX_HEAD_START: usize = 400;
 
-/// A count is given the work of at least this many runs in full: its guesses, and a few corrections to them.
-const MIN_RUNS: f64 = 10.0;
-
 /// How many layouts are run both ways to choose a screen: one batch. A search spares one run in as many for that.
 const SAMPLE: usize = 16;
 
-/// A screen is worth choosing for a few times as many layouts, and for work of some hundredths of a second.
-const MIN_SCREENED: f64 = 4.0 * SAMPLE as f64;
-const MIN_SCREENED_WORK: Work = 4e8;
+/// Choosing a screen pays only in a sweep of more layouts than this.
+const MIN_SCREENED: f64 = 128.0;
 
-/// The error wanted of a screen. A sweep runs in full all that lie within four times it, so wants the least. A search
-/// with few runs to spend gains more from a cheaper screen than from a truer one.
-const SWEEP_TOLERANCE: f64 = 0.001;
-const SEARCH_TOLERANCE: f64 = 0.002;
-const SHORT_SEARCH_TOLERANCE: f64 = 0.01;
-const SHORT_SEARCH_RUNS: f64 = 500.0;
+/// The screen is then held against full analyses: of that sample, or of as few as this where it would be more work.
+/// Every finalist is such a test too.
+const MIN_MARGIN_SAMPLE: usize = 4;
+const MARGIN_WORK: Work = 0.5 * SECOND;
+
+/// The error wanted of a screen. A search that can afford few runs in full gains more from a cheaper one.
+const TOLERANCE: f64 = 0.001;
+const ROUGH_TOLERANCE: f64 = 0.01;
+const FEW_RUNS: f64 = 500.0;
 
 /// The search for one count of braces.
 pub(super) struct Count<'a> {
@@ -73,10 +69,12 @@ impl<'a> Count<'a> {
         options: &'a Options,
         braces: usize,
         guesses: Vec<Layout>,
+        screen: Option<Screen>,
     ) -> Self {
         let (shard, mut random) = (options.shard.unwrap_or(Shard::WHOLE), Random::seed_from_u64(options.seed));
         random.set_stream((u64::from(shard.index() - 1) << 32) + braces as u64);
         let (ranking, mut evaluator) = (Ranking::new(guide.space, braces), Evaluator::new(context, braces));
+        evaluator.screen = screen.unwrap_or(evaluator.screen);
         // Analysing so few layouts costs little more than measuring a margin, and needs none.
         let are_few = ranking.len() <= 2.0 * SAMPLE as f64;
         if are_few {
@@ -87,8 +85,8 @@ impl<'a> Count<'a> {
         Self { braces, evaluator, guide, options, random, guesses, sweep, method, generations, is_wanted: false }
     }
 
-    /// Runs the method that was asked for. A local search may do this much `work`.
-    fn solve(&mut self, work: Work) -> Result<(), Stopped> {
+    /// Runs the method that was asked for, with so much work for trying every layout, or else for a local search.
+    fn solve(&mut self, sweep_work: Work, local_work: Work) -> Result<(), Stopped> {
         let options = self.options;
         self.is_wanted = true;
         match options.method() {
@@ -98,27 +96,22 @@ impl<'a> Count<'a> {
                 genetic::breed(&mut self.evaluator, space, self.braces, options, random, &mut self.generations)?;
             }
             Method::Local => {}
-            Method::Auto if options.shard.is_none() => self.try_all(SWEEP_WORK * options.effort)?,
+            Method::Auto if options.shard.is_none() => self.try_all(sweep_work)?,
             Method::Auto | Method::Exhaustive => self.try_all(f64::INFINITY)?,
         }
-        if self.sweep.is_done || options.as_published {
-            return Ok(());
-        }
-        self.improve(work.max(MIN_RUNS * self.work(Model::Shared)), false)
+        if self.sweep.is_done || options.as_published { Ok(()) } else { self.improve(local_work, false) }
     }
 
-    /// Whether this much `work` finds any layout within the limits. A cheap sweep settles that.
+    /// Whether this much `work` finds a layout that seems to be within the limits. A cheap sweep settles that.
     fn probe(&mut self, work: Work) -> Result<bool, Stopped> {
-        let work = work.max(MIN_RUNS / 2.0 * self.work(Model::Shared));
         if matches!(self.options.method(), Method::Auto | Method::Exhaustive) {
-            self.try_all(work)?;
+            // The bare structure is analysed in the end anyway.
+            self.try_all(work.max(self.work(Model::Analysis)))?;
         }
-        if self.sweep.is_done {
-            self.is_wanted |= self.braces > 0;
-        } else {
+        if !self.sweep.is_done {
             self.improve(work, true)?;
         }
-        Ok(self.evaluator.is_met())
+        Ok(self.evaluator.seems_met())
     }
 
     /// Tries every layout, unless that is found to take more than `max_work`.
@@ -130,13 +123,14 @@ impl<'a> Count<'a> {
         }
         if !self.sweep.analyses_all {
             let (layouts, sample) = (self.sweep.ranking.len(), self.sample(SAMPLE));
-            if layouts > MIN_SCREENED {
-                self.choose_screen(layouts, &sample, SWEEP_TOLERANCE)?;
-            }
+            self.evaluator.screen = match self.options.screen && layouts > MIN_SCREENED {
+                true => Screen::choose(&mut self.evaluator, &sample, TOLERANCE)?,
+                false => Screen::new(self.evaluator.goal, self.evaluator.context.models.is_exact()),
+            };
             if self.min_sweep_work(self.evaluator.screen.model) > max_work {
                 return Ok(());
             }
-            self.evaluator.measure_margin(&sample)?;
+            self.evaluator.measure_margin(&sample[..self.margin_sample()])?;
             let share = MIN_SWEEP_SHARE * layouts;
             let evaluations = self.evaluator.evaluations + MAX_HEAD_START.min(share as usize + 1);
             self.climb(share * self.work(self.evaluator.screen.model), evaluations, false)?;
@@ -144,13 +138,20 @@ impl<'a> Count<'a> {
         let earlier = std::mem::replace(&mut self.method, Method::Exhaustive);
         self.sweep.run(&mut self.evaluator, max_work)?;
         self.method = if self.sweep.is_done { Method::Exhaustive } else { earlier };
+        self.is_wanted |= self.sweep.is_done && self.braces > 0;
         Ok(())
     }
 
     fn min_sweep_work(&self, screen: Model) -> Work {
         let (layouts, reference) = (self.sweep.ranking.len(), self.work(self.evaluator.reference));
-        let screened = SAMPLE as f64 * reference + MIN_SWEEP_SHARE * layouts * self.work(screen);
+        // A sweep is not given up before the end of its first round.
+        let all = layouts * self.work(screen);
+        let screened = self.margin_sample() as f64 * reference + (MIN_SWEEP_SHARE * all).max(all.min(ROUND_WORK));
         if self.sweep.analyses_all { layouts * reference } else { screened }
+    }
+
+    fn margin_sample(&self) -> usize {
+        ((MARGIN_WORK / self.work(self.evaluator.reference)) as usize).clamp(MIN_MARGIN_SAMPLE, SAMPLE)
     }
 
     fn improve(&mut self, work: Work, until_met: bool) -> Result<(), Stopped> {
@@ -158,19 +159,11 @@ impl<'a> Count<'a> {
         let left = evaluations.saturating_sub(self.evaluator.evaluations);
         let runs = self.sweep.ranking.len().min(affordable).min(left as f64);
         let sample = self.sample((runs as usize / SAMPLE).clamp(2, SAMPLE));
-        if self.evaluator.screen.model == Model::Shared && left > sample.len() {
-            let tolerance = if affordable > SHORT_SEARCH_RUNS { SEARCH_TOLERANCE } else { SHORT_SEARCH_TOLERANCE };
-            self.choose_screen(runs, &sample, tolerance)?;
+        if self.options.screen && self.evaluator.screen.model == Model::Shared && left > sample.len() {
+            let tolerance = if affordable > FEW_RUNS { TOLERANCE } else { ROUGH_TOLERANCE };
+            self.evaluator.screen = Screen::choose(&mut self.evaluator, &sample, tolerance)?;
         }
         self.climb(work, evaluations, until_met)
-    }
-
-    /// Unless so many `runs` are too little work to need one.
-    fn choose_screen(&mut self, runs: f64, sample: &[Layout], tolerance: f64) -> Result<(), Stopped> {
-        if self.options.screen && runs * self.work(Model::Shared) > MIN_SCREENED_WORK {
-            self.evaluator.screen = Screen::choose(&mut self.evaluator, sample, tolerance)?;
-        }
-        Ok(())
     }
 
     fn climb(&mut self, work: Work, evaluations: usize, until_met: bool) -> Result<(), Stopped> {

@@ -4,24 +4,23 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Count, Guide, MIN_RUNS};
+use super::{Count, Guide};
 use crate::search::control::Stopped;
-use crate::search::evaluate::{Context, Evaluator, Layout, Model, Work};
+use crate::search::evaluate::{Context, Evaluator, Layout, Model, SECOND, Work};
 use crate::search::space::Ranking;
 use crate::search::{Assurance, Options};
 
-/// The work that a local search may do on one count, a minute or so of one core. More counts share that of a few.
-const SEARCH_WORK: Work = 6e11;
+/// The work that may go into one count that was asked for. The local searches of many counts share that of a few.
+const COUNT_WORK: Work = 30.0 * SECOND;
 const FEW_COUNTS: usize = 3;
 
-/// Shares of the work in a search for the fewest. Going up, each count is probed briefly, and every count is until
-/// ten such probes are spent.
-const PROBE_SHARE: f64 = 0.015;
-const EVERY_COUNT_SHARE: f64 = 0.15;
+/// A search for the fewest may do the work of so many analyses, and no less than this.
+const FEWEST_ANALYSES: f64 = 50.0;
+const MIN_FEWEST_WORK: Work = 5.0 * SECOND;
 
-/// The count found gets a longer search, and so does each below it, by a falling share: they sum to under a half.
-const SOLVE_SHARE: f64 = 0.12;
-const SHARE_FALL: f64 = 0.75;
+/// Going up, each count is probed with this share of that work. Every count is, until a few such probes are spent.
+const PROBE_SHARE: f64 = 0.04;
+const FEW_PROBES: f64 = 4.0;
 
 pub struct Plan<'a> {
     context: &'a Context<'a>,
@@ -37,13 +36,14 @@ impl<'a> Plan<'a> {
 
     pub fn run(&mut self, counts: &[usize]) -> Result<(), Stopped> {
         let (options, middle) = (self.options, Ranking::new(self.guide.space, counts[counts.len() / 2]).middle());
-        let work = SEARCH_WORK * options.effort * counts.len().min(FEW_COUNTS) as f64;
-        let each = self.context.models.work(Model::Shared, &self.context.encoding.joined(&middle));
-        let is_too_long = counts.len() > 2 * FEW_COUNTS && MIN_RUNS * each * counts.len() as f64 > work / 2.0;
+        let analysis = self.context.models.work(Model::Analysis, &self.context.encoding.joined(&middle));
+        let work = COUNT_WORK * options.effort;
+        let share = work * counts.len().min(FEW_COUNTS) as f64 / counts.len() as f64;
+        let is_too_long = counts.len() > 2 * FEW_COUNTS && 2.0 * analysis > share;
         if options.wires.is_none() || (is_too_long && options.drift_limit.is_some() && options.shard.is_none()) {
-            return self.find_fewest(counts, work);
+            return self.find_fewest(counts, options.effort * MIN_FEWEST_WORK.max(FEWEST_ANALYSES * analysis));
         }
-        counts.iter().try_for_each(|&braces| self.count(braces).solve(work / counts.len() as f64))
+        counts.iter().try_for_each(|&braces| self.count(braces).solve(work, share))
     }
 
     /// How sure it is that no layout of fewer `braces` is within the limits.
@@ -59,64 +59,83 @@ impl<'a> Plan<'a> {
 
     /// The counts that were solved. A search that was stopped also gives the fewest that it has met, or else its last.
     pub fn reported(&self, interrupted: bool) -> impl Iterator<Item = &Count<'a>> {
-        let probed = self.counts.values().find_or_last(|count| count.evaluator.is_met()).filter(|_| interrupted);
+        let probed = self.counts.values().find_or_last(|count| count.evaluator.seems_met()).filter(|_| interrupted);
         self.counts
             .values()
             .filter(move |count| count.is_wanted || probed.is_some_and(|last| last.braces == count.braces))
     }
 
-    /// Finds the first count that a short search can meet the limits with, and then goes down with longer ones.
+    /// Finds the first count that a short search can meet the limits with, and goes down from there with longer ones.
+    /// The count that it ends at gets the rest of the `work`, and its full analysis has the last word.
     fn find_fewest(&mut self, counts: &[usize], work: Work) -> Result<(), Stopped> {
-        let (mut index, mut share) = (self.first_met(counts, work)?, SOLVE_SHARE);
-        while index > 0
-            && self.count(counts[index]).evaluator.is_met()
-            && self.count(counts[index - 1]).probe(share * work)?
-        {
-            (index, share) = (index - 1, SHARE_FALL * share);
+        let (mut index, left) = (self.first_met(counts, PROBE_SHARE * work)?, |plan: &Self| work - plan.spent());
+        while index > 0 && self.count(counts[index]).evaluator.seems_met() {
+            let half = left(self) / 2.0;
+            let below = self.count(counts[index - 1]);
+            below.is_wanted |= below.braces > 0;
+            if !below.probe(half)? {
+                break;
+            }
+            let above = self.count(counts[index]);
+            (above.is_wanted, index) = (above.sweep.is_done, index - 1);
         }
-        for (below, &braces) in counts[..=index].iter().rev().enumerate() {
-            let count = self.count(braces);
-            count.solve(if below == 0 { SOLVE_SHARE * work } else { 0.0 })?;
-            if !count.evaluator.is_met() {
+        // Where every layout of the count below was tried, the same may rule out all that have fewer.
+        for (&more, &fewer) in counts[..index].iter().rev().tuple_windows() {
+            let half = left(self) / 2.0;
+            if self.count(more).sweep.is_done {
+                self.count(fewer).try_all(half)?;
+            }
+        }
+        let is_hopeless = !self.count(counts[index]).evaluator.seems_met();
+        for &braces in &counts[index..] {
+            let (rest, count) = (left(self).max(PROBE_SHARE * work), self.count(braces));
+            count.solve(rest, rest)?;
+            if count.evaluator.is_met() || is_hopeless {
                 break;
             }
         }
         Ok(())
     }
 
+    fn spent(&self) -> Work {
+        self.counts.values().map(|count| count.evaluator.work).sum()
+    }
+
     /// The index of that count, or else of the one that came nearest.
     ///
     /// More braces can raise the drift, by moving the period toward the spectrum's peak. So this goes up from the
     /// least: through every count while that is cheap, and then by doubling and bisecting.
-    fn first_met(&mut self, counts: &[usize], work: Work) -> Result<usize, Stopped> {
+    fn first_met(&mut self, counts: &[usize], each: Work) -> Result<usize, Stopped> {
         let (mut low, mut high, last) = (0, 0, counts.len() - 1);
-        while !self.count(counts[high]).probe(PROBE_SHARE * work)? {
+        while !self.count(counts[high]).probe(each)? {
             if high == last {
                 let score = |count: &Count<'_>| Some(count.evaluator.goal.score(&count.evaluator.best()?.1.demand));
                 let nearest = self.counts.values().filter_map(|count| Some((score(count)?, count.braces))).min();
                 return Ok(counts.partition_point(|&braces| nearest.is_some_and(|nearest| braces < nearest.1)));
             }
-            let spent: Work = self.counts.values().map(|count| count.evaluator.work).sum();
-            (low, high) = (high + 1, (high + if spent < EVERY_COUNT_SHARE * work { 1 } else { high.max(1) }).min(last));
+            (low, high) = (high + 1, (high + if self.spent() < FEW_PROBES * each { 1 } else { high.max(1) }).min(last));
         }
         while low < high {
             let middle = low.midpoint(high);
-            if self.count(counts[middle]).probe(PROBE_SHARE * work)? { high = middle } else { low = middle + 1 }
+            if self.count(counts[middle]).probe(each)? { high = middle } else { low = middle + 1 }
         }
         Ok(high)
     }
 
     /// A new count starts from guesses made on the best layout of the nearest other, or on one with no braces.
+    /// It also takes over a screen that is a longer step, which is dear to choose and suits any count.
     fn count(&mut self, braces: usize) -> &mut Count<'a> {
         let Self { context, guide, options, ref mut counts } = *self;
         let nearest = counts.values().min_by_key(|count| count.braces.abs_diff(braces));
         let seen =
             nearest.and_then(|count| count.evaluator.best()).map(|(layout, outcome)| (layout.clone(), outcome.clone()));
+        let screen =
+            nearest.map(|count| count.evaluator.screen).filter(|screen| matches!(screen.model, Model::Coarse { .. }));
         counts.entry(braces).or_insert_with(|| {
             let bare =
                 || Evaluator::new(context, 0).run(&[Layout::new()], Model::Shared).map(|mut only| only.remove(0));
             let (layout, outcome) = seen.unwrap_or_else(|| (Layout::new(), bare().unwrap_or_default()));
-            Count::new(context, guide, options, braces, guide.guesses(braces, &layout, &outcome).collect())
+            Count::new(context, guide, options, braces, guide.guesses(braces, &layout, &outcome).collect(), screen)
         })
     }
 }
