@@ -222,8 +222,10 @@ impl Design {
         let schedule = (!braced.braces.is_empty())
             .then(|| report::sizing::schedule(&braced.braces, Some(&self.study.problem.structure)));
         let tables = chain!(schedule, tables, [response::comparison(bare, braced)], response::cases(braced));
+        let wire = matches!(self.search, Search::Placed(_))
+            .then(|| format!("The wires weigh {}.", report::sizing::mass(braced.wire_mass_kg)));
         let fits = self.study.calibrations.iter().map(report::fit_verdict);
-        chain!(tables.map(|table| table.to_string()), fits, response::heat(braced), verdict).join("\n")
+        chain!(tables.map(|table| table.to_string()), fits, response::heat(braced), wire, verdict).join("\n")
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::Value;
-use sma_cosim::analysis::{Brace, Measure, Run, Settle, Simulator, Status, prepare};
+use sma_cosim::analysis::{Brace, Keep, Measure, Run, Settle, Simulator, Status, prepare};
 use sma_cosim::search::{self, Control, SizeOptions, Sizing};
 
 use crate::common::{json, project, python, shared};
@@ -92,7 +92,9 @@ fn buildings() -> Vec<(&'static str, String)> {
     ]
 }
 
-/// The least mass that meets the limits in so many `runs`. It starts from equal braces, as heavy as those of `sizing`.
+/// The least mass found in so many `runs` that meets the limits, in a full analysis too.
+///
+/// It starts from equal braces, as heavy as those of `sizing`.
 ///
 /// Its variables are the root of each storey's count, which can reach zero, and the logarithm of each length.
 fn cma_es(simulator: &Simulator<'_>, options: &SizeOptions, sizing: &Sizing, runs: usize) -> f64 {
@@ -108,22 +110,38 @@ fn cma_es(simulator: &Simulator<'_>, options: &SizeOptions, sizing: &Sizing, run
         positions.iter().enumerate().map(brace).filter(|brace| brace.count > 0.0).collect_vec()
     };
 
-    let mut peer =
-        python().arg(project("benches/speed/cma_es.py")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut peer = python()
+        .args(["-W", "ignore"])
+        .arg(project("benches/speed/cma_es.py"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut tell, mut ask) = (peer.stdin.take().unwrap(), BufReader::new(peer.stdout.take().unwrap()).lines());
     writeln!(tell, "{:?}", vec![0.0; positions.len()]).unwrap();
-    let (mut best, mut done) = (f64::INFINITY, 0);
+    let (mut met, mut done) = (Vec::new(), 0);
     while done < runs {
         let population: Vec<Vec<f64>> = serde_json::from_str(&ask.next().unwrap().unwrap()).unwrap();
         let judged: Vec<_> = population.par_iter().map(|point| judge(simulator, sizing, &layout(point))).collect();
-        best = judged.iter().filter(|(_, usage)| *usage <= 1.0).fold(best, |best, (mass, _)| best.min(*mass));
+        met.extend(
+            judged
+                .iter()
+                .zip(&population)
+                .filter(|((_, usage), _)| *usage <= 1.0)
+                .map(|((mass, _), point)| (*mass, layout(point))),
+        );
         let costs = judged.iter().map(|(mass, usage)| mass / sizing.wire_mass_kg + 20.0 * usage.max(1.0).ln());
         writeln!(tell, "{:?}", costs.collect_vec()).unwrap();
         done += population.len();
     }
     drop(tell);
     peer.wait().unwrap();
-    best
+    let holds = |(_, layout): &(f64, Vec<Brace>)| {
+        let analysis = simulator.problem.analyse_braces(layout, Keep::Peaks).unwrap();
+        let drift: f64 = analysis.records.iter().map(|record| record.figures.largest_drift_ratio()).sum();
+        analysis.status == Status::Ok && drift / analysis.records.len() as f64 <= sizing.goal.drift_limit.unwrap()
+    };
+    met.into_iter().sorted_by(|a, b| a.0.total_cmp(&b.0)).dedup().find(holds).map_or(f64::INFINITY, |(mass, _)| mass)
 }
 
 /// A layout's mass, and its usage of the limit that binds.

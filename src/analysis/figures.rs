@@ -10,7 +10,7 @@ use serde::Serialize;
 /// After a collapse every figure but the energy error is infinite, which JSON shows as `null`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Figures {
-    /// J: the sum over storeys of peak drift.
+    /// The sum of the storeys' peak drifts.
     pub objective_m: f64,
     /// By storey.
     pub peak_drift_m: Vec<f64>,

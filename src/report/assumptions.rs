@@ -10,6 +10,9 @@ use crate::law::Model;
 use crate::structure::{Damping, Structure};
 use crate::units::{ZERO_CELSIUS, significant};
 
+/// A smaller error of the energy balance, in per cent, is rounding.
+const MIN_ENERGY_ERROR: f64 = 0.001;
+
 /// The first periods of the bare structure, each with the damping that it really has.
 pub fn periods(analysis: &Analysis) -> Table {
     let numbers = (1..=analysis.periods_s.len()).map(|number| format!("mode {number}"));
@@ -41,6 +44,9 @@ fn members(problem: &Problem) -> String {
         (0, _) => "The structure is a shear building: each storey is one spring, and no member is checked.".into(),
         (count, _) => format!("The structure is a frame of {}, between their centre lines.", counted(count, "member")),
     };
+    let floors =
+        " Its floors are rigid, so the force that the braces put into the beams and collectors is not checked.";
+    let model = model + if members.iter().any(|member| member.axial.0.is_empty()) { floors } else { "" };
     if hinges.is_empty() {
         return model + " It stays elastic, whatever its stresses.";
     }
@@ -105,10 +111,10 @@ fn braces(wires: &Wires) -> String {
 fn numerics(analysis: &Analysis) -> String {
     let check = analysis.truncation.map(|change| format!(" The last third of the modes changed {change}."));
     format!(
-        "Newmark's method is used in {}, with steps down to {} s. The energy balance closes to {} %.{}",
+        "Newmark's method is used in {}, with steps down to {} s. The energy balance is out by {} % at most.{}",
         counted(analysis.modes, "mode"),
         analysis.step_s,
-        short(significant(100.0 * analysis.worst.energy_error, 1)),
+        short(significant(100.0 * analysis.worst.energy_error, 1).max(MIN_ENERGY_ERROR)),
         check.unwrap_or_default()
     )
 }

@@ -36,7 +36,10 @@ pub(super) fn blocks(problem: &Problem, comparison: &Comparison, search: Vec<Blo
 fn braces(problem: &Problem, braced: &Analysis) -> impl Iterator<Item = Block> {
     let drawings = elevations(&problem.structure, braced).into_iter().map(|(title, svg)| Plot::Drawing { title, svg });
     let schedule = (!braced.braces.is_empty()).then(|| sizing::schedule(&braced.braces, Some(&problem.structure)));
-    chain([Block::Heading("Braces"), Block::Gallery("layout", drawings.collect())], schedule.map(Block::Table))
+    let mass = schedule
+        .as_ref()
+        .map(|_| Block::Text(format!("The wires weigh {} in all.", sizing::mass(braced.wire_mass_kg))));
+    chain!([Block::Heading("Braces"), Block::Gallery("layout", drawings.collect())], schedule.map(Block::Table), mass)
 }
 
 fn response(comparison: &Comparison) -> impl Iterator<Item = Block> {

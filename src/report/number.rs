@@ -23,3 +23,8 @@ pub fn short(value: f64) -> String {
 pub fn span(ends: [f64; 2]) -> String {
     ends.map(short).iter().dedup().join(" to ")
 }
+
+/// As [`fixed`], but with fewer decimals where that leaves four digits. It suits a force, whether of a model or a building.
+pub fn trimmed(value: f64, decimals: usize) -> String {
+    fixed(value, decimals.min(3_usize.saturating_sub(value.abs().log10() as usize)))
+}

@@ -110,8 +110,9 @@ pub fn energy(history: &History) -> Chart {
 fn with_suite<'a, L: Iterator<Item = (f64, f64)>>(
     chart: Chart,
     lines: impl ExactSizeIterator<Item = (&'a str, L)>,
+    most_named: usize,
 ) -> Chart {
-    let named = lines.len() <= MAX_NAMED;
+    let named = lines.len() <= most_named;
     lines.enumerate().fold(chart, |chart, (index, (name, line))| match named {
         true => chart.with(name, Pen::Line(index), line),
         false => chart.with(if index == 0 { "each record" } else { "" }, Pen::Reference, line),
@@ -132,10 +133,12 @@ pub fn spectra(spectra: &[Spectrum]) -> Chart {
             spectrum.ordinates.iter().map(|point| (point.period_s, point.acceleration_m_s2 / GRAVITY)),
         )
     });
-    let mut chart = with_suite(chart.showing((0.0, 0.0)), lines);
+    // Beside a target, only the mean is of interest.
+    let has_target = spectra.len() > 1 && spectra[0].target_m_s2.is_some();
+    let mut chart = with_suite(chart.showing((0.0, 0.0)), lines, if has_target { 0 } else { MAX_NAMED });
     if let Some(Spectrum { ordinates, target_m_s2: Some(target), .. }) = spectra.first() {
         let points = ordinates.iter().zip(target).map(|(point, target)| (point.period_s, target / GRAVITY));
-        chart = chart.with("target", Pen::Dots(MAX_NAMED + 1), points);
+        chart = chart.with("target", Pen::Line(1), points);
     }
     let [first, _, ..] = spectra else { return chart };
     let mean =
@@ -154,7 +157,11 @@ pub fn incremental(incremental: &Incremental) -> Chart {
         [(0.0, 0.0)].into_iter().chain(points.take_while(|point| point.0.is_finite()))
     }
     let chart = Chart::new("Incremental dynamic analysis", "largest drift ratio (%)", "intensity (g)");
-    let chart = with_suite(chart, incremental.records.iter().map(|curve| (curve.name.as_str(), line(&curve.levels))));
+    let chart = with_suite(
+        chart,
+        incremental.records.iter().map(|curve| (curve.name.as_str(), line(&curve.levels))),
+        MAX_NAMED,
+    );
     chart.with("median", Pen::Dots(MAX_NAMED), line(&incremental.median))
 }
 

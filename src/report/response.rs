@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::Table;
-use super::number::fixed;
+use super::number::{fixed, trimmed};
 use crate::analysis::{
     Analysis, CaseResult, Figures, Incremental, Level, MemberCheck, Response, Spectrum, Status, TargetFit,
 };
@@ -73,7 +73,7 @@ pub fn feet(analysis: &Analysis) -> Option<Table> {
     let pulled = analysis.feet.iter().filter(|foot| foot.peak_uplift_n > 0.0);
     let pulled = pulled.k_largest_by(MAX_ROWS, |a, b| a.peak_uplift_n.total_cmp(&b.peak_uplift_n)).collect_vec();
     let mut table = Table::new(["foot", "uplift (kN)"]);
-    pulled.iter().for_each(|foot| table.row([foot.node.clone(), fixed(1e-3 * foot.peak_uplift_n, 2)]));
+    pulled.iter().for_each(|foot| table.row([foot.node.clone(), trimmed(1e-3 * foot.peak_uplift_n, 3)]));
     let caption = format!("The feet that are pulled up{}", over_records(analysis, "the worst of the records"));
     (!pulled.is_empty()).then(|| table.captioned(caption))
 }
@@ -102,7 +102,7 @@ pub fn records(analysis: &Analysis) -> Table {
             fixed(100.0 * figures.largest_drift_ratio(), 3),
             fixed(100.0 * figures.largest_residual_ratio(), 3),
             fixed(figures.largest_acceleration(), 3),
-            fixed(1e-3 * figures.peak_base_shear_n, 3),
+            trimmed(1e-3 * figures.peak_base_shear_n, 3),
             fixed(100.0 * if analysis.positions.is_empty() { f64::NAN } else { figures.largest_strain() }, 3),
             status,
         ]);
@@ -143,7 +143,7 @@ pub fn cases(analysis: &Analysis) -> Option<Table> {
             fixed(100.0 * mean_of(suite, Figures::largest_drift_ratio), 3),
             fixed(mean_of(suite, Figures::largest_acceleration), 3),
             fixed(100.0 * worst.largest_strain(), 3),
-            fixed(1e-3 * highest(&worst.wire_peak_force_n), 3),
+            trimmed(1e-3 * highest(&worst.wire_peak_force_n), 3),
             fixed(highest(&worst.wire_peak_temperature_k) - ZERO_CELSIUS, 1),
             outcome(*status),
         ]);
@@ -201,12 +201,12 @@ pub fn comparison(bare: &Analysis, braced: &Analysis) -> Table {
         ("largest storey drift (%)", 100.0, 3, Figures::largest_drift_ratio),
         ("largest residual drift (%)", 100.0, 3, Figures::largest_residual_ratio),
         ("largest floor acceleration (m/s^2)", 1.0, 2, Figures::largest_acceleration),
-        ("base shear (kN)", 1e-3, 2, |figures| figures.peak_base_shear_n),
+        ("base shear (kN)", 1e-3, 3, |figures| figures.peak_base_shear_n),
     ];
     let mut table = Table::new(["", "bare", "braced", "change (%)"]);
     for (name, factor, decimals, figure) in rows {
         let [before, after] = [bare, braced].map(|analysis| factor * mean_of_records(analysis, figure));
-        table.row([name.into(), fixed(before, decimals), fixed(after, decimals), change(before, after)]);
+        table.row([name.into(), trimmed(before, decimals), trimmed(after, decimals), change(before, after)]);
     }
     table.captioned(format!("Bare and braced{}", over_records(braced, "the mean over the records")))
 }

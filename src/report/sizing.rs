@@ -3,13 +3,13 @@
 use itertools::{Itertools, chain};
 
 use super::Table;
-use super::number::{fixed, short};
+use super::number::{fixed, short, trimmed};
 use super::words::counted;
 use crate::Result;
 use crate::analysis::BraceCheck;
 use crate::chart::{Chart, Pen};
 use crate::output::cannot_encode;
-use crate::search::{Limit, LimitCheck, Sizing, Suite};
+use crate::search::{Limit, LimitCheck, LimitUse, Sizing, Suite};
 use crate::structure::Structure;
 use crate::units::ZERO_CELSIUS;
 
@@ -19,7 +19,7 @@ type Column = (&'static str, usize, fn(&BraceCheck) -> Option<f64>);
 const COLUMNS: [Column; 8] = [
     ("length (m)", 3, |brace| Some(brace.length_m)),
     ("mass (kg)", 3, |brace| Some(brace.mass_kg)),
-    ("force (kN)", 2, |brace| Some(1e-3 * brace.peak_force_n?)),
+    ("force (kN)", 3, |brace| Some(1e-3 * brace.peak_force_n?)),
     ("strain (%)", 2, |brace| Some(100.0 * brace.peak_strain?)),
     ("wire (C)", 1, |brace| Some(brace.peak_temperature_k? - ZERO_CELSIUS)),
     ("link (kN/mm)", 1, |brace| Some(1e-6 * brace.link_stiffness_n_m?)),
@@ -35,7 +35,8 @@ pub fn schedule(braces: &[BraceCheck], structure: Option<&Structure>) -> Table {
     let mut table = Table::new(chain!(["position"], structure.map(|_| "between"), ["wires"], headings));
     for brace in braces {
         let ends = structure.map(|structure| structure.positions[brace.position - 1].to_string());
-        let figures = columns.iter().map(|&&(_, decimals, figure)| fixed(figure(brace).unwrap_or(f64::NAN), decimals));
+        let figures =
+            columns.iter().map(|&&(_, decimals, figure)| trimmed(figure(brace).unwrap_or(f64::NAN), decimals));
         table.row(chain!([brace.position.to_string()], ends, [brace.count.to_string()], figures));
     }
     table.captioned("The braces, with each one's peaks under the worst record for it")
@@ -68,28 +69,27 @@ pub fn mass(kilograms: f64) -> String {
 pub fn limits(sizing: &Sizing) -> Table {
     let unseen = ["unseen records (%)", "where"].into_iter().filter(|_| sizing.validation.is_some());
     let mut table = Table::new(chain!(["limit on", "limit", "used (%)", "where"], unseen));
-    for limit in sizing.check.limits.iter().map(|used| used.limit).sorted() {
-        let cells = |check: &LimitCheck| match check.limits.iter().find(|used| used.limit == limit) {
+    for own in sizing.check.limits.iter().sorted_by_key(|used| used.limit) {
+        let cells = |check: &LimitCheck| match check.limits.iter().find(|used| used.limit == own.limit) {
             Some(used) => [fixed(100.0 * used.usage, 1), used.place.clone()],
             None => ["-".into(), "-".into()],
         };
         let checks = chain([&sizing.check], &sizing.validation);
-        table.row(chain([limit.to_string(), bound(sizing, limit)], checks.flat_map(cells)));
+        table.row(chain([own.limit.to_string(), bound(own, sizing.goal.suite)], checks.flat_map(cells)));
     }
     table.captioned("The limits, each in the place that comes nearest to it")
 }
 
 /// A limit in words, with the records that it is judged on.
-fn bound(Sizing { goal, .. }: &Sizing, limit: Limit) -> String {
-    let percent = |ratio: Option<f64>| format!("{} %", short(100.0 * ratio.unwrap_or(f64::NAN)));
-    let suite = if goal.suite == Suite::Mean { "mean of each record's largest" } else { "any record" };
+fn bound(&LimitUse { limit, bound, .. }: &LimitUse, suite: Suite) -> String {
+    let (percent, any) = (format!("{} %", short(100.0 * bound)), "under any record");
+    let pooled = if suite == Suite::Mean { "on average over the records" } else { any };
     match limit {
-        Limit::Drift => format!("{}, {suite}", percent(goal.drift_limit)),
-        Limit::ResidualDrift => format!("{}, {suite}", percent(goal.residual_drift_limit)),
-        Limit::Acceleration => format!("{} m/s^2, {suite}", short(goal.acceleration_limit_m_s2.unwrap_or(f64::NAN))),
-        Limit::Strain => format!("{}, any record", percent(Some(goal.strain_limit))),
-        Limit::AxialForce => "its capacity, any record".into(),
-        Limit::Rotation | Limit::Collapse => "the study's, any record".into(),
+        Limit::Drift | Limit::ResidualDrift => format!("{percent} {pooled}"),
+        Limit::Acceleration => format!("{} m/s^2 {pooled}", short(bound)),
+        Limit::Strain | Limit::Collapse => format!("{percent} {any}"),
+        Limit::AxialForce => format!("its capacity {any}"),
+        Limit::Rotation => format!("{bound} rad {any}"),
     }
 }
 

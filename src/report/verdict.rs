@@ -4,7 +4,6 @@ use itertools::{Itertools, chain, izip};
 
 use super::number::fixed;
 use super::response::governing;
-use super::sizing::mass;
 use super::words::listed;
 use crate::analysis::{Analysis, Comparison, Figures, Status};
 use crate::series::{bounds, highest};
@@ -35,7 +34,7 @@ pub fn verdict(comparison: &Comparison) -> Vec<(String, bool)> {
 fn with_braces(braced: &Analysis) -> String {
     match braced.positions.is_empty() {
         true => "With no braces".into(),
-        false => format!("With {} of wire in {}", mass(braced.wire_mass_kg), listed("position", &braced.positions)),
+        false => format!("With braces in {}", listed("position", &braced.positions)),
     }
 }
 

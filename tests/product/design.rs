@@ -23,6 +23,15 @@ fn the_starter_study_is_designed_as_it_is() {
 }
 
 #[test]
+fn the_example_building_is_designed_with_no_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    json(folder.path(), &["new", ".", "--example", "building"]);
+    let design = json(folder.path(), &["design", "study.toml", "-o", "out", "--set", "size.effort=0.1"]);
+    assert_eq!((&design["success"], &design["warnings"]), (&true.into(), &serde_json::json!([])));
+    assert!(design["braces"].as_array().unwrap().iter().all(|brace| brace["peak_strain"].as_f64().unwrap() > 0.04));
+}
+
+#[test]
 fn a_design_repeats_to_the_byte() {
     let outputs = || {
         let folder = starter(&[]);

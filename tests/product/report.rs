@@ -65,6 +65,31 @@ fn a_long_suite_with_many_wires_stays_under_two_megabytes() {
     assert!(read(&folder, "run-plots/wires-19.svg").contains("109, 110, 111, 112"));
 }
 
+#[test]
+fn a_report_gives_a_checker_the_model_and_what_got_worse() {
+    let folder = starter(&[]);
+    json(folder.path(), &["calibrate", "tests/loop_6pct_90mmmin.csv", "-o", "wire.toml"]);
+    // Braces in the top storey alone stiffen it, and send its share of the drift below.
+    let changes = ["--set", "wires.count=40", "--set", "wires.temperature=25 C", "--positions", "17,18,21,22"];
+    let run = json(
+        folder.path(),
+        &[&["run", "study.toml", "--model", "wire.toml", "--report", "run.html"], &changes[..]].concat(),
+    );
+    let page = read(&folder, "run.html");
+    let period = format!("{:.3}", run["periods_s"][0].as_f64().unwrap());
+    for expected in [
+        "The braces make some things worse: the peak drift of storey",
+        "The wires weigh 0.1621 kg",
+        &period,
+        "Damping is Rayleigh",
+        "was fitted to loop_6pct_90mmmin.csv",
+        "Fit to the tests",
+        "<td>25.0</td><td>1.5e-2</td>",
+    ] {
+        assert!(page.contains(expected), "{expected}");
+    }
+}
+
 /// Measures the page once it is laid out, and leaves the findings in its title.
 const PROBE: &str = "<script>
 const within = (inner, outer) => inner.left >= outer.left - 1 && inner.right <= outer.right + 1
@@ -105,8 +130,19 @@ fn a_browser_shows_and_prints_every_part() {
     json(folder.path(), &["design", "study.toml", "-o", "out"]);
     std::fs::write(folder.path().join("probed.html"), read(&folder, "out/report.html") + PROBE).unwrap();
     let saved = std::fs::read_dir(folder.path().join("out/report-plots")).unwrap().count();
-    let headings =
-        ["Warnings", "Layout", "Response", "Members", "Histories", "Records", "Search", "Wire law", "To repeat this"];
+    let headings = [
+        "Warnings",
+        "Braces",
+        "Search",
+        "Response",
+        "Members",
+        "Histories",
+        "Records",
+        "Model and assumptions",
+        "Wire law",
+        "Fit to the tests",
+        "To repeat this",
+    ];
     for size in ["--window-size=1280,900", "--window-size=520,900"] {
         let page = chromium(&folder, &[size, "--dump-dom"]);
         let found: serde_json::Value = serde_json::from_str(page.split("FOUND").nth(1).unwrap()).unwrap();

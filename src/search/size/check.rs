@@ -10,14 +10,19 @@ use super::trials::{Point, Trials};
 use crate::Result;
 use crate::analysis::{Analysis, Keep, Problem, Settings};
 use crate::genetic::Random;
+use crate::search::control::Stopped;
 use crate::search::evaluate::Models;
 use crate::series::argmax;
 
 /// After each design that fails in full, the search's model is taken to understate by the next of these shares.
 const MARGINS: [f64; 6] = [0.0, 0.001, 0.003, 0.01, 0.03, 0.1];
+const MAX_ROUNDS: usize = 8;
 
-/// A design that comes this near its limits in full has nothing to gain from a correction.
-const NEAR_ENOUGH: f64 = 0.997;
+/// A design that comes this near its limits in full has nothing to gain from a first correction, or from a further one.
+const NEAR_ENOUGH: [f64; 2] = [0.997, 0.98];
+
+/// If a correction leaves only designs with this many times the wire, they lie in another valley, which is then explored.
+const ANOTHER_VALLEY: f64 = 1.1;
 
 /// A design with its full analysis.
 pub struct Checked {
@@ -53,24 +58,26 @@ impl Checked {
         trials.report("checking in full", 0.0);
         let mut best = Self::new(models.simulator.problem, models, design)?;
         let mut truth = best.point.clone();
-        let mut is_done = best.point.meets_limits() && (best.point.worst > NEAR_ENOUGH || design.wire() == 0.0);
-        for margin in MARGINS {
-            if is_done
-                || trials
-                    .correct(&truth, 1.0 + margin)
-                    .and_then(|()| descend(trials, truth.design, Radii::SHORT, random))
-                    .is_err()
+        let mut margins = MARGINS.into_iter();
+        let mut margin = margins.next();
+        for round in 0..MAX_ROUNDS {
+            let is_tight = truth.worst > NEAR_ENOUGH[round.min(1)] || truth.design.wire() == 0.0;
+            if round > 0 && !truth.meets_limits() {
+                margin = margins.next();
+            }
+            let Some(margin) = margin.filter(|_| !(truth.meets_limits() && is_tight)) else { break };
+            let Ok(moved) = move_by(trials, &truth, margin, random) else { break };
+            // A wider margin is no use where the model itself finds no way to meet the limits.
+            if moved.design.layout() == truth.design.layout() && truth.meets_limits()
+                || round > 0 && !moved.meets_limits()
             {
                 break;
             }
-            let Some(moved) = trials.best() else { break };
             let checked = Self::new(models.simulator.problem, models, &moved.design)?;
             truth = checked.point.clone();
             if truth.rank() < best.point.rank() {
                 best = checked;
             }
-            // A wider margin is no use where the model itself finds no way to meet the limits.
-            is_done = truth.meets_limits() || (!moved.meets_limits() && (margin > 0.0 || !truth.is_near_limits()));
         }
         Ok(best)
     }
@@ -85,7 +92,7 @@ impl Checked {
             .unique_by(|(each, _)| each.limit);
         let limits = worst.map(|(constraint, usage)| {
             let (limit, place) = (constraint.limit, argmax(&constraint.sums(shares)));
-            LimitUse { limit, place: self.place(problem, limit, place), usage }
+            LimitUse { limit, bound: constraint.bound, place: self.place(problem, limit, place), usage }
         });
         LimitCheck { meets_limits: self.point.meets_limits(), limits: limits.collect() }
     }
@@ -111,4 +118,14 @@ impl Checked {
             }
         }
     }
+}
+
+/// The best design near that of `truth`, once the model agrees with it but for a `margin`.
+fn move_by(trials: &mut Trials<'_>, truth: &Point, margin: f64, random: &mut Random) -> Result<Point, Stopped> {
+    trials.correct(truth, 1.0 + margin)?;
+    descend(trials, truth.design.clone(), Radii::SHORT, random)?;
+    if let Some(far) = trials.best().filter(|best| best.design.wire() > ANOTHER_VALLEY * truth.design.wire()) {
+        descend(trials, far.design.clone(), Radii::COARSE, random)?;
+    }
+    Ok(trials.best().unwrap_or(truth).clone())
 }

@@ -45,6 +45,8 @@ pub struct Peak {
 #[derive(Debug, Clone)]
 pub struct Constraint {
     pub limit: Limit,
+    /// In SI. That of axial force is one, since each member's is a share of its own capacity.
+    pub bound: f64,
     /// The indices of the peaks in each of its runs.
     pub runs: Vec<Range<usize>>,
 }
@@ -72,7 +74,7 @@ impl Limits {
             (Limit::Acceleration, goal.acceleration_limit_m_s2, storeys, pooled),
             (Limit::Strain, Some(goal.strain_limit), sites, 1),
             (Limit::AxialForce, (members > 0).then_some(1.0), members, 1),
-            (Limit::Rotation, (members > 0).then_some(1.0), 1, 1),
+            (Limit::Rotation, (members > 0).then_some(problem.rotation_limit()), 1, 1),
             (Limit::Collapse, Some(problem.collapse_drift_ratio()).filter(|ratio| ratio.is_finite()), storeys, 1),
         ];
         let (mut peaks, mut constraints) = (Vec::new(), Vec::new());
@@ -80,7 +82,7 @@ impl Limits {
             let Some(bound) = bound else { continue };
             let ranges =
                 (0..runs).map(|run| peaks.len() + run * places).map(|first| first..first + places).collect_vec();
-            constraints.extend(ranges.chunks(pooled).map(|runs| Constraint { limit, runs: runs.into() }));
+            constraints.extend(ranges.chunks(pooled).map(|runs| Constraint { limit, bound, runs: runs.into() }));
             peaks.extend(iproduct!(0..runs, 0..places).map(|(run, place)| Peak { limit, place, run, bound }));
         }
         Self { peaks, constraints, runs }
@@ -98,7 +100,7 @@ impl Limits {
                 Limit::Acceleration => profile.accelerations[place],
                 Limit::Strain => braces_at[place].iter().map(|&brace| profile.strains[brace]).fold(0.0, f64::max),
                 Limit::AxialForce => profile.members[place],
-                Limit::Rotation => profile.members.last().copied().unwrap_or(0.0),
+                Limit::Rotation => bound * profile.members.last().copied().unwrap_or(0.0),
             };
             figure / bound
         };

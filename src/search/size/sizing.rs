@@ -56,6 +56,8 @@ pub struct LimitCheck {
 pub struct LimitUse {
     /// The kind.
     pub limit: Limit,
+    /// The limit, in SI. For axial force it is 1, which is each member's own capacity.
+    pub bound: f64,
     /// Such as `storey 2`.
     pub place: String,
     /// The demand over the limit.
