@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -35,6 +36,9 @@ class Fields:
 
     def __getitem__(self, key: str) -> Any:
         return _converted(self._data[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
 
     def __contains__(self, key: str) -> bool:
         return key in self._data

@@ -6,7 +6,7 @@ from typing import Any
 
 from sma_cosim import _native
 from sma_cosim.arrays import StrPath, _plain
-from sma_cosim.errors import Note, _warn
+from sma_cosim.errors import InputError, Note, _warn
 from sma_cosim.model import Model
 from sma_cosim.results import Design, Placement, Result, Run, Sizing
 
@@ -73,6 +73,8 @@ class Study:
 
     def modes(self, count: int = 12) -> Result:
         """The bare structure's lowest modes."""
+        if count < 1:
+            raise InputError("`count` must be at least 1")
         return Result(self._study.modes(count))
 
     def run(self, positions: Iterable[int] | None = None, *, histories: bool = False) -> Run:
@@ -140,4 +142,9 @@ class Study:
 
 
 def _listed(positions: Iterable[int] | None) -> list[int] | None:
-    return None if positions is None else list(positions)
+    if positions is None:
+        return None
+    listed = list(positions)
+    if min(listed, default=1) < 0:
+        raise InputError(f"there is no position {min(listed)}: positions count from 1")
+    return listed

@@ -12,11 +12,18 @@ use crate::drive::Curve;
 use crate::output::legal_markup;
 
 /// Every rule is scoped, since the notebook's own page holds it. Text and tables keep the notebook's theme.
-const STYLE: &str = ".sma-cosim .gallery { display: flex; flex-wrap: wrap; gap: 0.5em; } \
-    .sma-cosim figure { width: 26em; max-width: 100%; margin: 0; background: white; } \
-    .sma-cosim .whole { width: 52em; } .sma-cosim .third { width: 17em; } .sma-cosim .words { text-align: left; } \
-    .sma-cosim svg { width: 100%; height: auto; } .sma-cosim .table { overflow-x: auto; margin: 0.7em 0; } \
-    .sma-cosim table { margin: 0; } .sma-cosim h2 { font-size: 1.15em; }";
+const STYLE: &str = "\
+    .sma-cosim h2 { font-size: 1.15em; } \
+    .sma-cosim .table { overflow-x: auto; margin: 0.7em 0; } \
+    .sma-cosim table { margin: 0; border-collapse: collapse; } \
+    .sma-cosim th, .sma-cosim td { padding: 0.2em 0.6em; text-align: right; } \
+    .sma-cosim .words, .sma-cosim caption { text-align: left; } \
+    .sma-cosim caption { caption-side: top; white-space: nowrap; } \
+    .sma-cosim .gallery { display: flex; flex-wrap: wrap; gap: 0.5em; } \
+    .sma-cosim figure { width: 32em; max-width: 100%; margin: 0; background: white; } \
+    .sma-cosim .whole { width: 64em; } \
+    .sma-cosim .third { width: 21em; } \
+    .sma-cosim svg { width: 100%; height: auto; }";
 
 impl Report {
     /// Its verdict, tables and plots, as HTML to put inside another page.

@@ -78,13 +78,14 @@ fn a_mistake_is_placed_at_its_replacement_or_at_the_line_of_the_file() {
 fn every_command_that_takes_a_study_takes_its_keys() {
     let folder = tempfile::tempdir().unwrap();
     let study = project(STUDY).display().to_string();
-    let commands: [&[&str]; 8] = [
+    let commands: [&[&str]; 9] = [
         &["run"],
         &["ida"],
         &["modes"],
         &["spectrum"],
         &["inspect"],
         &["place"],
+        &["size"],
         &["design", "-o", "out"],
         &["export", "-o", "frame.fmu"],
     ];
@@ -93,7 +94,7 @@ fn every_command_that_takes_a_study_takes_its_keys() {
         assert!(message.contains("with `wires.count = \"many\"`"), "{command:?}: {message}");
     }
     let run = json(folder.path(), &["run", &study, "--set", "wires.count=3", "--set", "wires.length=0.3m"]);
-    assert_eq!((&run["braces"][0]["count"], &run["braces"][0]["length_m"]), (&3.0.into(), &0.3.into()));
+    assert_eq!((&run["braces"][0]["count"], &run["braces"][0]["length_m"]), (&3.into(), &0.3.into()));
 }
 
 #[test]

@@ -154,6 +154,7 @@ class Package(unittest.TestCase):
             "is not a law": lambda: sma.calibrate(TEST, law="linear"),
             "no test": lambda: sma.calibrate([]),
             "no position 99": lambda: self.study.run([99]),
+            "no position -1": lambda: self.study.run([-1]),
             "one length": lambda: self.model.drive(time_s=TIME[1:], strain=STRAIN),
             "1-dimensional": lambda: self.model.drive(strain=[STRAIN]),
             "finite": lambda: self.model.drive(strain=[0, np.nan, 0.01]),
