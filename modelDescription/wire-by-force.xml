@@ -87,6 +87,9 @@
     <ScalarVariable name="wire_temperature" valueReference="15" description="Temperature of the wire" causality="output" variability="continuous">
       <Real unit="K" nominal="300" />
     </ScalarVariable>
+    <ScalarVariable name="elongation_reached" valueReference="16" description="Elongation at which the other outputs hold" causality="output" variability="continuous">
+      <Real unit="m" nominal="0.001" />
+    </ScalarVariable>
   </ModelVariables>
   <ModelStructure>
     <Outputs>
@@ -96,6 +99,7 @@
       <Unknown index="14" dependencies="1 2" />
       <Unknown index="15" dependencies="1 2" />
       <Unknown index="16" dependencies="1 2" />
+      <Unknown index="17" dependencies="1 2" />
     </Outputs>
     <InitialUnknowns>
       <Unknown index="11" dependencies="1 2 3 4 5 6 7 8 9 10" />
@@ -104,6 +108,7 @@
       <Unknown index="14" dependencies="1 2 3 4 5 6 7 8 9 10" />
       <Unknown index="15" dependencies="1 2 3 4 5 6 7 8 9 10" />
       <Unknown index="16" dependencies="1 2 3 4 5 6 7 8 9 10" />
+      <Unknown index="17" dependencies="1 2 3 4 5 6 7 8 9 10" />
     </InitialUnknowns>
   </ModelStructure>
 </fmiModelDescription>

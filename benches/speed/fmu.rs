@@ -10,6 +10,7 @@ mod support;
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
+use std::process::Command;
 
 use itertools::Itertools;
 use sma_cosim::fmu::{Drive, Mapping, WireFmu};
@@ -17,7 +18,7 @@ use sma_cosim::law::{Spring, State};
 
 use self::raw::{CO_SIMULATION, Fmu, OK};
 use self::support::*;
-use crate::common::{json, project, shared};
+use crate::common::{json, project, shared, stdout};
 use crate::{seconds, show};
 
 const STEPS: u32 = 10_000;
@@ -61,9 +62,17 @@ fn steps(folder: &Path) {
     if project("target/tools/fmi").exists() {
         let peer = set_step_get(&Fmu::load(&fs::read(modelica_fmu("Ode", &[], "", folder)).unwrap()));
         show("set, step and get: ode", set_step_get(&Fmu::of("ode")), Some(("OpenModelica's FMU", peer)));
+        component(folder);
     } else {
         println!("  OpenModelica's FMU is not timed: run .ci/install-fmi");
     }
+}
+
+fn component(folder: &Path) {
+    simulate_opposed_wires(folder);
+    let [exported, native] = ["Opposed.Exported", "Opposed.Native"]
+        .map(|model| seconds(11, || stdout(Command::new(folder.join(model)).current_dir(folder).arg("-noEventEmit"))));
+    show("two opposed wires in OpenModelica, as components", exported, Some(("a native model", native)));
 }
 
 fn wires() {

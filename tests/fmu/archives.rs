@@ -91,7 +91,7 @@ fn a_damaged_archive_is_refused() {
 fn deep_annotations_do_not_overflow_the_stack() {
     let deep = format!("{}{}<ModelVariables>", "<a>".repeat(5_000), "</a>".repeat(5_000));
     let (_folder, path) = folder_with(&redescribed(&flag(), &[("<ModelVariables>", &deep)]));
-    assert_eq!(describe(path).unwrap().variables.len(), 16);
+    assert_eq!(describe(path).unwrap().variables.len(), 17);
 }
 
 #[test]

@@ -29,6 +29,14 @@ fn indicators(wire: &Instance) -> [f64; 2] {
 }
 
 #[test]
+fn nominal_values_may_be_asked_for_before_initialisation() {
+    let fmu = Fmu::of("flag");
+    let wire = fmu.instance(MODEL_EXCHANGE);
+    assert_eq!(call!(wire, GetNominalsOfContinuousStates, null_mut::<f64>(), 0_usize), OK);
+    assert_eq!(call!(wire, GetContinuousStates, null_mut::<f64>(), 0_usize), ERROR);
+}
+
+#[test]
 fn every_law_gives_its_native_forces_with_or_without_events() {
     let (time, elongations) = history(200);
     for (law, events) in LAWS.into_iter().flat_map(|law| [(law, true), (law, false)]) {

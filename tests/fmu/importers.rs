@@ -9,7 +9,7 @@ use sma_cosim::fmu::Drive;
 use sma_cosim::law::{Exposure, State, Wire};
 use tempfile::TempDir;
 
-use crate::common::{project, python, stdout};
+use crate::common::{json, project, python, stdout};
 use crate::support::*;
 
 /// Of the history, in its one second.
@@ -101,6 +101,16 @@ fn pyfmi() {
 }
 
 #[test]
+#[ignore = "needs PyFMI"]
+fn the_manuals_recipe_for_pyfmi_shows_a_warning() {
+    let (folder, _) = folder_with(&fmu_bytes("flag", Drive::Elongation));
+    let page = fs::read_to_string(project("docs/importers.md")).unwrap();
+    let recipe = page.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let said = stdout(tool("python", folder.path()).args(["-c", &replaced(recipe, &[("0.03", "0.06")])]));
+    assert!(said.contains("the strain has passed"), "{said}");
+}
+
+#[test]
 #[ignore = "needs libcosimpy"]
 fn libcosimpy() {
     check("libcosimpy", false, "force", |run| run.script(tool("python", run.folder), "libcosimpy"));
@@ -151,7 +161,9 @@ fn fmi_crate() {
 /// A copy of an example, with `wire.fmu` beside it.
 fn example(name: &str, law: &str) -> TempDir {
     let (folder, _) = folder_with(&fmu_bytes(law, Drive::Elongation));
-    for file in fs::read_dir(project("examples").join(name)).unwrap().map(Result::unwrap) {
+    for file in
+        fs::read_dir(project("examples").join(name)).unwrap().map(Result::unwrap).filter(|file| file.path().is_file())
+    {
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     folder
@@ -180,6 +192,7 @@ fn drop_error(result: &Path, name: &str) -> f64 {
 #[ignore = "needs OpenModelica"]
 fn the_openmodelica_example() {
     let folder = example("openmodelica", "hysteron");
+    json(folder.path(), &["export", &model_path("hysteron"), "-o", "Wire.mo"]);
     let said = stdout(tool("omc", folder.path()).arg("simulate.mos"));
     assert!(said.contains("The simulation finished successfully") && !said.contains("Warning"), "{said}");
     assert!(drop_error(&folder.path().join("MassOnWire_res.csv"), "drop") < 0.01);

@@ -4,13 +4,17 @@ mod archives;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod component;
 mod exchange;
+mod habits;
 mod importers;
 mod interface;
 mod modelica;
 mod platforms;
+mod ports;
 mod raw;
 mod states;
 mod structures;
 mod support;
+mod systems;
 mod wires;

@@ -21,7 +21,26 @@ pub fn write_study(folder: &Path, changes: &[(&str, &str)]) {
     fs::copy(project("examples/lab-frame/elcentro.csv"), folder.join("elcentro.csv")).unwrap();
 }
 
-fn study(law: &str, changes: &[(&str, &str)]) -> TempDir {
+/// Writes `study.toml`: one storey of 1 t, at 10 rad/s and 2 % of critical, whose diagonals lie at 45 degrees.
+pub fn write_oscillator(folder: &Path, more: &str) {
+    let study = "[structure]
+        kind = 'shear'
+        bays_x = ['3 m']
+        bays_z = []
+        storeys = ['3 m']
+        floor_masses = ['1 t']
+        storey_stiffnesses = ['100 kN/m']
+        damping = { ratio = 0.02 }
+        [[records]]
+        file = 'elcentro.csv'
+        duration = '10 s'
+        [analysis]
+        step = '0.001 s'\n";
+    write_study(folder, &[]);
+    fs::write(folder.join("study.toml"), study.to_owned() + more).unwrap();
+}
+
+pub fn study(law: &str, changes: &[(&str, &str)]) -> TempDir {
     let (folder, _) = folder_with(&fmu_bytes(law, Drive::Elongation));
     write_study(folder.path(), changes);
     folder
@@ -67,7 +86,7 @@ fn a_setting_that_an_fmu_cannot_take_is_remarked() {
 }
 
 /// The master's own histories of the study in `folder`: the ground's acceleration, and each output by its FMU name.
-fn masters_histories(folder: &Path, positions: &[usize]) -> (Vec<f64>, Vec<(String, Vec<f64>)>) {
+pub fn masters_histories(folder: &Path, positions: &[usize]) -> (Vec<f64>, Vec<(String, Vec<f64>)>) {
     use sma_cosim::{Study, analysis::Keep};
     let study = Study::open(&folder.join("study.toml"), None).unwrap();
     let mut history = study.problem.analyse(positions, Keep::Histories).unwrap().records.remove(0).history.unwrap();
@@ -83,7 +102,7 @@ fn masters_histories(folder: &Path, positions: &[usize]) -> (Vec<f64>, Vec<(Stri
     (history.ground.remove(0), outputs.concat())
 }
 
-fn export_structure(folder: &Path, arguments: &[&str]) -> Vec<u8> {
+pub fn export_structure(folder: &Path, arguments: &[&str]) -> Vec<u8> {
     json(folder, &[&["export", "study.toml", "-o", "frame.fmu"], arguments].concat());
     fs::read(folder.join("frame.fmu")).unwrap()
 }

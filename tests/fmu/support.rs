@@ -9,7 +9,7 @@ use sma_cosim::fmu::{Drive, ExportOptions, export_wire};
 use sma_cosim::law::{Model, Specimen, Wire};
 use tempfile::TempDir;
 
-use crate::common::{project, stdout};
+use crate::common::{json, project, stdout};
 
 pub const SAFE_LAWS: [&str; 5] = ["flag", "heated-flag", "hysteron", "ode", "gabp"];
 pub const LAWS: [&str; 7] = ["flag", "heated-flag", "hysteron", "ode", "gabp", "ode-published", "gabp-published"];
@@ -143,4 +143,26 @@ pub fn modelica_fmu(name: &str, changes: &[(&str, &str)], flags: &str, folder: &
     let (said, fmu) = (stdout(tool("omc", folder).arg("export.mos")), folder.join(format!("{name}.fmu")));
     assert!(fmu.exists(), "{said}");
     fmu
+}
+
+/// Simulates `model` after the `script`, into `MODEL_res.csv`, and returns what OpenModelica said.
+pub fn simulate(folder: &Path, script: &str, model: &str, options: &str) -> String {
+    let flags = r#"outputFormat = "csv", simflags = "-lv=LOG_STATS -noEventEmit""#;
+    std::fs::write(
+        folder.join("run.mos"),
+        format!("{script} simulate({model}, {options}, {flags}); getErrorString();"),
+    )
+    .unwrap();
+    let said = stdout(tool("omc", folder).arg("run.mos"));
+    assert!(said.contains("The simulation finished successfully") && !said.contains("Warning"), "{said}");
+    said
+}
+
+/// Simulates the models `Exported` and `Native` of `Opposed.mo`, whose programs then lie in `folder`.
+pub fn simulate_opposed_wires(folder: &Path) -> [String; 2] {
+    std::fs::write(folder.join("flag.toml"), plain_flag()).unwrap();
+    json(folder, &["export", "flag.toml", "-o", "elsewhere/Wire.mo"]);
+    let script = format!("loadFile(\"elsewhere/Wire.mo\"); loadFile({:?});", project("tests/fmu/modelica/Opposed.mo"));
+    ["Opposed.Exported", "Opposed.Native"]
+        .map(|model| simulate(folder, &script, model, "stopTime = 20, numberOfIntervals = 2000"))
 }

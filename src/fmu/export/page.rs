@@ -20,8 +20,10 @@ pub(super) fn summary(content: &Content) -> String {
         }
         Content::Structure(structure) => {
             let (storeys, positions) = (structure.plant.heights.len(), structure.braces.len());
-            let ports =
-                structure.ports.as_ref().map(|ports| format!(", and ports at its floors and in {}", ports.len()));
+            let ports = structure
+                .ports
+                .as_ref()
+                .map(|ports| format!(", and forces from outside at its floors and {} ports", ports.len()));
             let ports = ports.unwrap_or_default();
             format!(
                 "A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions{ports}"

@@ -1,10 +1,19 @@
-/* A Windows importer. Restores the state in state.bin, pulls the wire to an elongation, and prints the force.
- * Usage: host DLL GUID URI ELONGATION. The URI is percent-encoded, so that it is plain ASCII. */
+/* An importer for Windows or Linux. Restores the state in state.bin, pulls the wire to an elongation, and prints the force.
+ * Usage: host LIBRARY GUID URI ELONGATION. The URI is percent-encoded, so that it is plain ASCII. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
 #include <windows.h>
+#else
+#include <dlfcn.h>
+#define HMODULE void *
+#define LoadLibraryA(path) dlopen(path, RTLD_NOW)
+#define GetProcAddress dlsym
+#define FreeLibrary !dlclose
+#endif
 
 #define CALL(name, ...) ((int (*)())find(#name))(__VA_ARGS__)
 #define MUST(name, ...) if (CALL(name, __VA_ARGS__)) return 1
