@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<fmiModelDescription fmiVersion="2.0" modelName="sma_structure" guid="{a hash of the resources}" description="A shaken 3-storey structure, with shape-memory-alloy wires in 4 positions, and ports at its floors and in 1" generationTool="sma-cosim 0.1.0" variableNamingConvention="flat" numberOfEventIndicators="0">
+<fmiModelDescription fmiVersion="2.0" modelName="sma_structure" guid="{a hash of the resources}" description="A shaken 3-storey structure, with shape-memory-alloy wires in 4 positions, and forces from outside at its floors and 1 ports" generationTool="sma-cosim 0.1.0" variableNamingConvention="flat" numberOfEventIndicators="0">
   <ModelExchange modelIdentifier="sma_structure" canNotUseMemoryManagementFunctions="true" canGetAndSetFMUstate="true" canSerializeFMUstate="true" providesDirectionalDerivative="true" />
   <CoSimulation modelIdentifier="sma_structure" canHandleVariableCommunicationStepSize="true" canInterpolateInputs="true" canNotUseMemoryManagementFunctions="true" canGetAndSetFMUstate="true" canSerializeFMUstate="true" providesDirectionalDerivative="true" />
   <UnitDefinitions>
