@@ -27,10 +27,6 @@ fn main() -> Result<()> {
     println!("cargo::rustc-env=FMI_PLATFORM_BY_WIDTH={by_width}");
     println!("cargo::rerun-if-changed=build.rs");
     if !cfg!(feature = "tool") {
-        // An old glibc keeps its thread functions here. See fmu-template/glibc.rs.
-        if env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
-            println!("cargo::rustc-link-arg=-Wl,--push-state,--no-as-needed,-l:libpthread.so.0,--pop-state");
-        }
         return Ok(());
     }
 

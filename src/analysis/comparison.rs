@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::refine::refine_for;
+use super::refine::{is_refused_by_fmu, refine_for};
 use super::{Analysis, Brace, Keep, Measure, Problem, Response, Warning, respond};
 use crate::Result;
 
@@ -35,14 +35,20 @@ impl Comparison {
     }
 }
 
-/// A given step is run again at half its length, to see what that changes.
+/// A given step is run again at half its length, to see what that changes, unless an FMU takes no other.
 fn analyse_twice(problem: &Problem, layout: &[Brace]) -> Result<Analysis> {
     let (simulator, responses) = refine_for(problem, layout, Keep::Histories)?;
     let changes = simulator.each_run(|index| {
         let Response { step_change, step_s, figures, .. } = &responses[index];
-        let finer = || respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, Measure::ROUGH);
-        step_change.map_or_else(|| Ok(figures.change_to(&finer()?.figures)), Ok)
+        let is_fixed = simulator.case(index).is_some_and(|case| case.model.fixed_step(None).is_some());
+        if step_change.is_some() || is_fixed {
+            return Ok(*step_change);
+        }
+        match respond(&simulator, layout, index, step_s / 2.0, Keep::Peaks, Measure::ROUGH) {
+            Err(error) if is_refused_by_fmu(&error) => Ok(None),
+            finer => Ok(Some(figures.change_to(&finer?.figures))),
+        }
     })?;
-    let checked = |(response, change)| Response { step_change: Some(change), ..response };
+    let checked = |(response, step_change)| Response { step_change, ..response };
     Ok(Analysis::new(&simulator, layout, responses.into_iter().zip(changes).map(checked).collect()))
 }

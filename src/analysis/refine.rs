@@ -182,7 +182,8 @@ impl<'a> Refinement<'a, '_> {
                     Ok(finer)
                 }
                 // Some FMUs take only multiples of a step of their own, and do not say so.
-                (Ok(rough), Err(error)) if matches!(step_cause(&error), Error::Import(error) if error.is_refusal()) => {
+                (Ok(mut rough), Err(error)) if is_refused_by_fmu(&error) => {
+                    rough.fmu_warnings.push(format!("the step could not be checked by halving it: {error}"));
                     return Ok((rough.step_s, rough));
                 }
                 (Err(_), Err(error)) if self.iterates() && !may_converge_sooner(&error) => return Err(error),
@@ -234,6 +235,10 @@ fn may_converge_sooner(error: &Error) -> bool {
         Error::Import(error) => error.is_discard(),
         cause => matches!(cause, Error::Step(StepError::NotConverged)),
     }
+}
+
+pub(super) fn is_refused_by_fmu(error: &Error) -> bool {
+    matches!(step_cause(error), Error::Import(error) if error.is_refusal())
 }
 
 /// Why a step failed. One that failed while the structure settled has no time, and is its own cause.

@@ -108,6 +108,7 @@ fn a_fixed_step_is_kept() {
         let (error, said) = drive_error(folder, &[]);
         assert!(error < 1e-9 && said.is_empty(), "{error} {said}");
         assert_placed_as_natively(folder, "flag.toml", 0.005);
+        json(folder, &["design", "study.toml", "--wires", "1", "-o", "out"]);
     }
 }
 
@@ -118,6 +119,7 @@ fn a_fixed_step_that_is_not_declared_is_the_one_given() {
         let folder = study(&["ONLY=0.002"], capabilities, None);
         let (error, found) = run_error(folder.path(), &[]);
         assert!(error < 0.02 && found["step_s"] == STEP, "{error}");
+        assert_eq!(warnings(&found).contains("could not be checked"), capabilities.contains(&ANY_STEP));
         fs::write(folder.path().join("map.toml"), "[wires.variables]\nstep = '2 ms'").unwrap();
         assert!(drive_error(folder.path(), &["--variables", "map.toml"]).0 < 1e-9);
     }

@@ -22,6 +22,8 @@ fn the_built_in_library_runs_on_glibc_2_17() {
     let fmu = Fmu::of("heated-flag");
     let (root, library) = (fmu.folder.path(), "binaries/linux64/sma_wire.so");
     assert!(newest_glibc(&root.join(library)) <= 17);
+    // With its keys made up, any other use of threads would go wrong.
+    assert!(!stdout(Command::new("objdump").arg("-T").arg(root.join(library))).contains("pthread"));
 
     let mut wire = fmu.wire(CO_SIMULATION);
     wire.pull(0.02, 1.0);

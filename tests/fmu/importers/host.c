@@ -40,7 +40,7 @@ int main(int count, char **words) {
     const unsigned elongation = 0, force = 10;
     double value = atof(words[4]), time = 0, not_a_number = NAN;
 
-    if (!(library = LoadLibraryA(words[1]))) return 3;
+    if (!(library = LoadLibraryA(words[1]))) return puts("the library does not load"), 3;
     void *wire = ((void *(*)())find("fmi2Instantiate"))("wire", 1, words[2], words[3], callbacks, 0, 0);
     size_t size = fread(bytes, 1, sizeof bytes, fopen("state.bin", "rb"));
     MUST(fmi2DeSerializeFMUstate, wire, bytes, size, &state);
