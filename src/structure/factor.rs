@@ -4,11 +4,13 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::perm::PermRef;
 use faer::sparse::SparseColMat;
 use faer::sparse::linalg::SupernodalThreshold;
+use faer::sparse::linalg::cholesky::supernodal::SupernodalLltRef;
 use faer::sparse::linalg::cholesky::{
-    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky,
+    CholeskySymbolicParams, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
-use faer::{Conj, Mat, Par, Side};
+use faer::{Mat, Par, Side};
 
+use super::panels::{Inverse, Operator};
 use super::{Structure, StructureError};
 
 /// The most numbers in a factor: 800 MB.
@@ -67,17 +69,18 @@ impl Factor {
     }
 
     /// The displacements under each column of `loads`.
-    pub(super) fn solve(&self, mut loads: Mat<f64>) -> Mat<f64> {
-        let mut scratch = MemBuffer::new(self.symbolic.solve_in_place_scratch::<f64>(loads.ncols(), Par::Seq));
-        let factor = LltRef::new(&self.symbolic, &self.values);
-        factor.solve_in_place_with_conj(Conj::No, loads.as_mut(), Par::Seq, MemStack::new(&mut scratch));
-        loads
+    pub(super) fn solve(&self, loads: &Mat<f64>) -> Mat<f64> {
+        let (SymbolicCholeskyRaw::Supernodal(symbolic), Some(order)) = (self.symbolic.raw(), self.symbolic.perm())
+        else {
+            unreachable!("`analyse` orders the unknowns, and asks for supernodes")
+        };
+        Inverse { factor: SupernodalLltRef::new(symbolic, &self.values), order: order.arrays().0 }.of(loads)
     }
 
     /// Rounding can let a mechanism through the factorisation. Under any uneven load it then swamps the answer.
     fn is_stiff(&self, diagonal: &[f64]) -> bool {
         let load = Mat::from_fn(self.size(), 1, |dof, _| diagonal[dof].sqrt() * (1.0 + dof as f64).sqrt().sin());
-        let shape = self.solve(load.clone());
+        let shape = self.solve(&load);
         let scale: f64 = diagonal.iter().zip(shape.col_as_slice(0)).map(|(k, x)| k * x * x).sum();
         load.col(0).transpose() * shape.col(0) > ROUNDING * scale
     }

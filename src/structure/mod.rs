@@ -10,6 +10,7 @@ mod frame;
 mod grid;
 pub mod model;
 mod modes;
+mod panels;
 mod position;
 mod reduction;
 mod ritz;

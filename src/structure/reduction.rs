@@ -19,7 +19,7 @@ const MAX_PORTS: usize = 4_000;
 const MIXTURES: usize = 16;
 
 /// How many ports are solved for at once.
-const BATCH: usize = 64;
+const BATCH: usize = 48;
 
 /// With fewer numbers than this in all their shapes, solving takes less time than starting threads.
 const WORTH_THREADS: usize = 100_000;
@@ -82,7 +82,7 @@ impl Reduced {
                 port.0.iter().for_each(|&(dof, weight)| loads[(dof, column)] += force * weight);
             }
         }
-        &self.shapes * dynamic - factor.solve(loads)
+        &self.shapes * dynamic - factor.solve(&loads)
     }
 }
 
@@ -118,7 +118,7 @@ impl<'a> Reduction<'a> {
         StructureError::limit("wire positions and hinges", ports.len(), MAX_PORTS)?;
         Ok(Self {
             basis: Basis::new(factor, || first_loads(factor, &sways, &ports))?,
-            gravity: factor.solve(columns(factor.size(), std::slice::from_ref(&structure.gravity))),
+            gravity: factor.solve(&columns(factor.size(), std::slice::from_ref(&structure.gravity))),
             axial_forces: structure.members.iter().map(|member| &member.axial).collect(),
             coefficients: None,
             statics: None,
@@ -148,8 +148,8 @@ impl<'a> Reduction<'a> {
         let inertias: Vec<_> = self.sways.iter().map(|sway| self.factor.inertia(sway)).collect();
         let participation = |axis: usize, mode: usize| inertias[axis].col(0).transpose() * modes.shapes.col(mode);
         let floors: Vec<_> = self.sways.iter().flat_map(|sway| sway.floors.iter().cloned()).collect();
-        let ports = measure(&self.ports, modes.shapes.as_ref());
-        let mut axial_forces = measure(&self.axial_forces, modes.shapes.as_ref());
+        let ports = measure(&self.ports, &modes.shapes);
+        let mut axial_forces = measure(&self.axial_forces, &modes.shapes);
         let residual = self.statics.as_ref().map(|[flexibility, tension]| {
             let amplitudes =
                 Mat::from_fn(ports.ncols(), ports.nrows(), |mode, i| ports[(i, mode)] / modes.values[mode]);
@@ -166,7 +166,7 @@ impl<'a> Reduction<'a> {
             excited,
             participation: Mat::from_fn(inertias.len(), modes.values.len(), participation),
             masses: self.sways.iter().zip(&inertias).map(|(sway, load)| sway.influence.measure(load.col(0))).collect(),
-            floors: measure(&floors, modes.shapes.as_ref()),
+            floors: measure(&floors, &modes.shapes),
             ports,
             residual,
             axial_forces,
@@ -224,9 +224,9 @@ fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> 
 fn statics(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> [Mat<f64>; 2] {
     let [mut flexibility, mut tension] = [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
     let solve = |(batch, [mut flexibility, mut tension]): (&[Pattern], [MatMut<'_, f64>; 2])| {
-        let shapes = factor.solve(columns(factor.size(), batch));
-        flexibility.copy_from(measure(ports, shapes.as_ref()));
-        tension.copy_from(measure(axial_forces, shapes.as_ref()));
+        let shapes = factor.solve(&columns(factor.size(), batch));
+        flexibility.copy_from(measure(ports, &shapes));
+        tension.copy_from(measure(axial_forces, &shapes));
     };
     let (mut rest, mut batches) = ([flexibility.as_mut(), tension.as_mut()], Vec::new());
     for batch in ports.chunks(BATCH) {

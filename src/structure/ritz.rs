@@ -79,8 +79,8 @@ impl<'a> Basis<'a> {
     /// The static shapes under a load on each mass span every mode.
     fn complete(&mut self) -> Result<(), StructureError> {
         let units: Vec<_> = self.factor.massive.iter().map(|&dof| Pattern::unit(dof)).collect();
-        self.vectors = self.factor.solve(columns(self.factor.size(), &units));
-        let energy = measure(&units, self.vectors.as_ref()).llt(Side::Lower).map_err(|_| StructureError::Unstable)?;
+        self.vectors = self.factor.solve(&columns(self.factor.size(), &units));
+        let energy = measure(&units, &self.vectors).llt(Side::Lower).map_err(|_| StructureError::Unstable)?;
         solve_lower_triangular_in_place(energy.L(), self.vectors.as_mut().transpose_mut(), Par::Seq);
         self.loads = Mat::zeros(self.factor.size(), 0);
         Ok(())
@@ -93,7 +93,7 @@ impl<'a> Basis<'a> {
             return self.complete();
         }
         for _ in 0..blocks {
-            let shapes = self.factor.solve(self.loads.clone());
+            let shapes = self.factor.solve(&self.loads);
             // The second pass removes what rounding leaves of the first.
             let rough = self.orthonormalise(shapes, &self.loads);
             let forces = times(&self.factor.stiffness, &rough);

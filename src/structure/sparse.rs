@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 
 use faer::sparse::{SparseColMat, Triplet};
-use faer::{ColRef, Mat, MatRef};
+use faer::{ColRef, Mat};
 use serde::Serialize;
 
 use super::StructureError;
+use super::panels::{Operator, Sparse};
 
 /// A weighted sum of degrees of freedom. Read one way it measures a deformation; the other, it is the load
 /// that does work on that deformation.
@@ -60,43 +61,18 @@ pub(super) fn columns(size: usize, patterns: &[Pattern]) -> Mat<f64> {
 }
 
 /// Each pattern (a row) measured in each shape (a column).
-pub(super) fn measure(patterns: &[impl Borrow<Pattern>], shapes: MatRef<'_, f64>) -> Mat<f64> {
-    multiply(patterns.len(), |row| patterns[row].borrow().0.iter().copied(), shapes)
+pub(super) fn measure(patterns: &[impl Borrow<Pattern>], shapes: &Mat<f64>) -> Mat<f64> {
+    Sparse(patterns.len(), |row: usize| patterns[row].borrow().0.iter().copied()).of(shapes)
 }
 
-/// A symmetric `matrix` times `shapes`. The product of `faer` is slower, as it goes a shape at a time.
+/// A symmetric `matrix` times `shapes`.
 pub(super) fn times(matrix: &SparseColMat<usize, f64>, shapes: &Mat<f64>) -> Mat<f64> {
-    let row = |row: usize| matrix.row_idx_of_col_raw(row).iter().copied().zip(matrix.val_of_col(row).iter().copied());
-    multiply(matrix.nrows(), row, shapes.as_ref())
-}
-
-/// The sparse matrix of so many `rows`, each with these `entries`, times `shapes`. It takes a few shapes at once, laid
-/// side by side so that they share each entry.
-fn multiply<I: Iterator<Item = (usize, f64)>>(
-    rows: usize,
-    entries: impl Fn(usize) -> I,
-    shapes: MatRef<'_, f64>,
-) -> Mat<f64> {
-    const WIDTH: usize = 8;
-    let (mut product, mut abreast) = (Mat::zeros(rows, shapes.ncols()), vec![[0.0; WIDTH]; shapes.nrows()]);
-    let mut sums = vec![[0.0; WIDTH]; rows];
-    for first in (0..shapes.ncols()).step_by(WIDTH) {
-        let columns = (first..shapes.ncols()).zip(0..WIDTH);
-        for (column, lane) in columns.clone() {
-            abreast.iter_mut().zip(shapes.col(column).iter()).for_each(|(values, &value)| values[lane] = value);
-        }
-        for (row, total) in sums.iter_mut().enumerate() {
-            let mut sum = [0.0; WIDTH];
-            for (dof, weight) in entries(row) {
-                sum.iter_mut().zip(&abreast[dof]).for_each(|(sum, value)| *sum += weight * value);
-            }
-            *total = sum;
-        }
-        for (column, lane) in columns {
-            product.col_as_slice_mut(column).iter_mut().zip(&sums).for_each(|(entry, sum)| *entry = sum[lane]);
-        }
-    }
-    product
+    let (starts, columns, values) = (matrix.col_ptr(), matrix.row_idx(), matrix.val());
+    let row = |row: usize| {
+        let entries = starts[row]..starts[row + 1];
+        columns[entries.clone()].iter().copied().zip(values[entries].iter().copied())
+    };
+    Sparse(matrix.nrows(), row).of(shapes)
 }
 
 /// The lower triangle of a symmetric matrix. Entries in the same place add up.
