@@ -91,9 +91,14 @@ impl MemberStress {
 pub(super) fn check_members(simulator: &Simulator, records: &mut [Response]) -> Vec<MemberCheck> {
     let members = &simulator.problem.structure.members;
     let mut combined = vec![None; members.len()];
-    for record in records.iter_mut() {
-        let snapshots = record.snapshots.take().filter(|_| !members.is_empty());
-        record.member_stress = snapshots.and_then(|snapshots| read_moments(simulator, &snapshots, &mut combined));
+    let read = |run: usize| {
+        let (snapshots, mut combined) =
+            (records[run].snapshots.as_ref().filter(|_| !members.is_empty()), combined.clone());
+        (snapshots.and_then(|snapshots| read_moments(simulator, snapshots, &mut combined)), combined)
+    };
+    for ((stress, own), record) in simulator.map_runs(read).into_iter().zip(records.iter_mut()) {
+        (record.member_stress, record.snapshots) = (stress, None);
+        combined.iter_mut().zip(own).filter(|(most, own)| *own > **most).for_each(|(most, own)| *most = own);
     }
     let check = |(index, (member, combined)): (usize, (&MemberForces, Option<f64>))| {
         let (mut forces, mut rotations) = ([0.0_f64; 2], [0.0_f64; 2]);

@@ -87,19 +87,21 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// Runs `job` for the index of each run. A single one is not worth starting threads for.
+    /// Runs `job` for the index of each run, and gives the first error if there is any.
     pub(super) fn each_run<T: Send>(&self, job: impl Fn(usize) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
-        match self.runs() {
-            1 => Ok(vec![job(0)?]),
-            count => {
-                // The longest go first, so that no thread is left alone with one at the end.
-                let samples = |&index: &usize| Reverse(self.motion(index).steps(self.motion(index).sampling()));
-                let mut results: Vec<_> =
-                    (0..count).sorted_by_key(samples).par_bridge().map(|index| (index, job(index))).collect();
-                results.sort_by_key(|&(index, _)| index);
-                results.into_iter().map(|(_, result)| result).collect()
-            }
+        self.map_runs(job).into_iter().collect()
+    }
+
+    /// The same for a job that cannot fail. A single run is not worth starting threads for.
+    pub(super) fn map_runs<T: Send>(&self, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+        if self.runs() == 1 {
+            return vec![job(0)];
         }
+        // The longest go first, so that no thread is left alone with one at the end.
+        let samples = |&index: &usize| Reverse(self.motion(index).steps(self.motion(index).sampling()));
+        let results: Vec<_> =
+            (0..self.runs()).sorted_by_key(samples).par_bridge().map(|index| (index, job(index))).collect();
+        results.into_iter().sorted_by_key(|&(index, _)| index).map(|(_, result)| result).collect()
     }
 
     /// Whether the step may change within a run. An FMU may take only one length, and a scheme be unstable at a longer.

@@ -10,7 +10,7 @@ use pulp::Simd;
 use super::lane::{Lane, Real, Register};
 use super::state::{MEMORY, Response, State};
 use super::thermal::{Own, PIECE, Thermal};
-use super::{Kernel, Terms};
+use super::{Kernel, Term, Terms};
 
 /// One iteration balances a wire's heat, and each corner of the law that the step turns takes another.
 const MAX_ITERATIONS: usize = 3;
@@ -21,12 +21,15 @@ pub(crate) type States<T> = [T; MEMORY + 5];
 pub(crate) struct Abreast {
     pub kernel: Arc<Kernel>,
     terms: Terms,
+    /// That of each loop.
+    frictions: Vec<f64>,
 }
 
 impl Abreast {
     /// There is none unless the law is a sum of terms.
     pub fn new(kernel: Arc<Kernel>) -> Option<Self> {
-        Some(Self { terms: kernel.terms()?, kernel })
+        let terms = kernel.terms()?;
+        Some(Self { frictions: terms.loops.iter().map(Term::friction).collect(), terms, kernel })
     }
 
     /// Moves each wire from `from` to its `strain` in `dt` seconds, and gives their stresses and tangents.
@@ -118,12 +121,14 @@ impl Abreast {
             of_ramps = of_ramps.plus(modulus, held);
             ramps_slope = ramps_slope + held.if_equal(strain - onset, modulus);
         }
-        for (term, (&from, to)) in self.terms.loops.iter().zip(from.iter().zip(to)) {
+        for ((term, &own_friction), (&from, to)) in
+            self.terms.loops.iter().zip(&self.frictions).zip(from.iter().zip(to))
+        {
             let (onset, finish, modulus) = (zero.all(term.onset), zero.all(term.finish), zero.all(term.modulus));
             let (before, mut after) = (zero.with(from), zero.with(from));
             of_loops = of_loops.plus(modulus, strain.hysteron([onset, zero.all(term.width), finish], &mut after));
             loops_slope = loops_slope + after.if_equal(before, strain.within(onset, finish).if_equal(strain, modulus));
-            friction = friction.plus(zero.all(term.friction()), after - before);
+            friction = friction.plus(zero.all(own_friction), after - before);
             *to = after.1;
         }
         [of_ramps + of_loops, ramps_slope + loops_slope, friction]

@@ -54,7 +54,6 @@ impl Term {
     }
 
     /// Half the height of its loop as a hysteron: the heat given off for a unit of transformed strain, either way.
-    #[inline(always)]
     pub(crate) fn friction(&self) -> f64 {
         if self.width.is_finite() { 0.5 * self.modulus * self.width } else { 0.0 }
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sma_cosim::analysis::{Brace, Keep, Measure, Problem, Settle, Status, WireModel, Wires, prepare, respond};
-use sma_cosim::law::{Reaction, Spring, Wire};
-use sma_cosim::solver::{Installed, Plant, Stepper, WireSource};
+use sma_cosim::law::{Exposure, Law, Model, Reaction, Spring, Wire};
+use sma_cosim::solver::{Installed, Plant, Stepper, WireSource, WireState};
 use sma_cosim::structure::{Damping, Frame, Hinges};
 
 use crate::models::{assert_close, el_centro, flag_wires, frame, problem, shear};
@@ -146,7 +146,7 @@ fn iterating_only_the_hinges_that_yield_changes_nothing() {
 
 #[test]
 fn many_braces_give_the_answer_of_few_that_are_larger() {
-    // The stiffer braces are too much for the diagonal, which then gives way to the inverse.
+    // The stiffer braces are too much for the diagonal, which then gives way to Newton's method in full.
     for count in [2.0, 20_000.0] {
         let mut building = shear(2, 2e4, 2e7, Some(2e5));
         building.grid.spans[0] = vec![4.0; 40];
@@ -178,4 +178,43 @@ fn a_step_with_no_equilibrium_is_an_error() {
     let link = |_: &Wire| Ok(WireSource::Foreign { spring: Box::new(Snag), rolls_back: true });
     let error = Stepper::new(plant, &braces, 0.01, link).unwrap().step([1.0, 0.0]).unwrap_err();
     assert!(!error.is_bad_input() && error.to_string().contains("did not converge"), "{error}");
+}
+
+#[test]
+fn wires_side_by_side_answer_as_they_do_one_by_one() {
+    let heat = "stress_temperature_slope = '6 MPa/K'";
+    let flag =
+        "kind = 'flag'\nmodulus = '45 GPa'\nplateau_modulus = '2 GPa'\nactivation_stress = '400 MPa'\nbeta = 0.6";
+    let terms = "kind = 'hysteron'\nstations = [{ backbone = [{ onset = 0, width = 0.005, modulus_pa = 35e9 }, \
+        { onset = 0, modulus_pa = 2e9 }], loops = [{ onset = 0, width = 0.002, finish = 0.005, modulus_pa = 10e9 }, \
+        { onset = 0.004, width = 0.005, modulus_pa = 30e9 }] }]";
+    let mut building = shear(2, 2e4, 2e7, Some(2e5));
+    building.grid.spans[0] = vec![4.0; 3];
+    let bare = problem(building.structure(&[]).unwrap(), 0.02, el_centro(1.0, 1.0), 0.005);
+    let problem = Problem { wires: Some(Wires { count: 5.0, ..bundles() }), ..bare };
+    let (plant, mut braces) = installed(&problem, &(1..=11).collect::<Vec<_>>());
+    (braces[0].rupture_strain, braces[1].wire.prestrain, braces[2].wire.prestrain) = (0.005, 0.01, -0.001);
+    for law in [flag.to_owned(), format!("{flag}\n{heat}\nreference_temperature = '20 C'"), format!("{terms}\n{heat}")]
+    {
+        // The cold wire keeps martensite when slack, and the long step is cut into pieces.
+        for (temperature, step) in [(293.15, 0.004), (255.0, 0.004), (310.0, 0.04)] {
+            let model = Model::from(toml::from_str::<Law>(&law).unwrap());
+            let kernel = Arc::new(model.kernel(&Exposure { temperature: Some(temperature), ..Exposure::default() }));
+            let wires = |shares_kernel: bool| {
+                let own = || if shares_kernel { kernel.clone() } else { Arc::new((*kernel).clone()) };
+                let mut stepper =
+                    Stepper::new(plant.clone(), &braces, step, |_| Ok(WireSource::Native(own()))).unwrap();
+                shake(&mut stepper, 0..600);
+                stepper.wires().collect::<Vec<_>>()
+            };
+            let (together, apart) = (wires(true), wires(false));
+            assert!(apart[0].force == 0.0 && apart.iter().any(|wire| wire.peak_strain > 0.015), "{apart:?}");
+            let figures: [fn(&WireState) -> f64; 4] =
+                [|w| w.peak_strain, |w| w.peak_force, |w| w.work, |w| w.peak_temperature];
+            for figure in figures {
+                let [found, exact] = [&together, &apart].map(|wires| wires.iter().map(figure).collect::<Vec<_>>());
+                assert_close(&found, &exact, 1e-6);
+            }
+        }
+    }
 }
