@@ -16,7 +16,7 @@ use crate::analysis::{Brace, Problem, prepare};
 use crate::genetic::Random;
 use crate::search::checkpoint::Checkpoint;
 use crate::search::control::Stopped;
-use crate::search::evaluate::{Context, Models, Work};
+use crate::search::evaluate::{Context, Models, SECOND, Work};
 use crate::search::{Control, Goal};
 
 /// How many bays of each storey to try bracing. More spare the columns, and balance a plan.
@@ -26,7 +26,7 @@ const BAYS: [usize; 3] = [1, 2, 4];
 const MIN_SAVING: f64 = 0.03;
 
 /// The work that a search may do, at an effort of one.
-const WORK: Work = 4e11;
+const WORK: Work = 40.0 * SECOND;
 
 /// The most restarts, and the share of that work which they may take. They seldom gain on a frame with members, whose
 /// runs are dear, and often on a shear building, whose weak storeys make its response rough.
