@@ -42,7 +42,9 @@ pub enum AnalysisError {
     Unbalanced { motion: String, error: f64, step: f64, advice: &'static str },
     #[error(transparent)]
     Failed(Status),
-    #[error("no layout can be within the limits: {0}")]
+    #[error(
+        "no layout can be within the limits: {0}\n  help: keep `wires.temperature` within that, or use another alloy"
+    )]
     Temperature(crate::law::Excursion),
 }
 

@@ -30,16 +30,19 @@ pub enum Excursion {
     #[error("the law knows nothing of temperature, so {} C has no effect", celsius(*temperature))]
     TemperatureIgnored { temperature: f64 },
     #[error(
-        "at {} C the wire is too cold to re-centre: its lower plateau lies below zero stress, so it is not superelastic",
-        celsius(*temperature)
-    )]
-    TooCold { temperature: f64 },
-    #[error(
-        "at {} C the wire is hot enough to slip: its upper plateau lies at {:.0} MPa, where it would lengthen for good",
+        "at {} C the wire is too cold to re-centre: its lower plateau lies below zero stress, so it is superelastic \
+         only above {} C",
         celsius(*temperature),
-        plateau / 1e6
+        celsius(*lowest)
     )]
-    TooHot { temperature: f64, plateau: f64 },
+    TooCold { temperature: f64, lowest: f64 },
+    #[error(
+        "at {} C the wire is hot enough to slip: its upper plateau lies at {:.0} MPa, so it lengthens for good above {} C",
+        celsius(*temperature),
+        plateau / 1e6,
+        celsius(*highest)
+    )]
+    TooHot { temperature: f64, plateau: f64, highest: f64 },
 }
 
 /// What a law does outside its tests.

@@ -212,12 +212,17 @@ impl Model {
     pub fn temperature_failure(&self, conditions: Conditions) -> Option<Excursion> {
         let temperature = conditions.temperature;
         let beyond = temperature - self.law.nearest_temperature(temperature);
-        let shift = Some(self.law.heat().slope?.0 * beyond).filter(|_| beyond.abs() > TEMPERATURE_MARGIN)?;
+        let slope = self.law.heat().slope?.0;
+        let shift = Some(slope * beyond).filter(|_| beyond.abs() > TEMPERATURE_MARGIN)?;
         let kernel = self.law.kernel(conditions);
         let [upper, lower] = [1, 2].map(|legs| kernel.law_response(&PLATEAU_STRAINS[..legs]).stress + shift);
         match shift < 0.0 {
-            true => (lower < 0.0).then_some(Excursion::TooCold { temperature }),
-            false => (upper > SLIP_STRESS).then_some(Excursion::TooHot { temperature, plateau: upper }),
+            true => (lower < 0.0).then_some(Excursion::TooCold { temperature, lowest: temperature - lower / slope }),
+            false => (upper > SLIP_STRESS).then_some(Excursion::TooHot {
+                temperature,
+                plateau: upper,
+                highest: temperature - (upper - SLIP_STRESS) / slope,
+            }),
         }
     }
 

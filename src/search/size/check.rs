@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::descent::{Radii, descend};
+use super::descent::{Radii, descend, restore};
 use super::design::Design;
 use super::limits::{Limit, Limits};
+use super::linear::LinearModel;
 use super::sizing::{LimitCheck, LimitUse};
 use super::trials::{Point, Trials};
 use crate::Result;
@@ -58,7 +59,7 @@ impl Checked {
         trials.report("checking in full", 0.0);
         let mut best = Self::new(models.simulator.problem, models, design)?;
         let mut truth = best.point.clone();
-        let mut margins = MARGINS.into_iter();
+        let (mut margins, mut slopes) = (MARGINS.into_iter(), None);
         let mut margin = margins.next();
         for round in 0..MAX_ROUNDS {
             let is_tight = truth.worst > NEAR_ENOUGH[round.min(1)] || truth.design.wire() == 0.0;
@@ -66,7 +67,7 @@ impl Checked {
                 margin = margins.next();
             }
             let Some(margin) = margin.filter(|_| !(truth.meets_limits() && is_tight)) else { break };
-            let Ok(moved) = move_by(trials, &truth, margin, random) else { break };
+            let Ok(moved) = move_by(trials, &truth, margin, &mut slopes, random) else { break };
             // A wider margin is no use where the model itself finds no way to meet the limits.
             if moved.design.layout() == truth.design.layout() && truth.meets_limits()
                 || round > 0 && !moved.meets_limits()
@@ -121,11 +122,24 @@ impl Checked {
 }
 
 /// The best design near that of `truth`, once the model agrees with it but for a `margin`.
-fn move_by(trials: &mut Trials<'_>, truth: &Point, margin: f64, random: &mut Random) -> Result<Point, Stopped> {
+///
+/// With the budget spent, it is only repaired, by the last `slopes`.
+fn move_by<'a>(
+    trials: &mut Trials<'a>,
+    truth: &Point,
+    margin: f64,
+    slopes: &mut Option<LinearModel<'a>>,
+    random: &mut Random,
+) -> Result<Point, Stopped> {
     trials.correct(truth, 1.0 + margin)?;
-    descend(trials, truth.design.clone(), Radii::SHORT, random)?;
+    if let Some(slopes) = slopes.as_ref().filter(|_| trials.spent() > 1.0) {
+        let corrected = trials.run_one(truth.design.clone())?;
+        restore(trials, slopes, corrected)?;
+    } else {
+        *slopes = Some(descend(trials, truth.design.clone(), Radii::SHORT, random)?);
+    }
     if let Some(far) = trials.best().filter(|best| best.design.wire() > ANOTHER_VALLEY * truth.design.wire()) {
-        descend(trials, far.design.clone(), Radii::COARSE, random)?;
+        *slopes = Some(descend(trials, far.design.clone(), Radii::COARSE, random)?);
     }
     Ok(trials.best().unwrap_or(truth).clone())
 }

@@ -42,26 +42,27 @@ const HOPELESS: f64 = 1.15;
 const MAX_REPAIRS: usize = 3;
 const MARGINS: [f64; 3] = [0.0, 0.003, 0.015];
 
-/// Goes downhill from `start`. The `trials` keep the best that it meets.
-pub fn descend(
-    trials: &mut Trials<'_>,
+/// Goes downhill from `start`, and gives its last slopes. The `trials` keep the best design that it meets.
+pub fn descend<'a>(
+    trials: &mut Trials<'a>,
     start: Design,
     Radii(mut radius, last): Radii,
     random: &mut Random,
-) -> Result<(), Stopped> {
+) -> Result<LinearModel<'a>, Stopped> {
     let to_beat = trials.best().filter(|best| best.meets_limits()).map_or(f64::INFINITY, |best| best.design.wire());
     let mut centre = trials.run_one(start)?;
-    for round in 1.. {
+    let mut round = 0;
+    loop {
+        round += 1;
         let model = LinearModel::new(trials, &centre, radius.clamp(DIFFERENCES[0], DIFFERENCES[1]), random)?;
         (centre, radius) = step(trials, &model, centre, radius)?;
         if round >= TRIAL_ROUNDS && model.merit(&centre) > HOPELESS * to_beat && radius < MAX_RADIUS {
-            break;
+            return Ok(model);
         }
         if radius < last || trials.spent() > 1.0 {
-            return restore(trials, &model, centre);
+            return restore(trials, &model, centre).map(|()| model);
         }
     }
-    Ok(())
 }
 
 /// The next centre and radius. The constraints curve, so each step is followed by its repair.
@@ -79,7 +80,8 @@ fn step(trials: &mut Trials<'_>, model: &LinearModel<'_>, centre: Point, radius:
     })
 }
 
-fn restore(trials: &mut Trials<'_>, model: &LinearModel<'_>, mut point: Point) -> Result<(), Stopped> {
+/// Brings `point` within the limits, if it is just past them.
+pub fn restore(trials: &mut Trials<'_>, model: &LinearModel<'_>, mut point: Point) -> Result<(), Stopped> {
     for _ in 0..MAX_REPAIRS {
         let repaired = trials.run(MARGINS.iter().map(|&margin| model.repair(&point, margin)).collect())?;
         point = repaired.into_iter().min_by(|a, b| a.worst.total_cmp(&b.worst)).unwrap_or(point);

@@ -17,6 +17,9 @@ use crate::series::{highest, mean};
 const LAST_ROUNDS: usize = 3;
 const MAX_ROUNDS: usize = 32;
 
+/// It ends too once more wire takes a member this far past its capacity, for the braces then need more bays.
+const OVERLOAD: f64 = 1.1;
+
 /// A round multiplies each storey's stiffness by its damage over the mean to this power. Yielding gathers in a weak
 /// storey, so a larger power overshoots.
 const BALANCING: f64 = 0.2;
@@ -49,7 +52,12 @@ pub fn equal_damage(trials: &mut Trials<'_>, sites: Arc<[Site]>) -> Result<Vec<P
         let point = trials.run_one(Design::new(sites.clone(), wanted.clone()))?;
         rounds_met += usize::from(rounds_met > 0 || point.meets_limits());
         apply(trials, &point, &mut wanted, rounds_met > 0);
+        let axial = |point: &Point| trials.limits.usage(Limit::AxialForce, &point.shares);
+        let overloads = rounds_met == 0 && points.last().is_some_and(|last| axial(&point) > axial(last).max(OVERLOAD));
         points.push(point);
+        if overloads {
+            break;
+        }
     }
     let best = points.iter().min_by(|a, b| a.need().total_cmp(&b.need()));
     Ok(best.into_iter().chain(points.iter().find(|point| point.meets_limits())).cloned().collect())

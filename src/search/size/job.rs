@@ -25,16 +25,21 @@ const BAYS: [usize; 3] = [1, 2, 4];
 /// More bays must save this share of the wire, to be worth their connections.
 const MIN_SAVING: f64 = 0.03;
 
-/// The work that a search may do, at an effort of one.
-const WORK: Work = 40.0 * SECOND;
+/// The work that a search may do, at an effort of one. It is never less than so many designs take, for a few rounds of
+/// a descent gain the most.
+const WORK: Work = 30.0 * SECOND;
+const MIN_DESIGNS: f64 = 100.0;
 
 /// The most restarts, and the share of that work which they may take. They seldom gain on a frame with members, whose
 /// runs are dear, and often on a shear building, whose weak storeys make its response rough.
 const RESTARTS: f64 = 8.0;
-const RESTART_SHARE: f64 = 0.05;
+const RESTART_SHARE: f64 = 0.1;
 
 /// The search runs at this many times the settled step. Its peaks then err by a per cent or so, which is corrected.
 const COARSENING: f64 = 2.0;
+
+/// Nor does it take more steps than this in the first period, unless the records' samples are closer.
+const MAX_STEPS_PER_PERIOD: f64 = 250.0;
 
 pub struct Job<'a> {
     pub problem: &'a Problem,
@@ -51,7 +56,10 @@ impl<'a> Job<'a> {
         self.control.report(trial.len(), "choosing the step and the modes", 0.0, None);
         let mut simulator = prepare(self.problem, positions, trial, self.goal.settle())?;
         if self.options.screen && self.problem.settings.step.is_none() && simulator.takes_any_step() {
-            simulator.steps.iter_mut().for_each(|step| *step *= COARSENING);
+            for run in 0..simulator.runs() {
+                let shortest = simulator.motion(run).sampling().min(simulator.first_period() / MAX_STEPS_PER_PERIOD);
+                simulator.steps[run] = shortest.max(COARSENING * simulator.steps[run]);
+            }
         }
         let models = Models::new(simulator, self.goal)?.with_profiles();
         Ok(Context { models, encoding: &Schedule, control: self.control, checkpoint: self.checkpoint })
@@ -97,6 +105,8 @@ impl<'a> Job<'a> {
         if trials.run(starts.into())?.iter().any(|start| start.meets_limits() && start.design.wire() == 0.0) {
             return Ok(());
         }
+        let each = trials.evaluator.layout_work(&starts[0].layout(), trials.model);
+        trials.budget.work = trials.budget.work.max(MIN_DESIGNS * self.options.effort * each);
         let best = |trials: &Trials<'_>| trials.best().map_or(&starts[0], |best| &best.design).clone();
         trials.report("sizing", 0.0);
         descend(trials, starts[0].clone(), Radii::COARSE, random)?;
@@ -106,6 +116,9 @@ impl<'a> Job<'a> {
             let typed = strengthen(trials, typed)?;
             descend(trials, typed, Radii::COARSE, random)?;
         }
+        if trials.spent() > 1.0 {
+            return Ok(());
+        }
         // A per cent of drift can be worth ten of wire, so the restarts must not chase the model's own error.
         if let Ok(checked) = Checked::new(self.problem, &trials.evaluator.context.models, &best(trials)) {
             trials.correct(&checked.point, 1.0)?;
@@ -113,6 +126,6 @@ impl<'a> Job<'a> {
         let (count, change): (_, Change) =
             if self.options.types.is_some() { (2 * restarts, retype) } else { (restarts, scatter) };
         restart(trials, count, RESTART_SHARE * self.budget(0).work, change, random)?;
-        descend(trials, best(trials), Radii::FINE, random)
+        descend(trials, best(trials), Radii::FINE, random).map(drop)
     }
 }

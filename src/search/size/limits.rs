@@ -107,6 +107,11 @@ impl Limits {
         self.peaks.iter().map(share).collect()
     }
 
+    /// That of the worst constraint of this kind.
+    pub fn usage(&self, limit: Limit, shares: &[f64]) -> f64 {
+        self.constraints.iter().filter(|each| each.limit == limit).map(|each| each.usage(shares)).fold(0.0, f64::max)
+    }
+
     /// How hard the limits of these `kinds` press on each of so many `places`.
     ///
     /// The place with the largest mean peak has its constraint's usage, and the others less in proportion.
