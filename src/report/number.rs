@@ -24,7 +24,7 @@ pub fn span(ends: [f64; 2]) -> String {
     ends.map(short).iter().dedup().join(" to ")
 }
 
-/// As [`fixed`], but with fewer decimals where that leaves four digits. It suits a force, whether of a model or a building.
+/// As [`fixed`], but with fewer decimals where that leaves four digits. It suits a force or a mass, whether of a model or a building.
 pub fn trimmed(value: f64, decimals: usize) -> String {
-    fixed(value, decimals.min(3_usize.saturating_sub(value.abs().log10() as usize)))
+    fixed(value, decimals.min((3.0 - value.abs().log10().floor()) as usize))
 }

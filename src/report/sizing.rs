@@ -18,7 +18,7 @@ type Column = (&'static str, usize, fn(&BraceCheck) -> Option<f64>);
 
 const COLUMNS: [Column; 8] = [
     ("length (m)", 3, |brace| Some(brace.length_m)),
-    ("mass (kg)", 3, |brace| Some(brace.mass_kg)),
+    ("mass (kg)", 5, |brace| Some(brace.mass_kg)),
     ("force (kN)", 3, |brace| Some(1e-3 * brace.peak_force_n?)),
     ("strain (%)", 2, |brace| Some(100.0 * brace.peak_strain?)),
     ("wire (C)", 1, |brace| Some(brace.peak_temperature_k? - ZERO_CELSIUS)),

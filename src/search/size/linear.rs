@@ -24,8 +24,10 @@ const MARGIN: f64 = 3e-4;
 const PENALTY: f64 = 50.0;
 const PENALTY_ONCE_MET: f64 = 500.0;
 
-/// A repair changes nothing by more than this share, which is as far as the slopes can be trusted.
+/// A repair changes no count by more than this share, which is as far as its slopes can be trusted. A length mends a
+/// strain more surely.
 const REPAIR_RADIUS: f64 = 0.15;
+const LENGTH_REPAIR_RADIUS: f64 = 0.6;
 
 /// A repair is charged at this many times its wire, since the slopes always promise more than they keep.
 const REPAIR_CHARGE: f64 = 1.5;
@@ -168,6 +170,9 @@ impl<'a> LinearModel<'a> {
             let whole = if aim == Aim::Repair { (change.abs() - 1e-3).ceil().copysign(change) } else { change };
             variable.set(&mut design, variable.value(&from.design) + whole);
         }
+        for (size, before) in design.sizes.iter_mut().zip(&from.design.sizes).filter(|(size, _)| size[COUNT] == 0) {
+            size[LENGTH] = before[LENGTH];
+        }
         Some((design, solution.objective()))
     }
 
@@ -182,9 +187,12 @@ impl<'a> LinearModel<'a> {
         let (largest, least) =
             (program.add_var(0.0, (0.0, f64::INFINITY)), highest(&shares[peaks.clone()]) * MIN_USAGE);
         for peak in peaks.filter(|&peak| shares[peak] >= least) {
+            // A strain goes inversely as the length, so its tangent would promise far too much from past the limit.
+            let size =
+                if self.limits.peaks[peak].limit == Limit::Strain { shares[peak].min(1.0) } else { shares[peak] };
             let slopes = self.variables.iter().zip(moves).filter(|(variable, _)| variable.slopes[peak] != 0.0);
             let terms = slopes.flat_map(|(variable, &([rise, fall], unit))| {
-                let slope = shares[peak] * variable.slopes[peak] * unit / variable.scale;
+                let slope = size * variable.slopes[peak] * unit / variable.scale;
                 [(rise, slope), (fall, -slope)]
             });
             program.add_constraint(terms.chain([(largest, -1.0)]), ComparisonOp::Le, -shares[peak]);
@@ -196,9 +204,13 @@ impl<'a> LinearModel<'a> {
     fn add_move(&self, program: &mut Problem, variable: &Variable, from: &Design, radius: f64, aim: Aim) -> Move {
         let (&Variable { size, part, scale, .. }, value) = (variable, variable.value(from));
         let [least, most] = from.bounds(size).map(|bound| bound[part] as f64);
-        let (reach, is_whole) = ((radius * scale).max(1.0), part == COUNT && scale < MIN_ROUNDED);
+        let radius = if aim == Aim::Repair && part == LENGTH { LENGTH_REPAIR_RADIUS } else { radius };
+        // The length at an empty site costs nothing, and must stay fit for when the site fills again.
+        let is_idle = part == LENGTH && from.sizes[size][COUNT] == 0;
+        let (reach, is_whole) =
+            (if is_idle { 0.0 } else { (radius * scale).max(1.0) }, part == COUNT && scale < MIN_ROUNDED);
         let unit = if is_whole { 1.0 } else { scale };
-        let cost = (from.braces_of(size) * from.sizes[size][1 - part].max(1)) as f64 * unit / self.wire;
+        let cost = (from.braces_of(size) * from.sizes[size][1 - part]) as f64 * unit / self.wire;
         let ways = [(cost, most - value), (if aim == Aim::Repair { cost } else { -cost }, value - least)];
         let add = |(cost, room): (f64, f64)| match is_whole {
             true => program.add_integer_var(cost, (0.0, reach.min(room).round())),
