@@ -14,13 +14,19 @@ use crate::search::{Assurance, Options};
 const COUNT_WORK: Work = 30.0 * SECOND;
 const FEW_COUNTS: usize = 3;
 
-/// A search for the fewest may do the work of so many analyses, and no less than this.
-const FEWEST_ANALYSES: f64 = 50.0;
+/// A count takes the work of about so many analyses at the least: for its guesses, its checks and its finalists.
+const MIN_COUNT_ANALYSES: f64 = 10.0;
+
+/// A search for the fewest may do the work of so many analyses of the least count, and no less than this.
+const FEWEST_ANALYSES: f64 = 70.0;
 const MIN_FEWEST_WORK: Work = 5.0 * SECOND;
 
 /// Going up, each count is probed with this share of that work. Every count is, until a few such probes are spent.
-const PROBE_SHARE: f64 = 0.04;
-const FEW_PROBES: f64 = 4.0;
+const PROBE_SHARE: f64 = 0.02;
+const FEW_PROBES: f64 = 8.0;
+
+/// Going down, each count may take this share of what is left. Fewer braces are worth more than a better layout.
+const DESCENT_SHARE: f64 = 0.75;
 
 pub struct Plan<'a> {
     context: &'a Context<'a>,
@@ -35,11 +41,12 @@ impl<'a> Plan<'a> {
     }
 
     pub fn run(&mut self, counts: &[usize]) -> Result<(), Stopped> {
-        let (options, middle) = (self.options, Ranking::new(self.guide.space, counts[counts.len() / 2]).middle());
-        let analysis = self.context.models.work(Model::Analysis, &self.context.encoding.joined(&middle));
+        let Self { context, guide, options, .. } = *self;
+        let layout = context.encoding.joined(&Ranking::new(guide.space, counts[0]).middle());
+        let analysis = context.models.work(Model::Analysis, &layout);
         let work = COUNT_WORK * options.effort;
         let share = work * counts.len().min(FEW_COUNTS) as f64 / counts.len() as f64;
-        let is_too_long = counts.len() > 2 * FEW_COUNTS && 2.0 * analysis > share;
+        let is_too_long = counts.len() > 2 * FEW_COUNTS && MIN_COUNT_ANALYSES * analysis > share;
         if options.wires.is_none() || (is_too_long && options.drift_limit.is_some() && options.shard.is_none()) {
             return self.find_fewest(counts, options.effort * MIN_FEWEST_WORK.max(FEWEST_ANALYSES * analysis));
         }
@@ -68,12 +75,13 @@ impl<'a> Plan<'a> {
     /// Finds the first count that a short search can meet the limits with, and goes down from there with longer ones.
     /// The count that it ends at gets the rest of the `work`, and its full analysis has the last word.
     fn find_fewest(&mut self, counts: &[usize], work: Work) -> Result<(), Stopped> {
-        let (mut index, left) = (self.first_met(counts, PROBE_SHARE * work)?, |plan: &Self| work - plan.spent());
+        let mut index = self.first_met(counts, PROBE_SHARE * work)?;
+        let left = |plan: &Self| (work - plan.spent()).max(FEW_PROBES * PROBE_SHARE * work);
         while index > 0 && self.count(counts[index]).evaluator.seems_met() {
-            let half = left(self) / 2.0;
+            let most = DESCENT_SHARE * left(self);
             let below = self.count(counts[index - 1]);
             below.is_wanted |= below.braces > 0;
-            if !below.probe(half)? {
+            if !below.probe(most)? {
                 break;
             }
             let above = self.count(counts[index]);
@@ -81,14 +89,14 @@ impl<'a> Plan<'a> {
         }
         // Where every layout of the count below was tried, the same may rule out all that have fewer.
         for (&more, &fewer) in counts[..index].iter().rev().tuple_windows() {
-            let half = left(self) / 2.0;
+            let most = DESCENT_SHARE * left(self);
             if self.count(more).sweep.is_done {
-                self.count(fewer).try_all(half)?;
+                self.count(fewer).try_all(most)?;
             }
         }
         let is_hopeless = !self.count(counts[index]).evaluator.seems_met();
         for &braces in &counts[index..] {
-            let (rest, count) = (left(self).max(PROBE_SHARE * work), self.count(braces));
+            let (rest, count) = (left(self), self.count(braces));
             count.solve(rest, rest)?;
             if count.evaluator.is_met() || is_hopeless {
                 break;
