@@ -76,3 +76,14 @@ fn a_layout_that_overloads_a_member_never_wins() {
         approx::assert_relative_eq!(choice.objective_m.unwrap(), best.mean.objective_m, max_relative = 1e-7);
     }
 }
+
+#[test]
+fn a_long_step_that_fails_sound_layouts_is_no_screen() {
+    // At a long step these stiff braces chatter, which overloads the members and overstates the drift.
+    let study = Case::new(&small("'600 mm', '450 mm'", "count = 40")).open();
+    let optimum = |options: Options| search(&study, &options).results[0].objective_m.unwrap();
+    let proven = optimum(Options { screen: false, ..wires(5) });
+    for seed in 1..=3 {
+        approx::assert_relative_eq!(optimum(Options { seed, ..wires(5) }), proven, max_relative = 1e-7);
+    }
+}

@@ -287,7 +287,12 @@ impl<'a> Evaluator<'a> {
                 for group in left.chunks_mut(model.width()) {
                     let joined = group.iter().map(|(joined, ..)| joined.clone()).collect_vec();
                     let can_end = |lane: usize, so_far| is_beaten(&add(&group[lane].2, motion, so_far));
-                    let (outcomes, work) = models.shake(model, &joined, motion, &can_end);
+                    let (mut outcomes, mut work) = models.shake(model, &joined, motion, &can_end);
+                    // A long step can fail a structure that stands, so the shared step has the last word on that.
+                    if matches!(model, Model::Coarse { .. }) && outcomes[0].demand.failures > 0 {
+                        sifted.work += work;
+                        (outcomes, work) = models.shake(Model::Shared, &joined, motion, &can_end);
+                    }
                     for ((_, layout, total), outcome) in group.iter_mut().zip(outcomes) {
                         total[motion / suite] = add(total, motion, outcome.demand);
                         sifted.passed.extend(outcome.unconverged.then(|| (layout.clone(), Demand::default())));

@@ -261,10 +261,6 @@ impl<'a> Models<'a> {
             }
         }
         let end = run.finish()?;
-        // A long step can fail a structure that stands, so the shared step has the last word on that.
-        if model != Model::Shared && has_failed(end.status) && !self.keeps_profiles {
-            return self.run(Model::Shared, braces, motion, can_end, steps);
-        }
         let residual_drift_ratio = self.ratios(&end.residual_drifts).fold(0.0, f64::max);
         let demand = Demand { residual_drift_ratio, ..demand(&end.peaks, &mut end.wires.iter().copied()) };
         let failures = u32::from(has_failed(end.status));

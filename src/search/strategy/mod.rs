@@ -32,8 +32,9 @@ const MAX_HEAD_START: usize = 400;
 /// How many layouts are run both ways to choose a screen: one batch. A search spares one run in as many for that.
 const SAMPLE: usize = 16;
 
-/// Choosing a screen pays only in a sweep of more layouts than this.
+/// Choosing a screen pays only in a sweep of more layouts than this, and more work.
 const MIN_SCREENED: f64 = 128.0;
+const MIN_SCREENED_WORK: Work = 0.1 * SECOND;
 
 /// The screen is then held against full analyses: of that sample, or of as few as this where it would be more work.
 /// Every finalist is such a test too.
@@ -123,7 +124,8 @@ impl<'a> Count<'a> {
         }
         if !self.sweep.analyses_all {
             let (layouts, sample) = (self.sweep.ranking.len(), self.sample(SAMPLE));
-            self.evaluator.screen = match self.options.screen && layouts > MIN_SCREENED {
+            let is_long = layouts > MIN_SCREENED && layouts * self.work(Model::Shared) > MIN_SCREENED_WORK;
+            self.evaluator.screen = match self.options.screen && is_long {
                 true => Screen::choose(&mut self.evaluator, &sample, TOLERANCE)?,
                 false => Screen::new(self.evaluator.goal, self.evaluator.context.models.is_exact()),
             };
