@@ -1,20 +1,17 @@
 //! `sma place`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
-
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use serde::de::DeserializeOwned;
 
 use super::console::{Console, warn};
 use super::progress::{tell_if_resumed, while_searching};
 use super::report_options::ReportArguments;
-use super::search_options::SharingArguments;
+use super::search_options::{SearchKeys, SharingArguments};
 use super::study_options::StudyArguments;
+use super::test_options::keywords;
 use crate::output::Output;
 use crate::report::{Report, search as report};
-use crate::search::{self, Counts, Method, Objective, Options, Placement, Suite};
-use crate::units::{Acceleration, Ratio};
+use crate::search::{self, Counts, Method, Objective, Options, Placement};
+use crate::units::Ratio;
 use crate::{Error, InvalidValue, Result};
 
 #[derive(clap::Args)]
@@ -33,27 +30,18 @@ pub struct Arguments {
     report: ReportArguments,
 }
 
-type Keywords = &'static [(&'static str, &'static str)];
-
-const METHODS: Keywords = &[
-    ("auto", "Try every layout if that takes seconds, and otherwise as `local`"),
-    ("local", "Improve a uniform-damage layout by moving braces"),
-    ("ga", "The published genetic algorithm, then as `local`"),
-    ("exhaustive", "Try every layout"),
+const METHODS: &[(&str, Method, &str)] = &[
+    ("auto", Method::Auto, "Try every layout if that takes seconds, and otherwise as `local`"),
+    ("local", Method::Local, "Improve a uniform-damage layout by moving braces"),
+    ("ga", Method::Ga, "The published genetic algorithm, then as `local`"),
+    ("exhaustive", Method::Exhaustive, "Try every layout"),
 ];
-const OBJECTIVES: Keywords = &[
-    ("drift-sum", "The sum of the storeys' peak drifts"),
-    ("drift-ratio", "The largest drift ratio of any storey"),
-    ("acceleration", "The largest absolute acceleration of any floor"),
-    ("residual-drift", "The largest residual drift ratio of any storey"),
+const OBJECTIVES: &[(&str, Objective, &str)] = &[
+    ("drift-sum", Objective::DriftSum, "The sum of the storeys' peak drifts"),
+    ("drift-ratio", Objective::DriftRatio, "The largest drift ratio of any storey"),
+    ("acceleration", Objective::Acceleration, "The largest absolute acceleration of any floor"),
+    ("residual-drift", Objective::ResidualDrift, "The largest residual drift ratio of any storey"),
 ];
-const SUITES: Keywords = &[("mean", "Their mean"), ("worst", "The largest")];
-
-/// Reads one of `words` as a study does.
-fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(words: Keywords) -> impl TypedValueParser<Value = T> {
-    let values = words.iter().map(|&(word, help)| PossibleValue::new(word).help(help));
-    PossibleValuesParser::new(values).try_map(|word| serde_json::from_value(word.to_lowercase().into()))
-}
 
 #[derive(clap::Args)]
 struct Keys {
@@ -61,59 +49,22 @@ struct Keys {
     #[arg(long, value_name = "COUNTS")]
     wires: Option<Counts>,
     /// How to search [default: auto]
-    #[arg(long, ignore_case = true, value_parser = keyword::<Method>(METHODS))]
+    #[arg(long, ignore_case = true, value_parser = keywords(METHODS))]
     method: Option<Method>,
     /// What to make least [default: drift-sum]
-    #[arg(long, ignore_case = true, value_parser = keyword::<Objective>(OBJECTIVES))]
+    #[arg(long, ignore_case = true, value_parser = keywords(OBJECTIVES))]
     objective: Option<Objective>,
-    /// How the records' figures become one [default: mean]
-    #[arg(long, ignore_case = true, value_parser = keyword::<Suite>(SUITES))]
-    suite: Option<Suite>,
     /// The largest drift ratio wanted, such as "1.5 %"
     #[arg(long, value_name = "RATIO")]
     drift_limit: Option<Ratio>,
-    /// The largest drift ratio wanted at rest, such as "0.5 %"
-    #[arg(long, value_name = "RATIO")]
-    residual_drift_limit: Option<Ratio>,
-    /// The largest wire strain allowed, such as "6 %"
-    #[arg(long, value_name = "RATIO")]
-    strain_limit: Option<Ratio>,
-    /// The largest floor acceleration allowed, such as "0.8 g"
-    #[arg(long, value_name = "ACCELERATION")]
-    acceleration_limit: Option<Acceleration>,
-    /// The positions to choose from [default: all but the diagonals across the shaking]
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    allowed: Option<Vec<usize>>,
-    /// Positions that stay empty
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    forbidden: Option<Vec<usize>>,
-    /// Positions that are always filled
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    fixed: Option<Vec<usize>>,
-    /// Give a bay both its diagonals or neither
-    #[arg(long)]
-    pairs: bool,
-    /// Give each brace its mirror image on the other side of the plan
-    #[arg(long)]
-    symmetric: bool,
-    /// The seed of every random choice [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    #[command(flatten)]
+    shared: SearchKeys,
     /// Run the genetic algorithm with no polish, and take a law as published too
     #[arg(long)]
     as_published: bool,
     /// How many generations the genetic algorithm breeds [default: 50]
     #[arg(long, value_name = "N")]
     generations: Option<usize>,
-    /// The most layouts that `local` or `ga` may try for one count
-    #[arg(long, value_name = "N")]
-    analyses: Option<NonZeroUsize>,
-    /// A factor on the work that a search may do [default: 1]
-    #[arg(long, value_name = "FACTOR")]
-    effort: Option<f64>,
-    /// Run every layout in full
-    #[arg(long)]
-    no_screen: bool,
 }
 
 impl Keys {
@@ -121,22 +72,23 @@ impl Keys {
     fn apply(self, options: &mut Options) -> Vec<&'static str> {
         let mut given = Vec::new();
         macro_rules! replace {
-            ($($key:ident),*; $($switch:ident),*) => {
-                $(if let Some(value) = self.$key {
+            ($from:expr => $($key:ident),*; $($switch:ident),*) => {
+                $(if let Some(value) = $from.$key {
                     options.$key = value.into();
                     given.push(concat!("place.", stringify!($key)));
                 })*
-                $(if self.$switch {
+                $(if $from.$switch {
                     options.$switch = true;
                     given.push(concat!("place.", stringify!($switch)));
                 })*
             };
         }
+        replace!(self => wires, method, objective, drift_limit, generations; as_published);
         replace!(
-            wires, method, objective, suite, drift_limit, residual_drift_limit, strain_limit, acceleration_limit,
-            allowed, forbidden, fixed, seed, generations, analyses, effort; pairs, symmetric, as_published
+            self.shared => suite, residual_drift_limit, strain_limit, acceleration_limit, allowed, forbidden, fixed, seed,
+            analyses, effort; pairs, symmetric
         );
-        options.screen &= !self.no_screen;
+        options.screen &= !self.shared.no_screen;
         given
     }
 }

@@ -1,20 +1,23 @@
 //! `sma size`.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use serde::Serialize;
+use serde_json::json;
 
 use super::console::{Console, tell, warn};
 use super::progress::while_searching;
 use super::report_options::ReportArguments;
-use super::search_options::SharingArguments;
+use super::search_options::{SearchKeys, SharingArguments};
 use super::study_options::StudyArguments;
 use crate::design::SizedFiles;
 use crate::input::Replacement;
 use crate::report::{Report, sizing as report};
 use crate::search::{self, Search, SizeOptions, Sizing};
 use crate::structure::Structure;
-use crate::units::Ratio;
+use crate::units::{Length, Ratio};
 use crate::{Result, Study};
 
 #[derive(clap::Args)]
@@ -37,86 +40,26 @@ pub struct Arguments {
 }
 
 /// They go into the study's text, so that the sized study says what it was sized for.
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize)]
 struct Keys {
-    /// The largest drift ratio allowed at rest, such as "0.5 %"
-    #[arg(long, value_name = "RATIO")]
-    residual_drift_limit: Option<String>,
-    /// The largest wire strain allowed, such as "6 %"
-    #[arg(long, value_name = "RATIO")]
-    strain_limit: Option<String>,
-    /// The largest floor acceleration allowed, such as "0.8 g"
-    #[arg(long, value_name = "ACCELERATION")]
-    acceleration_limit: Option<String>,
-    /// How the records' drifts and accelerations become one [default: mean]
-    #[arg(long, ignore_case = true, value_parser = ["mean", "worst"])]
-    suite: Option<String>,
     /// The shortest and the longest working length, such as "0.6 m,3 m"
     #[arg(long, value_delimiter = ',', value_name = "LENGTH,LENGTH")]
-    lengths: Option<Vec<String>>,
+    lengths: Option<Vec<Length>>,
     /// The most types of brace
     #[arg(long, value_name = "N")]
-    types: Option<u32>,
-    /// The positions to choose from [default: all but the diagonals across the shaking]
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    allowed: Option<Vec<u32>>,
-    /// Positions that stay empty
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    forbidden: Option<Vec<u32>>,
-    /// Positions that always have a brace
-    #[arg(long, value_delimiter = ',', value_name = "N,N,...")]
-    fixed: Option<Vec<u32>>,
-    /// Give a bay two equal diagonals or none
-    #[arg(long)]
-    pairs: bool,
-    /// Give each brace an equal one on the other side of the plan
-    #[arg(long)]
-    symmetric: bool,
-    /// The seed of every random choice [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// About the most designs to try
-    #[arg(long, value_name = "N")]
-    analyses: Option<u32>,
-    /// A factor on the work that the search may do [default: 1]
-    #[arg(long, value_name = "FACTOR")]
-    effort: Option<f64>,
-    /// Search on the full model
-    #[arg(long)]
-    no_screen: bool,
+    types: Option<NonZeroUsize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    shared: SearchKeys,
 }
 
 impl Keys {
     fn replacements(&self, drift_limit: Option<&Ratio>) -> Vec<Replacement> {
-        let mut given = Vec::from_iter(drift_limit.map(|limit| Replacement::set("size.drift_limit", limit.0)));
-        macro_rules! replace {
-            ($($key:ident),*) => {
-                $(let value = self.$key.as_ref().and_then(|value| serde_json::to_string(value).ok());
-                given.extend(value.and_then(|value| format!("size.{}={value}", stringify!($key)).parse().ok()));)*
-            };
-        }
-        replace!(
-            residual_drift_limit,
-            strain_limit,
-            acceleration_limit,
-            suite,
-            lengths,
-            types,
-            allowed,
-            forbidden,
-            fixed,
-            seed,
-            analyses,
-            effort
-        );
-        let switches = [
-            ("size.pairs", self.pairs, true),
-            ("size.symmetric", self.symmetric, true),
-            ("size.screen", self.no_screen, false),
-        ];
-        given
-            .extend(switches.into_iter().filter(|switch| switch.1).map(|(key, _, value)| Replacement::set(key, value)));
-        given
+        let mut keys = json!(self);
+        keys["drift_limit"] = json!(drift_limit);
+        let given = keys.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != false);
+        let given = given.filter_map(|(key, value)| format!("size.{key}={value}").parse().ok());
+        given.chain(self.shared.no_screen.then(|| Replacement::set("size.screen", false))).collect()
     }
 }
 

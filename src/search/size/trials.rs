@@ -76,12 +76,16 @@ pub struct Trials<'a> {
     corrections: Vec<f64>,
     /// Those near the limits, and the nearest of the rest. The best is first.
     kept: Vec<Point>,
+    /// What the user is told after each batch.
+    stage: &'static str,
+    done: f64,
 }
 
 impl<'a> Trials<'a> {
     pub fn new(context: &'a Context<'a>, limits: &'a Limits, budget: Budget) -> Self {
         let (evaluator, corrections) = (Evaluator::new(context, 0), vec![1.0; limits.peaks.len()]);
-        Self { evaluator, model: Model::Shared, limits, budget, corrections, kept: Vec::new() }
+        let stage = "balancing the storeys";
+        Self { evaluator, model: Model::Shared, limits, budget, corrections, kept: Vec::new(), stage, done: 0.0 }
     }
 
     /// Goes on in SIMD lanes, if they can model the structure and agree with the shared model on `design`.
@@ -118,6 +122,7 @@ impl<'a> Trials<'a> {
             points.push(Point::new(design, shares, self.limits));
         }
         points.iter().for_each(|point| self.keep(point.clone()));
+        self.report(self.stage, self.spent());
         Ok(points)
     }
 
@@ -164,11 +169,12 @@ impl<'a> Trials<'a> {
         (work / self.budget.work).max(evaluations as f64 / self.budget.evaluations as f64)
     }
 
-    /// Tells how far a `stage` has come, with the mass of the best design if that meets the limits.
-    pub fn report(&self, stage: &str, share: f64) {
+    /// Tells how far a `stage` has come, with the mass of the best design if that meets the limits. It never goes back.
+    pub fn report(&mut self, stage: &'static str, share: f64) {
+        (self.stage, self.done) = (stage, self.done.max(share));
         let (context, best) = (self.evaluator.context, self.best());
         let per_metre = context.models.simulator.problem.wires.as_ref().map_or(0.0, |wires| wires.mass_per_metre());
         let mass = best.filter(|best| best.meets_limits()).map(|best| per_metre * best.design.wire() / PER_METRE);
-        context.control.report(best.map_or(0, |best| best.design.placed().count()), stage, share, mass);
+        context.control.report(best.map_or(0, |best| best.design.placed().count()), stage, self.done, mass);
     }
 }
