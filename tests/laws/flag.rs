@@ -45,7 +45,7 @@ fn martensite_loads_and_unloads_along_one_line() {
 fn says_when_it_is_too_cold_or_knows_no_temperature() {
     let told = |model: Model, kelvin| model.excursions(0.05, model.conditions(None, Some(kelvin))).iter().join("");
     assert_eq!(told(data_sheet(), 280.0), "");
-    assert!(told(data_sheet(), 250.0).contains("not superelastic"));
+    assert!(told(data_sheet(), 250.0).contains("too cold to re-centre"));
     assert!(told(Model::from(toml::from_str::<Law>(PLAIN).unwrap()), 313.15).contains("40.0 C has no effect"));
 }
 

@@ -46,7 +46,7 @@ fn the_sized_study_runs_from_another_folder_and_just_meets_its_limits() {
     let record = project("examples/lab-frame/elcentro.csv").display().to_string();
     let case = Case::new(&edited(&building(), &[(&record, "record.csv"), ("count = 100", "positions = [1, 2]")]));
     std::fs::copy(record, case.file("record.csv")).unwrap();
-    let sizing = size(&case, &["-o", "out/sized.toml", "--strain-limit", "5 %"]);
+    let sizing = size(&case, &["-o", "out/sized.toml", "--strain-limit", "5 %", "--effort", "1"]);
     let run = json(&case.file("out"), &["run", "sized.toml"]);
     assert_eq!((&run["braces"], &run["wire_mass_kg"]), (&sizing["braces"], &sizing["wire_mass_kg"]));
     assert!((0.0068..=0.007).contains(&largest(&run["peak_drift_ratio"])) && largest(&run["wire_peak_strain"]) <= 0.05);
