@@ -67,7 +67,7 @@ fn steps(model: &Model) {
     show(&format!("{}: 1,000 changes of temperature", model.law.name()), retuning, None);
 }
 
-/// `test` repeated `cycles` times, and interpolated to `rows` rows.
+/// `test` repeated `cycles` times, and interpolated to `rows` rows. It is slow enough that its heat does not build up.
 fn resampled(test: &TensileTest, rows: usize, cycles: usize) -> TensileTest {
     let column = |column: &[f64]| {
         let at = |row: usize| {
@@ -76,7 +76,7 @@ fn resampled(test: &TensileTest, rows: usize, cycles: usize) -> TensileTest {
         };
         (0..=rows).map(at).collect()
     };
-    let time = Some((0..=rows).map(|row| 1e-3 * row as f64).collect());
+    let time = Some((0..=rows).map(|row| row as f64).collect());
     TensileTest { time, strain: column(&test.strain), stress: column(&test.stress), ..test.clone() }
 }
 

@@ -145,7 +145,9 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     }
     model.check().map_err(|error| {
         let cause = format!("the data give a law that is no wire: {error}");
-        Error::from(InputError::new(&tests[0].file, cause).help("check the units of stress and strain"))
+        let advice = "check the units of stress and strain. Check the times and the diameter too, since the heat that \
+                      they imply is taken off the stress";
+        Error::from(InputError::new(&tests[0].file, cause).help(advice))
     })?;
 
     let scores = splits.iter().map(|split| split.score(&model)).collect_vec();

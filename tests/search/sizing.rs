@@ -1,6 +1,6 @@
 //! `sma size`: its answers against brute force and outside solvers, its rules, and its files.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use approx::assert_relative_eq;
 use itertools::{Itertools, iproduct};
@@ -177,17 +177,17 @@ fn the_merged_shards_give_the_lightest() {
 fn a_stopped_search_gives_its_best_and_resumes_to_the_same_answer() {
     let case = Case::new(&building());
     let study = case.open();
-    let run = |reports: usize| {
-        let (stop, seen) = (AtomicBool::new(false), AtomicUsize::new(1));
-        let count = |_: Progress<'_>| stop.store(seen.fetch_add(1, Relaxed) >= reports, Relaxed);
-        let control = Control { progress: Some(&count), stop: Some(&stop), checkpoints: Some(case.0.path()) };
+    let run = |stops_at: fn(Progress<'_>) -> bool| {
+        let stop = AtomicBool::new(false);
+        let watch = |progress: Progress<'_>| _ = stop.fetch_or(stops_at(progress), Relaxed);
+        let control = Control { progress: Some(&watch), stop: Some(&stop), checkpoints: Some(case.0.path()) };
         search::size(&study.problem, &[], study.size.as_ref().unwrap(), &control).unwrap()
     };
-    let whole = run(usize::MAX);
-    assert!(run(1).interrupted);
-    let stopped = run(4);
+    let whole = run(|_| false);
+    assert!(run(|_| true).interrupted);
+    let stopped = run(|progress| progress.stage == "sizing" && progress.share > 0.25);
     assert!(stopped.interrupted && stopped.wire_mass_kg > 0.0);
-    let resumed = run(usize::MAX);
+    let resumed = run(|_| false);
     assert!(resumed.resumed && resumed.braces == whole.braces);
     assert_eq!(case.files(), ["study.toml"]);
 }
