@@ -28,6 +28,7 @@ use crate::analysis::{Brace, Extract, Selection, Status};
 use crate::fmu::{self, Drive, ExportOptions, Library};
 use crate::law::Model;
 use crate::output::{Output, OutputFolder};
+use crate::series::rounded;
 use crate::{InputError, Result, Study, opensees};
 
 /// What is to be exported.
@@ -97,7 +98,7 @@ impl fmt::Display for Exported {
         write!(f, "wrote {}: {}", self.output, self.content)?;
         self.case.iter().try_for_each(|case| write!(f, "\nIt holds one case of the envelope: {case}."))?;
         if let (Some(record), Some(step), Some(stop)) = (&self.record, self.step_s, self.stop_time_s) {
-            write!(f, "\nIts record is {record}. Run it for {stop} s, at a step of {step} s.")?;
+            write!(f, "\nIts record is {record}. Run it for {} s, at a step of {step} s.", rounded(stop))?;
         }
         Ok(())
     }
