@@ -27,7 +27,7 @@ use crate::analysis::{Analysis, BraceCheck, Comparison, WireModel};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
 use crate::input::Replacement;
 use crate::input::study::StudyFile;
-use crate::output::{Output, OutputFolder, cannot_encode};
+use crate::output::{Output, OutputFolder, json_file};
 use crate::report::{self, Report, response};
 use crate::search::{self, Control, Placement, Search, Sizing};
 use crate::{Result, Study};
@@ -154,8 +154,7 @@ impl Job {
         let layout = search.layout(&study.problem)?;
         let comparison = Comparison::run(&study.problem, &layout).map_err(|error| study.locate(error))?;
         let design = Design { study, search, comparison, files };
-        self.figures
-            .write(serde_json::to_string_pretty(&design.summary()).map_err(cannot_encode("report.json"))? + "\n")?;
+        self.figures.write(json_file(&design.summary(), "report.json")?)?;
         Ok(design)
     }
 }
@@ -222,8 +221,7 @@ impl Design {
         let schedule = (!braced.braces.is_empty())
             .then(|| report::sizing::schedule(&braced.braces, Some(&self.study.problem.structure)));
         let tables = chain!(schedule, tables, [response::comparison(bare, braced)], response::cases(braced));
-        let wire = matches!(self.search, Search::Placed(_))
-            .then(|| format!("The wires weigh {}.", report::sizing::mass(braced.wire_mass_kg)));
+        let wire = matches!(self.search, Search::Placed(_)).then(|| report::sizing::total_mass(braced.wire_mass_kg));
         let fits = self.study.calibrations.iter().map(report::fit_verdict);
         chain!(tables.map(|table| table.to_string()), fits, response::heat(braced), wire, verdict).join("\n")
     }

@@ -41,6 +41,11 @@ pub(crate) fn cannot_encode<E: std::fmt::Display>(what: &'static str) -> impl Fn
     move |cause| OutputError::Encoding { what, cause: cause.to_string() }.into()
 }
 
+/// `value` as the text of a JSON file. An error calls it `what`.
+pub(crate) fn json_file(value: &impl serde::Serialize, what: &'static str) -> crate::Result<String> {
+    Ok(serde_json::to_string_pretty(value).map_err(cannot_encode(what))? + "\n")
+}
+
 /// `markup` with U+FFFD for each character that XML and HTML forbid even when escaped, as a file's name may hold.
 pub(crate) fn legal_markup(markup: &str) -> String {
     let is_forbidden = |c: char| c.is_control() && !"\t\n\r".contains(c) || matches!(c, '\u{fffe}' | '\u{ffff}');

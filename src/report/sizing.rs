@@ -65,6 +65,11 @@ pub fn mass(kilograms: f64) -> String {
     format!("{} kg", short(kilograms))
 }
 
+/// The sentence that gives the mass of all the wires.
+pub(crate) fn total_mass(kilograms: f64) -> String {
+    format!("The wires weigh {}.", mass(kilograms))
+}
+
 /// Each limit, and how much of it the design uses.
 pub fn limits(sizing: &Sizing) -> Table {
     let unseen = ["unseen records (%)", "where"].into_iter().filter(|_| sizing.validation.is_some());

@@ -21,8 +21,7 @@ pub(super) fn run_tables(analysis: &Analysis) -> impl Iterator<Item = Table> {
 
 pub(super) fn run_sentences(analysis: &Analysis) -> impl Iterator<Item = String> {
     let targets = analysis.targets.iter().map(response::target_fit);
-    let wire =
-        (!analysis.braces.is_empty()).then(|| format!("The wires weigh {}.", sizing::mass(analysis.wire_mass_kg)));
+    let wire = (!analysis.braces.is_empty()).then(|| sizing::total_mass(analysis.wire_mass_kg));
     chain!(wire, targets, response::governing(analysis), response::heat(analysis), [response::method(analysis)])
 }
 

@@ -154,7 +154,7 @@ impl Placement {
 
     /// The text of its file.
     pub fn to_json(&self) -> crate::Result<String> {
-        Ok(serde_json::to_string_pretty(self).map_err(crate::output::cannot_encode("the result"))? + "\n")
+        crate::output::json_file(self, "the result")
     }
 
     /// The objective against the count, from the bare structure.

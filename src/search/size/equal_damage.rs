@@ -77,7 +77,7 @@ pub fn strengthen(trials: &mut Trials<'_>, mut design: Design) -> Result<Design,
             design.resize(size, [(count * GROWTH[1]).ceil(), length * strain.min(MAX_FACTOR)]);
         }
     }
-    Ok(trials.best().map_or(design, |best| best.design.clone()))
+    Ok(trials.best_or(&design))
 }
 
 /// Changes the `wanted` count and length of each site by what `point` shows.

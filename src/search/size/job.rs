@@ -93,8 +93,11 @@ impl<'a> Job<'a> {
     /// The best design on the search's model. If the search is stopped, the best so far.
     pub fn search(&self, trials: &mut Trials<'_>, starts: &[Design], random: &mut Random) -> Design {
         let _stopped = self.improve(trials, starts, random);
-        let design = trials.best().map_or(&starts[0], |best| &best.design);
-        self.options.types.map_or(design.clone(), |types| with_types(design, types.get()))
+        let design = trials.best_or(&starts[0]);
+        match self.options.types {
+            Some(types) => with_types(&design, types.get()),
+            None => design,
+        }
     }
 
     fn improve(&self, trials: &mut Trials<'_>, starts: &[Design], random: &mut Random) -> Result<(), Stopped> {
@@ -107,7 +110,7 @@ impl<'a> Job<'a> {
         }
         let each = trials.evaluator.layout_work(&starts[0].layout(), trials.model);
         trials.budget.work = trials.budget.work.max(MIN_DESIGNS * self.options.effort * each);
-        let best = |trials: &Trials<'_>| trials.best().map_or(&starts[0], |best| &best.design).clone();
+        let best = |trials: &Trials<'_>| trials.best_or(&starts[0]);
         trials.report("sizing", 0.0);
         descend(trials, starts[0].clone(), Radii::COARSE, random)?;
         if let Some(types) = self.options.types {

@@ -103,7 +103,7 @@ impl Sizing {
 
     /// The text of its file.
     pub fn to_json(&self) -> crate::Result<String> {
-        Ok(serde_json::to_string_pretty(self).map_err(crate::output::cannot_encode("the result"))? + "\n")
+        crate::output::json_file(self, "the result")
     }
 
     /// The lighter of two that meet the limits, or else the nearer to them, with the work of both.

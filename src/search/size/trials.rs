@@ -131,6 +131,11 @@ impl<'a> Trials<'a> {
         self.kept.first()
     }
 
+    /// The design of the [best](Self::best), or `start` if none has been run.
+    pub fn best_or(&self, start: &Design) -> Design {
+        self.best().map_or(start, |best| &best.design).clone()
+    }
+
     /// Takes no design so far for an answer.
     pub fn forget(&mut self) {
         self.kept.clear();
