@@ -47,6 +47,12 @@ impl Temporary {
         &self.0
     }
 
+    /// Has `write` put files in this folder. A signal waits for it, or its files would outlast the clean-up.
+    pub fn fill<T>(&self, write: impl FnOnce(&Path) -> T) -> T {
+        let _live = live();
+        write(&self.0)
+    }
+
     /// Makes it the lasting file `path`.
     pub fn rename(self, path: &Path) -> io::Result<()> {
         let mut live = live();

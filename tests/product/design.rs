@@ -66,25 +66,38 @@ fn new_keeps_a_study_that_was_edited() {
     assert!(read(&folder, "study.toml").contains("7 kg"));
 }
 
-/// The run is held at its output, a named pipe that nobody reads, with its FMU unpacked.
+/// The run is held at its output, a named pipe that nobody reads. Signals come while its FMU is unpacked, and after.
 #[test]
 #[cfg(unix)]
 fn a_signal_leaves_no_temporary_file() {
+    use std::os::unix::process::CommandExt;
     use std::process::Command;
 
     let (folder, temporary) = (starter(&[]), tempfile::tempdir().unwrap());
     json(folder.path(), &["calibrate", "tests/loop_6pct_90mmmin.csv", "-o", "wire.toml"]);
     json(folder.path(), &["export", "wire.toml", "-o", "wire.fmu"]);
     crate::common::stdout(Command::new("mkfifo").arg(folder.path().join("pipe")));
-    let mut run = Command::new(env!("CARGO_BIN_EXE_sma"));
-    run.current_dir(folder.path()).env("TMPDIR", temporary.path());
-    let mut run = run.args(["run", "study.toml", "--model", "wire.fmu", "--histories", "pipe"]).spawn().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sma"));
+    command.current_dir(folder.path()).env("TMPDIR", temporary.path());
+    command.args(["run", "study.toml", "--model", "wire.fmu", "--histories", "pipe"]);
+    // Tests run in the background or under nohup hand down ignored signals, which the command then leaves alone.
+    let restore_signals = || {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    unsafe { command.pre_exec(restore_signals) };
     let is_empty = || temporary.path().read_dir().unwrap().next().is_none();
-    while is_empty() {
-        assert_eq!(run.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(5));
+    for delay in (0..20).map(|step| std::time::Duration::from_micros(500 * step)) {
+        let mut run = command.spawn().unwrap();
+        while is_empty() {
+            assert_eq!(run.try_wait().unwrap(), None);
+            std::thread::yield_now();
+        }
+        std::thread::sleep(delay);
+        unsafe { libc::kill(run.id().cast_signed(), libc::SIGTERM) };
+        assert_eq!(run.wait().unwrap().code(), Some(130));
+        assert!(is_empty(), "signalled {delay:?} after the folder was made");
     }
-    crate::common::stdout(Command::new("sh").args(["-c", &format!("kill -TERM {}", run.id())]));
-    assert_eq!(run.wait().unwrap().code(), Some(130));
-    assert!(is_empty());
 }

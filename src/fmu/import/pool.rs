@@ -27,7 +27,7 @@ pub(super) struct Loaded {
     /// Locked while an instance is made or freed, as many FMUs touch global data then.
     pool: Mutex<Pool>,
     library: PathBuf,
-    _folder: Temporary,
+    folder: Temporary,
     guid: CString,
     resources: CString,
     /// Those of [`TROUBLE`] that it declares.
@@ -64,7 +64,7 @@ impl Loaded {
         let guid = CString::new(&*description.guid).map_err(|error| archive.error(error))?;
         let no_folder = |cause| ImportError::Unpack { path: archive.path().into(), cause };
         let folder = Temporary::folder("sma-fmu-").map_err(no_folder)?;
-        archive.unpack(Path::new(library), folder.path())?;
+        folder.fill(|folder| archive.unpack(Path::new(library), folder))?;
         let library: PathBuf = folder.path().join(library).components().collect();
         let binary = Binary::load(&library, capabilities.rolls_back);
         let binary = binary.map_err(|error| unloadable(archive.path(), &error, &capabilities))?;
@@ -75,7 +75,7 @@ impl Loaded {
         Ok(Self {
             pool,
             library,
-            _folder: folder,
+            folder,
             guid,
             resources,
             categories: TROUBLE.into_iter().filter(declares).collect(),
@@ -181,7 +181,8 @@ impl Loaded {
     /// A copy of the library, which has globals of its own.
     fn load_copy(&self, number: usize) -> Result<Binary> {
         let copy = self.library.with_file_name(format!("copy-{number}.{}", std::env::consts::DLL_EXTENSION));
-        std::fs::copy(&self.library, &copy).map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
+        let copied = self.folder.fill(|_| std::fs::copy(&self.library, &copy));
+        copied.map_err(|cause| ImportError::Unpack { path: self.path.clone(), cause })?;
         Ok(Binary::load(&copy, self.capabilities.rolls_back).map_err(|error| self.input_error(error))?)
     }
 }
