@@ -22,6 +22,7 @@ mod newmark;
 mod plant;
 mod residual;
 mod rows;
+mod slots;
 mod stepper;
 mod wide;
 mod yield_check;

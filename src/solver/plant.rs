@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
+use super::rows::dot;
 use super::{BilinearSpring, ColumnHinges, Newmark, Rows, Vector};
 
 /// A structure in modes of unit mass, as seen from its *ports*: the places where braces and hinges act on it. One
@@ -84,6 +86,12 @@ impl Plant {
     pub fn ports_across(&self, port: usize) -> Range<usize> {
         let first = self.hinge_ports().end + 2 * port;
         first..first + if self.exact_chord { 2 } else { 0 }
+    }
+
+    /// The deformation of a port under these modal `amplitudes`.
+    #[inline(always)]
+    pub(super) fn at_port<S: Simd>(&self, simd: S, port: usize, amplitudes: &Vector) -> f64 {
+        dot(simd, self.ports.lanes::<S>(port), amplitudes.lanes::<S>())
     }
 
     /// Whether its parts fit one another, which a [`Stepper`](super::Stepper) takes for granted.

@@ -9,7 +9,6 @@ mod survey;
 use pulp::Simd;
 
 use super::elements::Elements;
-use super::rows::dot;
 use super::{Plant, Vector};
 use crate::law::Register;
 use survey::Survey;
@@ -114,7 +113,7 @@ impl YieldCheck {
     ) {
         for index in self.survey.hinges_past(1.0 - SURVEY_ERROR) {
             let (port, hinge) = (plant.first_hinge + index, &plant.hinges[index]);
-            let mut force = self.offsets[index] + dot(simd, plant.ports.lanes::<S>(port), amplitudes.lanes::<S>());
+            let mut force = self.offsets[index] + plant.at_port(simd, port, amplitudes);
             force += elements.slot(hinge.partner).map_or(0.0, |slot| hinge.carry_over * applied[slot]);
             if let Some(residual) = plant.residual.as_ref().map(|rows| rows.row(port)) {
                 let slots = elements.ports.iter().zip(applied.iter().zip(lead.iter()));
