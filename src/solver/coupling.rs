@@ -10,10 +10,10 @@
 mod descent;
 mod diagonal;
 
-use pulp::Simd;
+use pulp::{Simd, WithSimd};
 
 use super::elements::Elements;
-use super::rows::{add, dot};
+use super::rows::{Start, combine, dot};
 use super::{Rows, Vector};
 use crate::Result;
 use crate::law::{Lane, Real, Register};
@@ -27,7 +27,10 @@ const TOLERANCE: f64 = 1e-7;
 const SMALL_CORRECTION: f64 = 1e-4;
 
 /// A tangent that has changed by less than this share is not worth updating `Z` for.
-const STALE: f64 = 1e-3;
+const STALE: f64 = 1e-2;
+
+/// So many updates are made in one pass over `Z`, which with dozens of slots waits on memory.
+const UPDATES_PER_PASS: usize = 8;
 
 /// A softening law whose tangent leaves a smaller pivot keeps its last one.
 const MIN_PIVOT: f64 = 1e-9;
@@ -49,6 +52,8 @@ pub(super) struct Coupling {
     tangent_flexibility: Rows,
     tangent: Vector,
     wear: f64,
+    /// The `z` of each update that `Z` has yet to take.
+    updates: Rows,
     /// Where a solution starts: the deformation under unchanged forces.
     pub free: Vector,
     pub deformation: Vector,
@@ -74,13 +79,15 @@ impl Coupling {
     /// With no slots yet. Saved states need `Z`.
     pub fn new(elements: &Elements, restorable: bool) -> Self {
         let has_many = elements.braces.len() > diagonal::MANY_BRACES && !restorable;
-        Self { diagonal: has_many.then(|| Diagonal::new(elements.first_hinge)), ..Self::default() }
+        let diagonal = has_many.then(|| Diagonal::new(elements.first_hinge));
+        Self { diagonal, updates: Rows::zeros(UPDATES_PER_PASS, 0), ..Self::default() }
     }
 
     /// Makes room for this many slots. New ones have no force and no tangent.
     pub fn resize(&mut self, slots: usize) {
         self.slots = slots;
         self.flexibility.grow_square(slots);
+        self.updates.widen(slots);
         if self.diagonal.is_none() {
             self.tangent_flexibility.grow_square(slots);
         }
@@ -167,7 +174,7 @@ impl Coupling {
     fn refresh<S: Simd>(&mut self, simd: S) {
         self.stiffness.copy_from_slice(&self.tangent);
         self.forget_tangents();
-        self.update_tangents(simd);
+        simd.vectorize(UpdateTangents(self));
         self.wear = 0.0;
     }
 
@@ -248,7 +255,7 @@ impl Coupling {
     pub fn review<S: Simd>(&mut self, simd: S) -> bool {
         let [balanced, is_stale] = self.compare(simd);
         if is_stale {
-            self.update_tangents(simd);
+            simd.vectorize(UpdateTangents(self));
         }
         balanced
     }
@@ -279,22 +286,33 @@ impl Coupling {
         if self.diagonal.is_some() {
             return self.tangent.copy_from_slice(&self.stiffness);
         }
+        let (mut factors, mut pending, width) = ([0.0; UPDATES_PER_PASS], 0, self.work.len());
         for slot in 0..self.slots {
             let rise = self.stiffness[slot] - self.tangent[slot];
             if rise.abs() <= STALE * self.tangent[slot].abs() {
                 continue;
             }
-            let own = &self.tangent_flexibility.row(slot)[..self.work.len()];
-            let pivot = 1.0 + rise * own[slot];
+            self.work.copy_from_slice(&self.tangent_flexibility.row(slot)[..width]);
+            update_row(simd, self.work.lanes_mut::<S>(), slot, &self.updates, &factors[..pending]);
+            let pivot = 1.0 + rise * self.work[slot];
             if pivot >= MIN_PIVOT {
-                self.work.copy_from_slice(own);
-                let (factor, own) = (-rise / pivot, self.work.lanes::<S>());
-                for (row, entry) in self.work[..self.slots].iter().enumerate() {
-                    add(simd, self.tangent_flexibility.lanes_mut::<S>(row), factor * entry, own);
-                }
+                self.updates.row_mut(pending)[..width].copy_from_slice(&self.work);
+                (factors[pending], pending) = (-rise / pivot, pending + 1);
                 self.tangent[slot] = self.stiffness[slot];
                 self.wear += (pivot * pivot).recip();
             }
+            if pending == UPDATES_PER_PASS {
+                self.apply_updates(simd, &factors[..std::mem::take(&mut pending)]);
+            }
+        }
+        self.apply_updates(simd, &factors[..pending]);
+    }
+
+    #[inline(always)]
+    fn apply_updates<S: Simd>(&mut self, simd: S, factors: &[f64]) {
+        let lanes = self.work.lanes::<S>().len();
+        for slot in 0..self.slots {
+            update_row(simd, &mut self.tangent_flexibility.lanes_mut::<S>(slot)[..lanes], slot, &self.updates, factors);
         }
     }
 
@@ -308,6 +326,24 @@ impl Coupling {
     pub fn state(&mut self) -> [&mut [f64]; 7] {
         let Self { tangent_flexibility, tangent, wear, deformation, applied, resisting, scale, .. } = self;
         [tangent_flexibility.values_mut(), tangent, std::slice::from_mut(wear), deformation, applied, resisting, scale]
+    }
+}
+
+/// Adds `factor z zᵀ` to the `row` of `Z` for one `slot`, for each of the `factors` with its `z` among the `updates`.
+#[inline(always)]
+fn update_row<S: Simd>(simd: S, row: &mut [S::f64s], slot: usize, updates: &Rows, factors: &[f64]) {
+    let weigh = |(factor, z): (f64, _)| (factor * bytemuck::cast_slice::<S::f64s, f64>(z)[slot], z);
+    combine(simd, row, Start::Itself, updates.weighted::<S>(factors).map(weigh));
+}
+
+struct UpdateTangents<'a>(&'a mut Coupling);
+
+impl WithSimd for UpdateTangents<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        self.0.update_tangents(simd);
     }
 }
 
