@@ -177,7 +177,12 @@ impl<'a, S: Simd> Group<'a, S> {
             forces: vec![zero; count],
             pasts: vec![Past::steady(zero); count],
             expected: vec![zero; modes + count],
-            deformations: Matrix::from_fn(zero, count, modes + count, deformation),
+            deformations: Matrix::from_fn(
+                zero,
+                count,
+                if batch.is_complete() { modes } else { modes + count },
+                deformation,
+            ),
             loads: Matrix::from_fn(zero, modes, count, |mode, a| shape(a, mode)),
             shapes: iproduct!(0..plant.floors.count(), &batch.modes).map(sway).collect(),
             peak_drifts: vec![zero; plant.floors.count()],

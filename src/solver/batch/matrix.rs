@@ -13,6 +13,7 @@ const BLOCK: usize = 4;
 pub(super) struct Matrix<S: Simd> {
     /// Column by column within each block of rows.
     blocks: Vec<[Wide<S>; BLOCK]>,
+    columns: usize,
     product: Vec<[Wide<S>; BLOCK]>,
 }
 
@@ -21,12 +22,13 @@ impl<S: Simd> Matrix<S> {
         let block =
             |(first, column)| std::array::from_fn(|i| if first + i < rows { entry(first + i, column) } else { zero });
         let blocks = iproduct!((0..rows).step_by(BLOCK), 0..columns).map(block).collect();
-        Self { blocks, product: vec![[zero; BLOCK]; rows.div_ceil(BLOCK)] }
+        Self { blocks, columns, product: vec![[zero; BLOCK]; rows.div_ceil(BLOCK)] }
     }
 
-    /// The product, padded with zeros.
+    /// The product with the start of `vector`, padded with zeros.
     #[inline(always)]
     pub fn times(&mut self, vector: &[Wide<S>]) -> &[Wide<S>] {
+        let vector = &vector[..self.columns];
         for (index, product) in self.product.iter_mut().enumerate() {
             let mut sums = [product[0].zero(); BLOCK];
             for (column, &x) in self.blocks[index * vector.len()..].iter().zip(vector) {

@@ -114,6 +114,11 @@ impl Batch {
         pulp::Arch::new().dispatch(group::Job { batch: self, layouts, shaking, can_end })
     }
 
+    /// Whether its modes leave out no flexibility, as in a shear building. A step then takes a third less time.
+    fn is_complete(&self) -> bool {
+        self.plant.residual.is_none() && self.modes.len() == self.plant.stiffness.len()
+    }
+
     /// A bound on how many times stiffer these braces make the structure.
     fn stiffening(&self, braces: &[Installed]) -> f64 {
         let loads = |port: usize| self.plant.ports.row(port).iter().zip(&self.plant.stiffness);
