@@ -22,6 +22,11 @@ pub fn highest(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::NEG_INFINITY, f64::max)
 }
 
+/// The largest magnitude, or zero if there is none.
+pub fn largest(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+}
+
 /// The highest value less the lowest.
 pub fn range(values: &[f64]) -> f64 {
     bounds(values.iter().copied()).map_or(0.0, |[low, high]| high - low)

@@ -5,6 +5,8 @@ use std::fmt;
 use itertools::izip;
 use serde::Serialize;
 
+use crate::series::largest;
+
 /// Peaks and residuals. Lists by storey start from the ground, and give X before Z where both are shaken.
 ///
 /// After a collapse every figure but the energy error is infinite, which JSON shows as `null`.
@@ -180,10 +182,6 @@ pub(super) fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     let middle = |index: usize| values.get(index / 2).copied().unwrap_or(f64::NAN);
     0.5 * (middle(values.len().saturating_sub(1)) + middle(values.len()))
-}
-
-fn largest(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
 fn change(rough: &[f64], better: &[f64]) -> f64 {

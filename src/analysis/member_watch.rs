@@ -3,6 +3,7 @@
 use faer::Mat;
 
 use super::Simulator;
+use crate::series::largest;
 use crate::solver::{Envelope, Extremes, Stepper};
 use crate::structure::Structure;
 
@@ -28,7 +29,7 @@ impl MemberPeaks {
     pub(crate) fn usages(&self, structure: &Structure, rotation_limit: f64) -> impl Iterator<Item = f64> {
         let forces = structure.members.iter().zip(&self.axial_forces);
         let axial = forces.map(|(member, &[low, high])| member.axial_use(low).max(member.axial_use(high)));
-        axial.chain([self.plastic_rotations.as_flattened().iter().copied().fold(0.0, f64::max) / rotation_limit])
+        axial.chain([largest(self.plastic_rotations.as_flattened()) / rotation_limit])
     }
 
     pub(super) fn is_overloaded(&self, structure: &Structure, rotation_limit: f64) -> bool {

@@ -27,6 +27,7 @@ mod run;
 mod scaling;
 mod simulator;
 mod spectrum;
+mod strong_motion;
 mod warnings;
 mod wires;
 
@@ -54,5 +55,6 @@ pub use run::{Measure, Outcome, Peaks, Run};
 pub use scaling::{DesignSpectrum, GroundType, Scaling, Target, TargetFit};
 pub use simulator::Simulator;
 pub use spectrum::{Ordinate, Spectrum, log_periods, spectra};
+pub(crate) use strong_motion::{strong_duration, strong_motion};
 pub use warnings::{RecordWarning, StepDoubt, Warning};
 pub use wires::{Link, NamedModel, WireModel, Wires};

@@ -9,7 +9,7 @@ use super::brace::positions_of;
 use super::{AnalysisError, Brace, Motion, Wires};
 use crate::InvalidValue;
 use crate::law::Model;
-use crate::solver::{Installed, Newmark};
+use crate::solver::Newmark;
 use crate::structure::{Axis, Damping, Mode, Pattern, Structure, StructureError, Sway, natural_modes};
 
 /// The most steps in one run.
@@ -185,9 +185,7 @@ impl Problem {
         let stiffness = |&position: &usize| {
             let brace =
                 layout.iter().find(|brace| brace.position == position).copied().unwrap_or(wires.brace(position));
-            let Installed { wire, link_flexibility, .. } =
-                wires.install(&brace, 1, 0, self.structure.positions[position - 1].length);
-            (wire.length / (STIFFEST_WIRE * wire.area()) + link_flexibility).recip()
+            wires.install(&brace, 1, 0, self.structure.positions[position - 1].length).stiffness(STIFFEST_WIRE)
         };
         positions.iter().map(stiffness).collect()
     }

@@ -6,6 +6,7 @@ use super::member_watch::{MemberPeaks, MemberWatch};
 use super::{AnalysisError, Brace, Case, Ground, MAX_STEPS, Motion, Simulator, Status};
 use crate::Result;
 use crate::fmu::distinct_warnings;
+use crate::series::largest;
 use crate::solver::{PeakWatch, Stepper, WireState};
 
 /// After the record, added damping grows from nothing to critical over this many periods without yielding, as the
@@ -138,6 +139,11 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
+    /// Ends the motion after so many `steps`, unless it ends sooner.
+    pub(crate) fn cut(&mut self, steps: usize) {
+        self.steps = self.steps.min(steps);
+    }
+
     /// Takes a step and returns true, unless the motion has ended or the structure has collapsed.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
@@ -167,7 +173,7 @@ impl<'a> Run<'a> {
             drifts: self.peaks.drifts().into(),
             floor_accelerations: floors.into(),
             interstorey_accelerations: storeys.into(),
-            base_shear: shears.iter().copied().fold(0.0, f64::max),
+            base_shear: largest(shears),
             collapse_time: self.collapse_time,
         }
     }
@@ -223,9 +229,8 @@ impl<'a> Run<'a> {
         for _ in 0..MAX_FREE_SWINGS {
             let yielded_before = fade.yielded;
             let moved = self.swing(&mut fade, with_peaks)?;
-            let largest = self.peaks.drifts().iter().copied().fold(0.0, f64::max);
-            let is_quiet = fade.yielded == yielded_before;
-            if self.collapse_time.is_some() || moved <= STILL * largest || (is_quiet && !to_rest) {
+            let (is_still, is_quiet) = (moved <= STILL * largest(self.peaks.drifts()), fade.yielded == yielded_before);
+            if self.collapse_time.is_some() || is_still || (is_quiet && !to_rest) {
                 break;
             }
             let step = period / FADE_STEPS_PER_PERIOD;

@@ -16,9 +16,7 @@ pub(super) struct FinalCheck<'a> {
 
 impl<'a> FinalCheck<'a> {
     pub fn new(models: &'a Models<'a>, validation: &[Motion]) -> Self {
-        let problem = models.simulator.problem;
-        let unseen = (!validation.is_empty()).then(|| Problem { motions: validation.into(), ..problem.clone() });
-        Self { models, unseen, goal: models.goal }
+        Self { models, unseen: super::unseen(models.simulator.problem, validation), goal: models.goal }
     }
 
     /// Gives `choice` the best of the `finalists`, or says why none may win.

@@ -119,6 +119,11 @@ fn checked_wires(problem: &Problem) -> Result<&Wires, AnalysisError> {
         .map_or(Ok(wires), |failure| Err(AnalysisError::Temperature(failure)))
 }
 
+/// The problem under the `validation` motions, which the search does not see, if there are any.
+fn unseen(problem: &Problem, validation: &[Motion]) -> Option<Problem> {
+    (!validation.is_empty()).then(|| Problem { motions: validation.into(), ..problem.clone() })
+}
+
 /// The step and the modes that all layouts share, chosen on one of so many `braces`. No seed changes them.
 fn shared_simulator<'a>(problem: &'a Problem, space: &Space, braces: usize, goal: &Goal) -> Result<Simulator<'a>> {
     let settle = goal.settle();

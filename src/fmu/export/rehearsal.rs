@@ -6,6 +6,7 @@ use super::system::{Diagram, End, Part};
 use crate::Result;
 use crate::fmu::runtime::{Device, device_for};
 use crate::fmu::variables::Variable;
+use crate::series::largest;
 
 /// The outputs that are compared, by how their names start, and the share of its peak by which the lag may change each.
 const TOLERANCES: [(&[&str], f64); 3] =
@@ -44,7 +45,7 @@ type Peaks = [Vec<f64>; TOLERANCES.len()];
 
 fn agree(exact: &Peaks, lagged: &Peaks) -> bool {
     exact.iter().zip(lagged).zip(TOLERANCES).all(|((exact, lagged), (_, tolerance))| {
-        let least = SMALL * exact.iter().copied().fold(0.0, f64::max);
+        let least = SMALL * largest(exact);
         exact.iter().zip_eq(lagged).all(|(exact, lagged)| (lagged - exact).abs() <= tolerance * exact.max(least))
     })
 }

@@ -7,9 +7,12 @@ use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Analysis, Brace, Ground, Keep, Measure, MemberPeaks, Peaks, Response, Run, Simulator};
+use crate::analysis::{
+    Analysis, Brace, Ground, Keep, Measure, MemberPeaks, Peaks, Response, Run, Simulator, strong_duration,
+};
 use crate::search::goal::{MAX_FIGURE, has_failed};
 use crate::search::{Demand, Goal};
+use crate::series::largest;
 use crate::solver::batch::{Batch, BatchLaw, BatchPeaks, STEPS_PER_CHECK, Shaking};
 use crate::solver::{Installed, WireState};
 
@@ -54,7 +57,7 @@ const SURE_COLLAPSE: f64 = 1.5;
 pub enum Model {
     /// In SIMD lanes, with so many modes.
     Batch { modes: usize },
-    /// The full model at a longer step.
+    /// The full model at a longer step, through the strong part of each motion.
     Coarse { steps_per_period: u32 },
     /// The full model, with the step and the modes that all layouts share.
     Shared,
@@ -126,6 +129,8 @@ pub struct Models<'a> {
     /// By ever more modes. There are none where the batch cannot model the problem.
     batches: Vec<(usize, OnceLock<Vec<Batch>>)>,
     grounds: Vec<OnceLock<Vec<[f32; 2]>>>,
+    /// By motion.
+    strong_durations: OnceLock<Vec<f64>>,
     analyses: Mutex<VecDeque<(Vec<Brace>, Analysis)>>,
 }
 
@@ -135,8 +140,18 @@ impl<'a> Models<'a> {
         let typical = simulator.install(&problem.braces(&simulator.positions)?)?;
         let terms = simulator.cases.iter().map(|case| BatchLaw::new(case.model.model()?, &case.exposure)).collect();
         let grounds = simulator.steps.iter().map(|_| OnceLock::new()).collect();
-        let (batches, analyses) = Default::default();
-        let mut models = Self { simulator, typical, goal, keeps_profiles: false, terms, batches, grounds, analyses };
+        let (batches, strong_durations, analyses) = Default::default();
+        let mut models = Self {
+            simulator,
+            typical,
+            goal,
+            keeps_profiles: false,
+            terms,
+            batches,
+            grounds,
+            strong_durations,
+            analyses,
+        };
         // A batch ends with the record, and so knows nothing of the drift at rest.
         if models.terms.is_some()
             && (problem.structure.hinges.is_empty() || problem.structure.members.is_empty())
@@ -247,6 +262,7 @@ impl<'a> Models<'a> {
         let (accelerations, residuals) = (self.goal.needs_accelerations(), self.goal.needs_residuals());
         let measure = Measure { accelerations, residuals, axial_forces: self.keeps_profiles, is_rough: false };
         let mut run = Run::start(&self.simulator, braces, motion, self.step(model, motion), measure)?;
+        run.cut(self.run_steps(model, motion));
         let demand = |peaks: &Peaks, wires: &mut dyn Iterator<Item = WireState>| {
             let strain = wires.fold(0.0, |strain, wire| wire.peak_strain.max(strain));
             self.demand(&peaks.drifts, largest(&peaks.floor_accelerations), strain)
@@ -350,7 +366,18 @@ impl<'a> Models<'a> {
     }
 
     fn steps(&self, model: Model) -> usize {
-        (0..self.records()).map(|run| self.simulator.motion(run).steps(self.step(model, run))).sum()
+        (0..self.records()).map(|run| self.run_steps(model, run)).sum()
+    }
+
+    /// The weak end of a motion sets no peak, but it does set the drift at rest.
+    fn run_steps(&self, model: Model, run: usize) -> usize {
+        let (simulator, step) = (&self.simulator, self.step(model, run));
+        if !matches!(model, Model::Coarse { .. }) || self.goal.needs_residuals() {
+            return simulator.motion(run).steps(step);
+        }
+        let strong = |motion| strong_duration(motion, simulator.first_period());
+        let durations = self.strong_durations.get_or_init(|| simulator.problem.motions.iter().map(strong).collect());
+        (durations[run % self.suite()] / step).ceil() as usize
     }
 
     /// The products between modes, ports and storeys, the laws, and the hinges.
@@ -370,10 +397,6 @@ impl<'a> Models<'a> {
             Model::Analysis => stepper * REFINEMENT,
         }
     }
-}
-
-fn largest(peaks: &[f64]) -> f64 {
-    peaks.iter().copied().fold(0.0, f64::max)
 }
 
 /// It counts as the worst there is, so that no search is drawn toward it.

@@ -54,10 +54,10 @@ impl Checked {
     }
 
     /// Corrects the search's model by full analyses, and moves `design` until it just meets the limits in one of them.
-    pub fn settle(trials: &mut Trials<'_>, design: &Design, random: &mut Random) -> Result<Self> {
+    pub fn settle(problem: &Problem, trials: &mut Trials<'_>, design: &Design, random: &mut Random) -> Result<Self> {
         let models = &trials.evaluator.context.models;
         trials.report("checking in full", 0.0);
-        let mut best = Self::new(models.simulator.problem, models, design)?;
+        let mut best = Self::new(problem, models, design)?;
         let mut truth = best.point.clone();
         let (mut margins, mut slopes) = (MARGINS.into_iter(), None);
         let mut margin = margins.next();
@@ -74,7 +74,7 @@ impl Checked {
             {
                 break;
             }
-            let checked = Self::new(models.simulator.problem, models, &moved.design)?;
+            let checked = Self::new(problem, models, &moved.design)?;
             truth = checked.point.clone();
             if truth.rank() < best.point.rank() {
                 best = checked;

@@ -32,7 +32,7 @@ const MIN_DESIGNS: f64 = 100.0;
 
 /// The most restarts, and the share of that work which they may take. They seldom gain on a frame with members, whose
 /// runs are dear, and often on a shear building, whose weak storeys make its response rough.
-const RESTARTS: f64 = 8.0;
+const RESTARTS: f64 = 12.0;
 const RESTART_SHARE: f64 = 0.1;
 
 /// The search runs at this many times the settled step. Its peaks then err by a per cent or so, which is corrected.
@@ -43,6 +43,8 @@ const MAX_STEPS_PER_PERIOD: f64 = 250.0;
 
 pub struct Job<'a> {
     pub problem: &'a Problem,
+    /// The same as the search shakes it.
+    pub abridged: &'a Problem,
     pub options: &'a SizeOptions,
     pub goal: Goal,
     pub candidates: Candidates,
@@ -54,7 +56,7 @@ impl<'a> Job<'a> {
     /// The models for designs among `positions`, with the step and the modes that suit the `trial`.
     fn context(&self, positions: &[usize], trial: &[Brace]) -> Result<Context<'a>> {
         self.control.report(trial.len(), "choosing the step and the modes", 0.0, None);
-        let mut simulator = prepare(self.problem, positions, trial, self.goal.settle())?;
+        let mut simulator = prepare(self.abridged, positions, trial, self.goal.settle())?;
         if self.options.screen && self.problem.settings.step.is_none() && simulator.takes_any_step() {
             for run in 0..simulator.runs() {
                 let shortest = simulator.motion(run).sampling().min(simulator.first_period() / MAX_STEPS_PER_PERIOD);
@@ -129,6 +131,9 @@ impl<'a> Job<'a> {
         let (count, change): (_, Change) =
             if self.options.types.is_some() { (2 * restarts, retype) } else { (restarts, scatter) };
         restart(trials, count, RESTART_SHARE * self.budget(0).work, change, random)?;
+        if let Some(rival) = trials.rival() {
+            descend(trials, rival.design.clone(), Radii::FINE, random)?;
+        }
         descend(trials, best(trials), Radii::FINE, random).map(drop)
     }
 }

@@ -21,7 +21,7 @@ use rand::SeedableRng;
 
 use super::checkpoint::{self, Checkpoint};
 use super::{Control, Shard, Warning};
-use crate::analysis::{Motion, Problem};
+use crate::analysis::{Motion, Problem, strong_motion};
 use crate::genetic::Random;
 use crate::units::Ratio;
 use crate::{Error, InvalidValue, Result};
@@ -54,7 +54,9 @@ pub fn size(problem: &Problem, validation: &[Motion], options: &SizeOptions, con
     let candidates = Candidates::new(problem, options).map_err(in_size_table)?;
     let fingerprint = checkpoint::fingerprint(problem, validation, options)?;
     let checkpoint = Checkpoint::open(control, &fingerprint, options.shard);
-    let job = Job { problem, options, goal, candidates, control, checkpoint: &checkpoint };
+    // The weak end of a record sets no peak, but it does set the drift at rest.
+    let abridged = &if options.screen && !goal.needs_residuals() { strong_motion(problem)? } else { problem.clone() };
+    let job = Job { problem, abridged, options, goal, candidates, control, checkpoint: &checkpoint };
 
     let (context, starts, evaluations) = job.start()?;
     let limits = Limits::new(problem, &goal, starts[0].sites.len());
@@ -62,9 +64,9 @@ pub fn size(problem: &Problem, validation: &[Motion], options: &SizeOptions, con
     let mut random = Random::seed_from_u64(options.seed);
     random.set_stream(options.shard.unwrap_or(Shard::WHOLE).index().into());
     let best = job.search(&mut trials, &starts, &mut random);
-    let checked = Checked::settle(&mut trials, &best, &mut random)?;
+    let checked = Checked::settle(problem, &mut trials, &best, &mut random)?;
 
-    let unseen = (!validation.is_empty()).then(|| Problem { motions: validation.into(), ..problem.clone() });
+    let unseen = super::unseen(problem, validation);
     let validate =
         |unseen: Problem| Checked::new(&unseen, &context.models, &checked.point.design).map(|it| it.limits(&unseen));
     let (check, validation, interrupted) =

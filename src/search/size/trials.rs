@@ -23,6 +23,9 @@ const WIRE_POWER: i32 = 3;
 const NEAR: f64 = 1.05;
 const FAR: f64 = 1e15;
 
+/// A rival must promise to need less than this share of the best design's wire, to be worth a descent of its own.
+const RIVAL_SHARE: f64 = 0.98;
+
 /// The error that a batch may have. The full analysis corrects it near the answer, so it need not be small.
 const BATCH_TOLERANCE: f64 = 0.03;
 
@@ -129,6 +132,12 @@ impl<'a> Trials<'a> {
     /// The lightest so far that meets the limits, or else the nearest to them.
     pub fn best(&self) -> Option<&Point> {
         self.kept.first()
+    }
+
+    /// A design just past the limits that should need clearly less wire than the [best](Self::best).
+    pub fn rival(&self) -> Option<&Point> {
+        let bar = RIVAL_SHARE * self.best()?.need();
+        self.kept.iter().filter(|point| point.need() < bar).min_by(|a, b| a.need().total_cmp(&b.need()))
     }
 
     /// The design of the [best](Self::best), or `start` if none has been run.
