@@ -92,6 +92,11 @@ pub fn restore(trials: &mut Trials<'_>, model: &LinearModel<'_>, mut point: Poin
 /// A random change to a design.
 pub type Change = fn(&Design, &mut Random) -> Design;
 
+/// A start that is this many times as far past the limits as the best has a weak storey, which a descent seldom mends.
+/// Another is drawn, up to so many times.
+const MAX_START_USAGE: f64 = 2.0;
+const MAX_REDRAWS: usize = 3;
+
 /// Descends from so many random changes, each to the best design so far. None begins once they have done this much `work`.
 pub fn restart(
     trials: &mut Trials<'_>,
@@ -103,8 +108,14 @@ pub fn restart(
     let before = trials.evaluator.work;
     for done in 0..restarts {
         let spent = trials.spent().max((trials.evaluator.work - before) / work);
-        let Some(best) = trials.best().filter(|_| spent < 1.0) else { break };
-        let start = change(&best.design, random);
+        let Some(best) = trials.best().filter(|_| spent < 1.0).cloned() else { break };
+        let mut start = change(&best.design, random);
+        for _ in 0..MAX_REDRAWS {
+            if trials.run_one(start.clone())?.worst < MAX_START_USAGE * best.worst {
+                break;
+            }
+            start = change(&best.design, random);
+        }
         trials.report("sizing", spent.max(done as f64 / restarts as f64));
         descend(trials, start, Radii::COARSE, random)?;
     }
