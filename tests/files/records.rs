@@ -1,9 +1,11 @@
 //! Ground motions.
 
 use sma_cosim::InputError;
-use sma_cosim::input::{Kind, RecordFile, RecordNote, RecordOptions, Source};
+use sma_cosim::input::study::StudyFile;
+use sma_cosim::input::{Document, Kind, RecordFile, RecordNote, RecordOptions, Replacement, Source};
 use sma_cosim::units::{GRAVITY, Time};
 
+use crate::common::project;
 use crate::{assert_close, assert_refused, resaved, sample};
 
 /// The motion in the samples, m/s².
@@ -212,6 +214,21 @@ fn a_missing_unit_or_step_is_asked_for_and_a_contrary_one_refused() {
         &["0.2 s, but 0.02 s"],
     );
     assert_refused(read(&sample("titled.dat").replace("gal", "g")), &["beyond any earthquake"]);
+}
+
+/// These two peaks, each on its own, would be taken for m/s² and for g.
+#[test]
+fn two_channels_that_share_a_scale_factor_need_their_unit() {
+    let pair = Source::new("pair.csv", columns("time,ax,ay\n", |t, a| format!("{t},{},{}", 25.0 * a, 15.0 * a)));
+    let study = |more: &str| {
+        let records = format!("records=[{{ file = 'pair.csv', channel_z = 2, scale_to_pga = '1 g'{more} }}]");
+        let document = Document::read(&project("tests/files/samples/frame.toml"))?;
+        let document = document.replace(&[records.parse::<Replacement>().unwrap()])?.holding([pair.clone()]);
+        StudyFile::of(document).map(|study| study.bare.motions[0].clone())
+    };
+    assert_refused(study(""), &["pair.csv", "`unit = "]);
+    let motion = study(", unit = 'm/s^2'").unwrap();
+    assert_close(&[motion.scale * motion.across.unwrap().peak()], &[0.6 * GRAVITY], "");
 }
 
 #[test]

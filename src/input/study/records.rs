@@ -161,7 +161,8 @@ impl RecordTable {
         scaling: &Scaling,
         sources: &mut Sources,
     ) -> Result<Arc<Record>> {
-        let scaled = !matches!(scaling, Scaling::Factor(_)) && self.file_z.is_none();
+        let is_pair = self.file_z.is_some() || self.channel_z.is_some();
+        let scaled = !matches!(scaling, Scaling::Factor(_)) && !is_pair;
         let options = RecordOptions {
             unit: self.unit.clone(),
             step: self.step.map(|step| Time(step.0)),
