@@ -7,7 +7,8 @@ use super::test_options::{TestArguments, keywords};
 use crate::analysis::WireModel;
 use crate::drive::{self, Control, Loading, Settings};
 use crate::fmu::Mapping;
-use crate::input::{self, Document, Kind, TestOptions};
+use crate::input::{self, Document, Kind, Purpose, Source, TestOptions};
+use crate::law::Specimen;
 use crate::output::Output;
 use crate::report::text;
 use crate::units::{Convection, Rate};
@@ -54,15 +55,22 @@ impl Arguments {
             WireModel::Native(model) => model.specimen.clone(),
             WireModel::Fmu(fmu) => fmu.specimen(),
         };
-        let mut options = TestOptions::from(self.test);
-        (options.diameter, options.length) = (options.diameter.or(own.diameter), options.length.or(own.length));
-        let history = input::read_history(&self.history, &options)?;
+        let options = TestOptions::from(self.test);
+        let history = Source::read(&self.history)?.history_with(&options, Purpose::Drive, &own)?;
         console::note(&history.notes);
 
         let loading = Loading::of(&history, self.by)?;
-        let (rate, temperature) = (self.rate.map(|rate| rate.0), options.temperature.map(|kelvin| kelvin.0));
-        let (convection, isothermal) = (self.convection.map(|convection| convection.0), self.isothermal);
-        let settings = Settings { rate, temperature, specimen: history.specimen.clone(), convection, isothermal };
+        let settings = Settings {
+            rate: self.rate.map(|rate| rate.0),
+            temperature: options.temperature.map(|kelvin| kelvin.0),
+            // The wire that is driven keeps its own size, though the history was measured on another.
+            specimen: Specimen {
+                diameter: options.diameter.or(own.diameter).or(history.specimen.diameter),
+                length: options.length.or(own.length).or(history.specimen.length),
+            },
+            convection: self.convection.map(|convection| convection.0),
+            isothermal: self.isothermal,
+        };
         let curve = drive::drive(&wire, &loading, &settings)?;
         output.write(curve.to_csv())?;
         console::warn(&curve.warnings);

@@ -49,6 +49,21 @@ fn inspect_plots_but_not_over_its_input() {
 }
 
 #[test]
+fn a_history_is_read_with_its_own_gauge_length_before_that_of_the_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = common::edited(&crate::sample("flag.toml"), &[("[specimen]", "[specimen]\nlength = \"100 mm\"")]);
+    fs::write(folder.path().join("wire.toml"), model).unwrap();
+    let peak_strain = |title: &str, flags: &[&str]| {
+        fs::write(folder.path().join("pull.csv"), format!("{title}Time (s),Extension (mm)\n0,0\n1,2\n2,4\n")).unwrap();
+        let command = [&["drive", "wire.toml", "pull.csv", "-o", "loop.csv"], flags].concat();
+        common::json(folder.path(), &command)["peak_strain"].as_f64().unwrap()
+    };
+    approx::assert_relative_eq!(peak_strain("", &[]), 0.04);
+    approx::assert_relative_eq!(peak_strain("Gauge length: 200 mm\n", &[]), 0.02);
+    approx::assert_relative_eq!(peak_strain("Gauge length: 200 mm\n", &["--length", "400 mm"]), 0.01);
+}
+
+#[test]
 fn a_file_past_a_limit_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::File::create(folder.path().join("huge.csv")).unwrap().set_len(200_000_001).unwrap();

@@ -5,11 +5,12 @@ use serde::Serialize;
 
 use super::options::{Purpose, TestOptions};
 use super::plausible;
-use super::specimen::SpecimenFacts;
+use super::specimen::{SpecimenFacts, circle_area};
 use crate::InputError;
 use crate::input::source::quoted;
 use crate::input::table::vocabulary::{Name, TRUE};
 use crate::input::table::{Rank, Role, Stated, Table};
+use crate::law::Specimen;
 use crate::units::Unit;
 
 /// A column that was used, and how it was understood.
@@ -34,6 +35,8 @@ pub struct ColumnReader<'a> {
     table: &'a Table,
     options: &'a TestOptions,
     purpose: Purpose,
+    /// The size to take where neither the user nor the file gives one.
+    default_size: &'a Specimen,
     pub facts: SpecimenFacts,
     pub read: Vec<ColumnRead>,
     pub notes: Vec<String>,
@@ -43,11 +46,17 @@ type Column = Option<Vec<f64>>;
 type Picked = Result<Column, InputError>;
 
 impl<'a> ColumnReader<'a> {
-    pub fn new(table: &'a Table, options: &'a TestOptions, purpose: Purpose) -> Result<Self, InputError> {
+    pub fn new(
+        table: &'a Table,
+        options: &'a TestOptions,
+        purpose: Purpose,
+        default_size: &'a Specimen,
+    ) -> Result<Self, InputError> {
         Ok(Self {
             table,
             options,
             purpose,
+            default_size,
             facts: SpecimenFacts::gather(table, options),
             read: Vec::new(),
             notes: table.notes()?.iter().map(ToString::to_string).collect(),
@@ -131,7 +140,8 @@ impl<'a> ColumnReader<'a> {
         if let (None, Some(area)) = (self.options.diameter, self.facts.area) {
             self.notes.push(format!("took the cross-section, {:.4} mm², from the title block", area * 1e6));
         }
-        self.divided(role, column, self.facts.area, ("diameter", "1 mm"))
+        let area = self.facts.area.or(self.default_size.diameter.map(circle_area));
+        self.divided(role, column, area, ("diameter", "1 mm"))
     }
 
     fn strain(&mut self, role: Role, column: usize, stress: Option<&[f64]>) -> Picked {
@@ -140,6 +150,7 @@ impl<'a> ColumnReader<'a> {
             if let (None, Some(length)) = (self.options.length, length) {
                 self.notes.push(format!("took the gauge length, {:.2} mm, from the title block", length * 1e3));
             }
+            let length = length.or(self.default_size.length.map(|length| length.0));
             return self.divided(role, column, length, ("length", "100 mm"));
         }
         let by_size = self.purpose == Purpose::Drive || stress.is_none();

@@ -74,6 +74,16 @@ impl From<History> for TensileTest {
 impl Source {
     /// The content as a test or a history: see [`read_test`] and [`read_history`].
     pub fn history(&self, options: &TestOptions, purpose: Purpose) -> Result<History, InputError> {
+        self.history_with(options, purpose, &Specimen::default())
+    }
+
+    /// The same, with the size to take where neither `options` nor the file gives one.
+    pub(crate) fn history_with(
+        &self,
+        options: &TestOptions,
+        purpose: Purpose,
+        default_size: &Specimen,
+    ) -> Result<History, InputError> {
         let given = [
             ("diameter", options.diameter.map(|d| d.0)),
             ("length", options.length.map(|l| l.0)),
@@ -85,7 +95,7 @@ impl Source {
             return Err(self.error(format!("the specimen's {name} must be above zero")));
         }
         let table = Table::read(self, options.columns.sheet.as_ref(), usize::MAX)?;
-        let mut reader = ColumnReader::new(&table, options, purpose)?;
+        let mut reader = ColumnReader::new(&table, options, purpose, default_size)?;
         let time = reader.time()?;
         let (strain, stress) = reader.strain_and_stress()?;
         let is_test = purpose != Purpose::Drive && strain.is_some() && stress.is_some();

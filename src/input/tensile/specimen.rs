@@ -26,13 +26,17 @@ impl SpecimenFacts {
         let diameter = options.diameter.or_else(|| size(&lengths, DIAMETER).map(Length));
         let length = options.length.or_else(|| size(&lengths, GAUGE_LENGTH).map(Length));
         let area = diameter
-            .map(|Length(diameter)| FRAC_PI_4 * diameter * diameter)
+            .map(circle_area)
             .or_else(|| size(&areas, AREA))
             .or_else(|| Some(size(&lengths, WIDTH)? * size(&lengths, THICKNESS)?));
         let is_test_temperature = |name: &Name| name.role() == Some(Role::Temperature) && !name.has(OTHER_TEMPERATURE);
         let temperature = only(&table.facts(Dimension::TEMPERATURE), is_test_temperature);
         Self { specimen: Specimen { diameter, length }, area, temperature }
     }
+}
+
+pub fn circle_area(Length(diameter): Length) -> f64 {
+    FRAC_PI_4 * diameter * diameter
 }
 
 /// The one positive value whose name fits. Two that differ say nothing.
