@@ -7,7 +7,7 @@ use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
 use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{Mapping, WireFmu};
 use crate::input::study::{Contents, ModelSource, Sources, StudyFile};
-use crate::input::{Document, Kind, Replacement, identify, read_model};
+use crate::input::{Document, Kind, Replacement, Source};
 use crate::output::{Output, OutputFolder};
 use crate::report::Report;
 use crate::{Error, Result, search};
@@ -191,9 +191,10 @@ impl Study {
 impl WireModel {
     /// Reads a model file, or loads an FMU whose `variables` have these names and units.
     pub fn open(path: &Path, variables: &Mapping) -> Result<Self> {
-        Ok(match identify(path)? {
+        let source = Source::read(path)?;
+        Ok(match source.kind()? {
             Kind::Fmu => Self::Fmu(Arc::new(WireFmu::open(path, variables)?)),
-            _ => read_model(path)?.into(),
+            _ => source.document()?.model()?.into(),
         })
     }
 }

@@ -56,8 +56,7 @@ impl Outcome {
 
     /// Writes its report, which names `call` as the way to repeat it.
     fn report(&self, py: Python<'_>, path: PathBuf, call: String) -> PyResult<()> {
-        let (findings, study, mut inputs) = (self.findings.clone(), self.study.clone(), self.inputs.clone());
-        inputs.retain(|input| input.is_file());
+        let (findings, study, inputs) = (self.findings.clone(), self.study.clone(), self.inputs.clone());
         worker::run(py, move |stop| {
             let file = ReportFile::claim(&path, &inputs)?;
             file.write(&findings.report(stop)?.repeatable(&call, &inputs, study.as_deref()))

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::console::{Console, warn};
-use super::study_options::{LayoutArguments, SetArguments, StudyArguments};
+use super::console::{Console, note, warn};
+use super::study_options::{LayoutArguments, SetArguments};
 use crate::export::{Options, Source, export};
 use crate::fmu::Drive;
 use crate::input::{self, Kind};
 use crate::units::{Rate, Temperature};
-use crate::{InputError, Result};
+use crate::{InputError, Result, Study};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu\n  sma export wire.toml -o Wire.mo\n  \
@@ -76,13 +76,15 @@ impl Arguments {
             temperature: self.temperature.map(|kelvin| kelvin.0),
             inputs: vec![self.source.clone()],
         };
-        let exported = if input::identify(&self.source)? == Kind::Study {
-            let study = StudyArguments { study: self.source, model: self.model, set: self.set }.open(false)?;
+        let file = input::Source::read(&self.source)?;
+        let exported = if file.kind()? == Kind::Study {
+            let study = Study::of(self.set.apply(&file.document()?)?.with_model_file(self.model.as_deref())?)?;
+            note(&study.sources.notes);
             export(Source::Study { study: &study, layout: &self.layout.of(&study)? }, &self.output, &options)?
         } else if self.model.is_some() || self.layout.is_given() {
             return Err(InputError::new(&self.source, "--model, --positions and --bare are for a study").into());
         } else {
-            export(Source::Model(&input::read_model(&self.source)?), &self.output, &options)?
+            export(Source::Model(&file.document()?.model()?), &self.output, &options)?
         };
         warn(&exported.warnings);
         console.print(&exported, || exported.to_string())

@@ -47,7 +47,7 @@ impl Arguments {
             Kind::Matrix => Inspection::matrix(&source.matrix()?),
             Kind::Fmu => Inspection::fmu(&fmu::describe(&self.file)?),
             Kind::Study => {
-                let study = self.set.read(&self.file)?;
+                let study = self.set.apply(&source.document()?)?;
                 inputs.clone_from(&study.sources.files);
                 Inspection::study(&study)
             }

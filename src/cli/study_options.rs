@@ -8,7 +8,7 @@ use crate::input::study::StudyFile;
 use crate::input::{Document, Kind, Replacement, identify};
 use crate::{InvalidValue, Result, Study};
 
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 pub struct SetArguments {
     /// Replace a key of the study, such as wires.count=3 or "records.0.scale_to_pga=0.4 g". An empty value removes it
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -18,7 +18,12 @@ pub struct SetArguments {
 impl SetArguments {
     /// The study at `path`, with the keys replaced.
     pub fn read(&self, path: &Path) -> Result<StudyFile> {
-        StudyFile::of(Document::read(path)?.replace(&self.changes)?)
+        self.apply(&Document::read(path)?)
+    }
+
+    /// The same for a study that has been read already.
+    pub fn apply(&self, study: &Document) -> Result<StudyFile> {
+        StudyFile::of(study.replace(&self.changes)?)
     }
 
     /// Refuses to replace keys where none of `files` is a study.
@@ -31,10 +36,10 @@ impl SetArguments {
 #[derive(clap::Args)]
 pub struct StudyArguments {
     /// The study
-    pub study: PathBuf,
+    study: PathBuf,
     /// A model file or an FMU, in place of the study's wire model
     #[arg(long)]
-    pub model: Option<PathBuf>,
+    model: Option<PathBuf>,
     #[command(flatten)]
     pub set: SetArguments,
 }

@@ -129,7 +129,8 @@ impl Report {
     /// What is needed to repeat the job: the version, the `command`, each file's hash, and the study's text if any.
     pub fn inputs(self, command: &str, files: &[PathBuf], study: Option<&str>) -> Self {
         let mut table = Table::new(["file", "SHA-256 (start)"]);
-        for file in files.iter().unique() {
+        // A pipe cannot be read again, and a file in memory is not on disk.
+        for file in files.iter().unique().filter(|file| file.is_file()) {
             table.row([file.display().to_string(), std::fs::read(file).map_or_else(|error| error.to_string(), digest)]);
         }
         let version = format!("Made by sma-cosim {}, with this command and these files.", env!("CARGO_PKG_VERSION"));

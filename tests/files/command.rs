@@ -74,6 +74,20 @@ fn a_file_past_a_limit_is_refused_by_name() {
     assert!(failure(folder.path(), &["inspect", "wide.csv"], 2).contains("limit of 1000 columns"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_may_come_through_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, command) in [("new.at2", "spectrum --report page.html"), ("flag.toml", "export -o wire.py")] {
+        let script = format!("cat \"$1\" | \"$0\" {command} /dev/stdin");
+        let mut shell = Command::new("sh");
+        shell.current_dir(folder.path()).args(["-c", &script, env!("CARGO_BIN_EXE_sma")]).arg(samples().join(name));
+        common::stdout(&mut shell);
+    }
+    let hash_of_nothing = "e3b0c442";
+    assert!(!fs::read_to_string(folder.path().join("page.html")).unwrap().contains(hash_of_nothing));
+}
+
 #[test]
 fn a_closed_pipe_is_a_quiet_end() {
     let (reader, writer) = std::io::pipe().unwrap();

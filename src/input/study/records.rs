@@ -12,7 +12,7 @@ use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
 use crate::analysis::{Motion, Record, Scaling, Target};
-use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source, identify};
+use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source};
 use crate::structure::Axis;
 use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
@@ -87,13 +87,14 @@ pub fn read_motions(
 ) -> Result<(Vec<Motion>, Sources)> {
     let (mut motions, mut sources) = (Vec::new(), Sources::default());
     for file in files {
-        if identify(file).is_ok_and(|kind| kind == Kind::Study) {
-            let study = StudyFile::of(Document::read(file)?.replace(changes)?)?;
+        let source = Source::read(file)?;
+        if source.kind() == Ok(Kind::Study) {
+            let study = StudyFile::of(source.document()?.replace(changes)?)?;
             motions.extend(study.bare.motions);
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
         } else {
-            motions.push(Motion::new(name_of(file), sources.record(&Source::read(file)?, options)?));
+            motions.push(Motion::new(name_of(file), sources.record(&source, options)?));
         }
     }
     Ok((motions, sources))
