@@ -64,6 +64,11 @@ fn a_history_is_read_with_its_own_gauge_length_before_that_of_the_model() {
 }
 
 #[test]
+fn a_study_with_no_record_has_no_spectrum() {
+    assert!(failure(&samples(), &["spectrum", "shear.toml", "--set", "records="], 2).contains("there is no record"));
+}
+
+#[test]
 fn a_file_past_a_limit_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::File::create(folder.path().join("huge.csv")).unwrap().set_len(200_000_001).unwrap();

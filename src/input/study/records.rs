@@ -11,7 +11,7 @@ use super::target::TargetTable;
 use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
-use crate::analysis::{Motion, Record, Scaling, Target};
+use crate::analysis::{AnalysisError, Motion, Record, Scaling, Target};
 use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source};
 use crate::structure::Axis;
 use crate::units::{Acceleration, GRAVITY, Time, UnitName};
@@ -90,6 +90,9 @@ pub fn read_motions(
         let source = Source::read(file)?;
         if source.kind() == Ok(Kind::Study) {
             let study = StudyFile::of(source.document()?.replace(changes)?)?;
+            if study.bare.motions.is_empty() {
+                return Err(study.document.locate(AnalysisError::NoMotions.into()));
+            }
             motions.extend(study.bare.motions);
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
