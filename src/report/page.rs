@@ -129,7 +129,11 @@ pub(super) fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result
         Block::Table(table) => html! { div.table { (table) } },
         Block::Gallery(stem, plots) => {
             let plots: Vec<_> = plots.iter().map(Plot::render).try_collect()?;
-            files.extend((1..).zip(&plots).map(|(number, (_, svg, _))| (format!("{stem}-{number}.svg"), svg.clone())));
+            // A report may have several galleries of one kind, such as the fit of each law.
+            let first = 1 + files.iter().filter(|(name, _)| name.starts_with(&format!("{stem}-"))).count();
+            files.extend(
+                (first..).zip(&plots).map(|(number, (_, svg, _))| (format!("{stem}-{number}.svg"), svg.clone())),
+            );
             html! {
                 div.gallery {
                     @for (title, svg, width) in plots.iter().take(MAX_SHOWN) { figure class=(width.name()) role="img" aria-label=(title) { (PreEscaped(svg)) } }

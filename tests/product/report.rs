@@ -44,6 +44,18 @@ fn a_rerun_removes_its_stale_plots_and_none_of_the_users_files() {
 }
 
 #[test]
+fn each_law_of_a_design_keeps_its_own_plots() {
+    let folder = starter(&[]);
+    let laws = "wires.model=[{ tests = 'tests/loop_6pct_10mmmin.csv' }, { tests = 'tests/loop_8pct_90mmmin.csv' }]";
+    json(
+        folder.path(),
+        &["design", "study.toml", "-o", "out", "--wires", "1", "--set", laws, "--set", "records.0.scale_to_pga=50 gal"],
+    );
+    assert!(read(&folder, "out/report-plots/fit-1.svg").contains("loop_6pct_10mmmin"));
+    assert!(read(&folder, "out/report-plots/fit-2.svg").contains("loop_8pct_90mmmin"));
+}
+
+#[test]
 fn a_long_suite_with_many_wires_stays_under_two_megabytes() {
     let records = format!("[{}]", "\"elcentro.csv\", ".repeat(14));
     let storeys = format!("storeys = [{}] #", "\"500 mm\", ".repeat(14));
