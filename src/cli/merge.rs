@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::console::{Console, tell};
+use super::console::Console;
 use super::report_options::ReportArguments;
+use super::search_options::write_result;
 use super::{place, size};
 use crate::design::SizedFiles;
 use crate::output::Output;
@@ -41,23 +42,17 @@ impl Arguments {
             Search::Placed(placement) => {
                 InvalidValue::unless(study.is_none(), "--study", "is for the shards of `sma size`")?;
                 page.map(|page| page.write(Report::new("Placement").search(&placement), None)).transpose()?;
-                place::present(&placement, json, console)
+                write_result(json, || placement.to_json())?;
+                place::present(&placement, console)
             }
             Search::Sized(sizing) => {
                 if let Some((study, path)) = study.as_ref().zip(self.output) {
                     size::write(&SizedFiles::claim(&path, &inputs)?, study, &sizing)?;
                 }
-                json.map(|json| write(&json, sizing.to_json())).transpose()?;
+                write_result(json, || sizing.to_json())?;
                 page.map(|page| page.write(Report::new("Sizing").sizing(&sizing), None)).transpose()?;
                 size::present(&sizing, study.as_ref().map(|study| &study.problem.structure), console)
             }
         }
     }
-}
-
-/// Writes a search's result, and says so.
-pub fn write(output: &Output, json: Result<String>) -> Result<()> {
-    output.write(json?)?;
-    tell("wrote", output.path().display());
-    Ok(())
 }

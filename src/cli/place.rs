@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use super::console::{Console, warn};
 use super::progress::{tell_if_resumed, while_searching};
 use super::report_options::ReportArguments;
-use super::search_options::{SearchKeys, SharingArguments};
+use super::search_options::{SearchKeys, SharingArguments, write_result};
 use super::study_options::StudyArguments;
 use super::test_options::keywords;
-use crate::output::Output;
 use crate::report::{Report, search as report};
 use crate::search::{self, Counts, Method, Objective, Options, Placement};
 use crate::units::Ratio;
@@ -111,8 +110,10 @@ impl Arguments {
             search::place(&study.problem, &study.validation, &options, control)
         });
         let placement = placement.map_err(blame)?;
-        // A report that fails must not lose the search.
-        let presented = present(&placement, output, console);
+        let written = write_result(output, || placement.to_json());
+        // A file that fails must not lose the search.
+        let presented = present(&placement, console);
+        written?;
         if let Some(page) = page {
             page.write(Report::searched(study.title("Placement"), &study.problem, &placement.into())?, Some(&study))?;
         }
@@ -120,10 +121,9 @@ impl Arguments {
     }
 }
 
-/// Writes and prints a result. One shard of many cannot tell whether the whole has failed.
-pub fn present(placement: &Placement, output: Option<Output>, console: &Console) -> Result<()> {
+/// Prints a result. One shard of many cannot tell whether the whole has failed.
+pub fn present(placement: &Placement, console: &Console) -> Result<()> {
     tell_if_resumed(placement.resumed);
-    output.map(|output| super::merge::write(&output, placement.to_json())).transpose()?;
     warn(&report::warnings(placement));
     console.print(placement, || report::text(placement))?;
     if placement.shard.is_some() { Ok(()) } else { placement.success() }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::console::Console;
+use super::console::{Console, tell};
 use super::test_options::keywords;
 use crate::output::Output;
 use crate::search::{Shard, Suite};
@@ -77,4 +77,12 @@ impl SharingArguments {
         let path = given.or(self.shard.filter(|_| !console.is_json()).map(named));
         path.map(|path| Output::claim(path, &study.sources.files)).transpose()
     }
+}
+
+/// Writes a search's result, if there is an `output` for it, and says so.
+pub fn write_result(output: Option<Output>, json: impl FnOnce() -> Result<String>) -> Result<()> {
+    let Some(output) = output else { return Ok(()) };
+    output.write(json()?)?;
+    tell("wrote", output.path().display());
+    Ok(())
 }

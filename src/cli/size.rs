@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::console::{Console, tell, warn};
-use super::progress::while_searching;
+use super::progress::{tell_if_resumed, while_searching};
 use super::report_options::ReportArguments;
-use super::search_options::{SearchKeys, SharingArguments};
+use super::search_options::{SearchKeys, SharingArguments, write_result};
 use super::study_options::StudyArguments;
 use crate::design::SizedFiles;
 use crate::input::Replacement;
@@ -71,13 +71,11 @@ impl Arguments {
         let files = self.output.map(|path| SizedFiles::claim(&path, &study.sources.files)).transpose()?;
         let (json, page) = (self.sharing.claim(None, console, &study)?, self.report.claim(&study.sources.files)?);
         let sizing = search(&study, &options, &self.drift_limit, &self.sharing.checkpoints)?;
-        let written = [
-            files.map(|files| write(&files, &study, &sizing)),
-            json.map(|json| super::merge::write(&json, sizing.to_json())),
-        ];
+        let study_written = files.map(|files| write(&files, &study, &sizing)).transpose();
+        let json_written = write_result(json, || sizing.to_json());
         // A file that fails must not lose the search.
         let presented = present(&sizing, Some(&study.problem.structure), console);
-        written.into_iter().flatten().collect::<Result<()>>()?;
+        study_written.and(json_written)?;
         if let Some(page) = page {
             page.write(Report::searched(study.title("Sizing"), &study.problem, &Search::Sized(sizing))?, Some(&study))?;
         }
@@ -100,7 +98,7 @@ pub fn write(files: &SizedFiles, study: &Study, sizing: &Sizing) -> Result<()> {
 
 /// Prints a result. One shard of many cannot tell whether the whole has failed.
 pub fn present(sizing: &Sizing, structure: Option<&Structure>, console: &Console) -> Result<()> {
-    super::progress::tell_if_resumed(sizing.resumed);
+    tell_if_resumed(sizing.resumed);
     warn(&sizing.warnings);
     console.print(sizing, || report::text(sizing, structure))?;
     if sizing.shard.is_some() { Ok(()) } else { sizing.success() }

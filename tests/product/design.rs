@@ -60,6 +60,15 @@ fn a_design_never_writes_over_its_own_model() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_search_is_printed_though_its_file_cannot_be_written() {
+    let output = sma(starter(&[]).path(), &["place", "study.toml", "--wires", "1", "-o", "/dev/full"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write /dev/full"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("The best layout of each count"));
+}
+
+#[test]
 fn new_keeps_a_study_that_was_edited() {
     let folder = starter(&[("6 kg", "7 kg")]);
     assert!(failure(folder.path(), &["new", "."], 2).contains("study.toml: exists already"));
