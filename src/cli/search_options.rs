@@ -52,6 +52,7 @@ pub struct SearchKeys {
     pub analyses: Option<NonZeroUsize>,
     /// A factor on the work that the search may do [default: 1]
     #[arg(long, value_name = "FACTOR")]
+    #[serde(skip)]
     pub effort: Option<f64>,
     /// Search on the full model, with no cheaper one
     #[arg(long)]

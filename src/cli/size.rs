@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde_json::json;
 
@@ -58,8 +58,11 @@ impl Keys {
         let mut keys = json!(self);
         keys["drift_limit"] = json!(drift_limit);
         let given = keys.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != false);
+        // JSON writes these strings, numbers and lists as TOML does. It has no NaN or infinity, so the effort goes apart.
         let given = given.filter_map(|(key, value)| format!("size.{key}={value}").parse().ok());
-        given.chain(self.shared.no_screen.then(|| Replacement::set("size.screen", false))).collect()
+        let effort = self.shared.effort.map(|effort| Replacement::set("size.effort", effort));
+        let screen = self.shared.no_screen.then(|| Replacement::set("size.screen", false));
+        chain!(given, effort, screen).collect()
     }
 }
 

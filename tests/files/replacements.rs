@@ -98,6 +98,14 @@ fn every_command_that_takes_a_study_takes_its_keys() {
 }
 
 #[test]
+fn an_effort_that_is_no_number_is_refused() {
+    for command in ["place", "size"] {
+        let message = failure(&project(""), &[command, STUDY, "--drift-limit", "1 %", "--effort", "nan"], 2);
+        assert!(message.contains("effort`"), "{message}");
+    }
+}
+
+#[test]
 fn a_replaced_study_keeps_its_law_and_records_until_those_change() {
     let study = Study::open(&project(STUDY), None).unwrap();
     let law =
