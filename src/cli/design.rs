@@ -35,15 +35,22 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut study = self.set.read(&self.study)?;
         note(&study.sources.notes);
-        study.size.take_if(|_| self.wires.is_some());
-        study.size.iter_mut().for_each(|size| size.seed = self.seed.unwrap_or(size.seed));
-        study.search.wires = self.wires.or(study.search.wires);
-        study.search.seed = self.seed.unwrap_or(study.search.seed);
+        let notes_told = study.sources.notes.len();
+        if self.wires.is_some() {
+            study.search.wires = self.wires;
+            study.size = None;
+        }
+        if let Some(seed) = self.seed {
+            study.search.seed = seed;
+            study.size.iter_mut().for_each(|size| size.seed = seed);
+        }
         let html = self.output.join("report.html");
         let page = Page::claim(&html, &study.sources.files)?;
 
         tell("1/4", "preparing the wire's law");
         let job = Job::start(study, &self.output)?;
+        // Loading an FMU adds notes of its own.
+        note(&job.study.sources.notes[notes_told..]);
         let (sizes, objective) = (job.study.size.is_some(), job.study.search.objective);
         tell("2/4", if sizes { "sizing the braces" } else { "searching for the best layout" });
         let best = |value: f64| if sizes { sizing::mass(value) } else { search::quantity(objective, value) };

@@ -40,7 +40,7 @@ impl Page {
 
 /// As a POSIX shell would need it typed.
 fn command_line() -> String {
-    let plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
+    let plain = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
     let quote = |word: String| if plain(&word) { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
     let words = super::WORDS.get().into_iter().flatten().skip(1).map(|word| quote(word.to_string_lossy().into_owned()));
     format!("sma {}", words.format(" "))
