@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::console::{Console, tell};
+use super::keywords::keywords;
 use super::report_options::{Page, ReportArguments};
-use super::test_options::{TestArguments, keywords};
+use super::test_options::TestArguments;
 use crate::calibrate::{Calibration, CycleChoice, LawKind, Options, Start, TensileTest, calibrate};
 use crate::input::{TestOptions, read_test};
 use crate::law::UnsafeLaw;

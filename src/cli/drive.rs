@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::console::{self, Console};
-use super::test_options::{TestArguments, keywords};
+use super::keywords::keywords;
+use super::test_options::TestArguments;
 use crate::analysis::WireModel;
 use crate::drive::{self, Control, Loading, Settings};
 use crate::fmu::Mapping;

@@ -3,12 +3,18 @@
 use std::path::PathBuf;
 
 use super::console::{Console, note, warn};
+use super::keywords::keywords;
 use super::study_options::{LayoutArguments, SetArguments};
 use crate::export::{Options, Source, export};
 use crate::fmu::Drive;
 use crate::input::{self, Kind};
 use crate::units::{Rate, Temperature};
 use crate::{InputError, Result, Study};
+
+const DRIVES: &[(&str, Drive, &str)] = &[
+    ("elongation", Drive::Elongation, "Elongation in, force out"),
+    ("force", Drive::Force, "Force in, elongation out"),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma export wire.toml -o wire.fmu\n  sma export wire.toml -o Wire.mo\n  \
@@ -37,8 +43,8 @@ pub struct Arguments {
     #[arg(long, help_heading = "Structure")]
     record: Option<String>,
     /// What the importer prescribes to a wire
-    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "FMU")]
-    drive: Prescribed,
+    #[arg(long, value_parser = keywords(DRIVES), default_value = "elongation", ignore_case = true, help_heading = "FMU")]
+    drive: Drive,
     /// The model's name in the importer [default: sma_wire, sma_structure, sma_system, or that of the .mo file]
     #[arg(long, help_heading = "FMU")]
     name: Option<String>,
@@ -53,20 +59,11 @@ pub struct Arguments {
     temperature: Option<Temperature>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Prescribed {
-    /// Elongation in, force out
-    #[default]
-    Elongation,
-    /// Force in, elongation out
-    Force,
-}
-
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         self.set.check_for(std::slice::from_ref(&self.source))?;
         let options = Options {
-            drive: if self.drive == Prescribed::Force { Drive::Force } else { Drive::Elongation },
+            drive: self.drive,
             name: self.name,
             libraries: self.libraries,
             ports: self.ports,

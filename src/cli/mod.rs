@@ -9,6 +9,7 @@ mod export;
 mod ida;
 mod inspect;
 mod interrupt;
+mod keywords;
 mod merge;
 mod modes;
 mod new;

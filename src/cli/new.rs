@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::console::Console;
-use super::test_options::keywords;
+use super::keywords::keywords;
 use crate::Result;
 use crate::starter::{Example, write_starter};
 

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::console::{Console, warn};
+use super::keywords::keywords;
 use super::progress::{tell_if_resumed, while_searching};
 use super::report_options::ReportArguments;
 use super::search_options::{SearchKeys, SharingArguments, write_result};
 use super::study_options::StudyArguments;
-use super::test_options::keywords;
 use crate::report::{Report, search as report};
 use crate::search::{self, Counts, Method, Objective, Options, Placement};
 use crate::units::Ratio;

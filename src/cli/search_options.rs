@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::console::{Console, tell};
-use super::test_options::keywords;
+use super::keywords::keywords;
 use crate::output::Output;
 use crate::search::{Shard, Suite};
 use crate::units::{Acceleration, Ratio};

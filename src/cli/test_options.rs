@@ -1,6 +1,4 @@
-//! The flags that the commands on wires share.
-
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+//! The flags that describe a tensile test's file.
 
 use crate::input::{Choice, Columns, TestOptions};
 use crate::units::{Length, Temperature, UnitName};
@@ -60,13 +58,4 @@ column_flags! {
     elongation_unit: UnitName, "UNIT", "The unit of elongation, such as mm or in";
     force_unit: UnitName, "UNIT", "The unit of force, such as N or lbf";
     temperature_unit: UnitName, "UNIT", "The unit of the temperature column: C, K or F";
-}
-
-/// Parses one of `choices`, each a keyword with its value and its help.
-pub fn keywords<T: Copy + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
-    let names = PossibleValuesParser::new(choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help)));
-    names.try_map(|given| {
-        let chosen = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));
-        chosen.map(|&(_, value, _)| value).ok_or("is not one of the choices")
-    })
 }
