@@ -126,16 +126,11 @@ impl Data {
     /// Tells the notes and warnings, each once, and writes the report.
     pub fn show(&self, calibrations: &[Calibration]) -> Result<()> {
         calibrations.iter().flat_map(Calibration::notes).unique().for_each(|note| tell("note", note));
-        calibrations
-            .iter()
-            .flat_map(|each| &each.warnings)
-            .map(ToString::to_string)
-            .unique()
-            .for_each(|warning| tell("warning", warning));
-        let tests = self.tests.iter().chain(&self.validation);
-        let read = tests.flat_map(TensileTest::file_notes);
+        let warnings = calibrations.iter().flat_map(|each| &each.warnings).map(ToString::to_string);
+        warnings.unique().for_each(|warning| tell("warning", warning));
         let Some(page) = &self.page else { return Ok(()) };
-        page.write(Report::new("Calibration").calibration(calibrations).warnings(read), None)
+        let file_notes = self.tests.iter().chain(&self.validation).flat_map(TensileTest::file_notes);
+        page.write(Report::new("Calibration").calibration(calibrations).warnings(file_notes), None)
     }
 }
 

@@ -39,9 +39,7 @@ impl Arguments {
         let intensity = self.period.map_or(Intensity::Peak, |period| Intensity::Spectral { period_s: period.0 });
         let levels: Vec<_> = (1..=self.levels).map(|n| self.up_to.0 * f64::from(n) / f64::from(self.levels)).collect();
         let layout = self.layout.of(&study)?;
-        let result =
-            while_shaking(&mut study.problem, |problem| Incremental::run(problem, &layout, intensity, &levels));
-        let result = result.map_err(|error| study.locate(error))?;
+        let result = while_shaking(&mut study, |problem| Incremental::run(problem, &layout, intensity, &levels))?;
         if let Some(page) = page {
             page.write(Report::new(study.title("Incremental analysis")).incremental(&result), Some(&study))?;
         }

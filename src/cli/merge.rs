@@ -33,15 +33,19 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = self.study.map(|path| Study::open(&path, None)).transpose()?;
-        let inputs =
-            study.iter().flat_map(|study| &study.sources.files).chain(&self.shards).cloned().collect::<Vec<_>>();
-        let (page, search) = (self.report.claim(&inputs)?, search::merge_any(&self.shards)?);
-        let json =
-            self.output.as_ref().filter(|_| study.is_none()).map(|path| Output::claim(path, &inputs)).transpose()?;
+        let of_study = study.iter().flat_map(|study| &study.sources.files);
+        let inputs: Vec<_> = of_study.chain(&self.shards).cloned().collect();
+        let page = self.report.claim(&inputs)?;
+        let search = search::merge_any(&self.shards)?;
+        // With a study, the output is the sized study instead.
+        let json = self.output.as_ref().filter(|_| study.is_none());
+        let json = json.map(|path| Output::claim(path, &inputs)).transpose()?;
         match search {
             Search::Placed(placement) => {
                 InvalidValue::unless(study.is_none(), "--study", "is for the shards of `sma size`")?;
-                page.map(|page| page.write(Report::new("Placement").search(&placement), None)).transpose()?;
+                if let Some(page) = page {
+                    page.write(Report::new("Placement").search(&placement), None)?;
+                }
                 write_result(json, || placement.to_json())?;
                 place::present(&placement, console)
             }
@@ -50,7 +54,9 @@ impl Arguments {
                     size::write(&SizedFiles::claim(&path, &inputs)?, study, &sizing)?;
                 }
                 write_result(json, || sizing.to_json())?;
-                page.map(|page| page.write(Report::new("Sizing").sizing(&sizing), None)).transpose()?;
+                if let Some(page) = page {
+                    page.write(Report::new("Sizing").sizing(&sizing), None)?;
+                }
                 size::present(&sizing, study.as_ref().map(|study| &study.problem.structure), console)
             }
         }

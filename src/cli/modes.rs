@@ -7,9 +7,8 @@ use serde_json::json;
 use super::console::Console;
 use super::report_options::ReportArguments;
 use super::study_options::SetArguments;
-use crate::Result;
-use crate::Study;
 use crate::report::{Report, text};
+use crate::{Result, Study};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sma modes study.toml --count 6")]

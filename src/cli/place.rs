@@ -67,7 +67,7 @@ struct Keys {
 }
 
 impl Keys {
-    /// Puts those that were given in `options`, and names them.
+    /// Puts the flags that were given in `options`, and returns their keys in a study.
     fn apply(self, options: &mut Options) -> Vec<&'static str> {
         let mut given = Vec::new();
         macro_rules! replace {
@@ -99,7 +99,8 @@ impl Arguments {
         let given = self.keys.apply(&mut options);
         let output = self.sharing.claim(self.output, console, &study)?;
         let page = self.report.claim(&study.sources.files)?;
-        let blame = |error: Error| match error {
+        // A value that came from a flag is named by that flag, and any other by its place in the study.
+        let locate = |error: Error| match error {
             Error::Invalid(InvalidValue { key, cause }) if given.contains(&key.as_str()) => {
                 InvalidValue { key: key.replace("place.", "--").replace('_', "-"), cause }.into()
             }
@@ -109,7 +110,7 @@ impl Arguments {
         let placement = while_searching(&self.sharing.checkpoints, &best, |control| {
             search::place(&study.problem, &study.validation, &options, control)
         });
-        let placement = placement.map_err(blame)?;
+        let placement = placement.map_err(locate)?;
         let written = write_result(output, || placement.to_json());
         // A file that fails must not lose the search.
         let presented = present(&placement, console);

@@ -10,7 +10,9 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use super::console::tell;
 use crate::analysis::Problem;
 use crate::search::{Control, Progress};
+use crate::{Result, Study};
 
+/// The steps from an empty bar to a full one.
 const LENGTH: u64 = 1000;
 
 /// The wait for the first plain line. It doubles up to the longest.
@@ -21,7 +23,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const QUIET_START: Duration = Duration::from_millis(300);
 
 /// It clears itself when dropped.
-pub struct Bar {
+struct Bar {
     bar: ProgressBar,
     state: Mutex<State>,
 }
@@ -35,7 +37,7 @@ struct State {
 }
 
 impl Bar {
-    pub fn new() -> Self {
+    fn new() -> Self {
         let style = ProgressStyle::with_template("{prefix} {bar:24} {percent:>3} %  {wide_msg}");
         let bar = ProgressBar::new(LENGTH).with_style(style.expect("the template is sound"));
         let now = Instant::now();
@@ -44,7 +46,7 @@ impl Bar {
     }
 
     /// Shows the `share` of `stage` that is done, from 0 to 1, and a `remark` that may be empty.
-    pub fn show(&self, stage: &str, share: f64, remark: &str) {
+    fn show(&self, stage: &str, share: f64, remark: &str) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if state.stage != stage || share < state.start.1 {
             (state.stage, state.start) = (stage.into(), (Instant::now(), share));
@@ -63,8 +65,9 @@ impl Bar {
     }
 }
 
-/// Runs `job` on `problem`, with a bar if that takes long.
-pub fn while_shaking<T>(problem: &mut Problem, job: impl FnOnce(&Problem) -> T) -> T {
+/// Runs `job` on the study's problem, with a bar if that takes long. A refusal names its place in the study.
+pub fn while_shaking<T>(study: &mut Study, job: impl FnOnce(&Problem) -> Result<T>) -> Result<T> {
+    let problem = &mut study.problem;
     let (start, bar, shares) = (Instant::now(), OnceLock::new(), Mutex::new(vec![0.0; problem.motions.len()]));
     problem.progress = Some(Arc::new(move |motion, share| {
         let mut shares = shares.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,7 +80,7 @@ pub fn while_shaking<T>(problem: &mut Problem, job: impl FnOnce(&Problem) -> T) 
     }));
     let result = job(problem);
     problem.progress = None;
-    result
+    result.map_err(|error| study.locate(error))
 }
 
 /// Runs a search with a bar, which shows the `best` figure in words. On Ctrl-C it ends with the best so far.

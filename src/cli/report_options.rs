@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::Result;
-use crate::Study;
 use crate::report::{Report, ReportFile};
+use crate::{Result, Study};
 
 #[derive(clap::Args)]
 pub struct ReportArguments {

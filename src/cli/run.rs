@@ -35,11 +35,9 @@ impl Arguments {
         let keep = if csv.is_some() { Keep::Histories } else { Keep::Peaks };
         let layout = self.layout.of(&study)?;
         let analysis = match self.report.claim(&study.sources.files)? {
-            None => while_shaking(&mut study.problem, |problem| problem.analyse_braces(&layout, keep))
-                .map_err(|error| study.locate(error))?,
+            None => while_shaking(&mut study, |problem| problem.analyse_braces(&layout, keep))?,
             Some(page) => {
-                let comparison = while_shaking(&mut study.problem, |problem| Comparison::run(problem, &layout));
-                let comparison = comparison.map_err(|error| study.locate(error))?;
+                let comparison = while_shaking(&mut study, |problem| Comparison::run(problem, &layout))?;
                 page.write(Report::new(study.title("Response")).comparison(&study.problem, &comparison), Some(&study))?;
                 comparison.braced
             }
