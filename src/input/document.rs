@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::source::quoted;
 use super::{Replacement, Source, in_plain_words, limits};
-use crate::InputError;
+use crate::{InputError, InvalidValue};
 
 /// A known key is suggested for a misspelt one that is at least this alike, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.75;
@@ -146,6 +147,20 @@ impl Document {
     pub fn error(&self, key: &str, cause: impl Display) -> InputError {
         let (Ok(value) | Err(value)) = self.find(key);
         self.error_in(Some(value.span()), &format!("`{key}`: {cause}"))
+    }
+
+    /// A value that the library has refused, placed at its key.
+    pub(super) fn invalid(&self, InvalidValue { key, cause }: InvalidValue) -> InputError {
+        self.error(&key, cause)
+    }
+
+    /// The version of the file's format, if it gives one. Ask first, since a newer file's keys would pass for mistakes.
+    pub(super) fn format(&self) -> Result<Option<u32>, InputError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: Option<u32>,
+        }
+        Ok(self.get::<Version>("")?.format)
     }
 
     fn at(&self, key: &str) -> Result<&Value<'_>, InputError> {

@@ -2,16 +2,9 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::Document;
 use crate::law::{Law, Model, UncheckedLaw};
 use crate::{InputError, Result};
-
-#[derive(Deserialize)]
-struct Version {
-    format: Option<u32>,
-}
 
 /// Reads and checks a model file.
 pub fn read_model(path: &Path) -> Result<Model> {
@@ -21,14 +14,12 @@ pub fn read_model(path: &Path) -> Result<Model> {
 impl Document {
     /// The law in the table at `key`.
     pub(crate) fn law(&self, key: &str) -> Result<Law, InputError> {
-        let checked = Law::try_from(self.get::<UncheckedLaw>(key)?).map_err(|error| error.within(key));
-        checked.map_err(|error| self.error(&error.key, error.cause))
+        Law::try_from(self.get::<UncheckedLaw>(key)?).map_err(|error| self.invalid(error.within(key)))
     }
 
     /// The document as a wire model: see [`read_model`].
     pub fn model(&self) -> Result<Model, InputError> {
-        // The format comes first, since a newer file may have keys that would pass for mistakes.
-        let Some(format) = self.get::<Version>("")?.format else {
+        let Some(format) = self.format()? else {
             let error = InputError::new(self.path(), "missing key `format`");
             return Err(error.help(format!("a model file starts with `format = {}`", Model::FORMAT)));
         };
@@ -39,9 +30,10 @@ impl Document {
                 .error("format", cause)
                 .help("install a newer sma, or calibrate the model again with this one"));
         }
+        // The law is read alone first, so that a value that it refuses is placed at its own line.
         self.law("law")?;
         let model: Model = self.get("")?;
-        model.check().map_err(|error| self.error(&error.key, error.cause))?;
+        model.check().map_err(|error| self.invalid(error))?;
         Ok(model.migrated())
     }
 }

@@ -30,7 +30,7 @@ impl AnalysisTable {
             collapse_drift_ratio: self.collapse_drift_ratio.map(|ratio| ratio.0),
             rotation_limit: self.rotation_limit.map(|limit| limit.0),
         };
-        settings.check().map_err(|error| document.error(&error.key, error.cause))?;
+        settings.check().map_err(|error| document.invalid(error))?;
         Ok(settings)
     }
 }

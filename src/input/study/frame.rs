@@ -81,7 +81,7 @@ impl FrameTable {
         };
         (frame.columns, frame.beams) =
             (changes(&keys, &frame, &self.columns, true)?, changes(&keys, &frame, &self.beams, false)?);
-        let structure = frame.structure(&keys.ends(between)?).map_err(|error| keys.locate(error))?;
+        let structure = frame.structure(&keys.ends(between)?).map_err(|error| document.invalid(error))?;
         Ok(Built { structure, damping: self.damping.0, files: Vec::new() })
     }
 

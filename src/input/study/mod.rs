@@ -26,7 +26,7 @@ use super::{Document, Replacement};
 use crate::analysis::{AnalysisError, Brace, Motion, NamedModel, Problem, Wires};
 use crate::fmu::Mapping;
 use crate::solver::StepError;
-use crate::{Error, InvalidValue, Result, search};
+use crate::{Error, Result, search};
 use analysis::AnalysisTable;
 pub(crate) use contents::Contents;
 pub use model::ModelSource;
@@ -56,11 +56,6 @@ struct Root {
     #[serde(default)]
     place: search::Options,
     size: Option<search::SizeOptions>,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format: Option<u32>,
 }
 
 /// The files that were read, and what their readers had to say.
@@ -115,7 +110,7 @@ impl StudyFile {
 
     /// As [`of`](Self::of), but it reads no file if the contents are `known`.
     pub(crate) fn with_contents(document: Document, known: Option<Contents>) -> Result<Self> {
-        if document.get::<Version>("")?.format.is_some_and(|format| format != FORMAT) {
+        if document.format()?.is_some_and(|format| format != FORMAT) {
             return Err(document
                 .error("format", format!("this release reads format {FORMAT}; a newer one needs a newer release"))
                 .into());
@@ -185,7 +180,7 @@ impl Document {
     /// Names the place in this study that is behind a refusal, where there is one.
     pub fn locate(&self, error: Error) -> Error {
         let key = match &error {
-            Error::Invalid(InvalidValue { key, cause }) => return self.error(key, cause).into(),
+            Error::Invalid(value) => return self.invalid(value.clone()).into(),
             Error::Analysis(AnalysisError::NoMotions | AnalysisError::NoSway(_)) => "records",
             Error::Analysis(AnalysisError::NoWires) => "wires",
             Error::Analysis(AnalysisError::WireTooLong { .. }) => "wires.length",

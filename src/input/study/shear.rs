@@ -50,7 +50,7 @@ impl ShearTable {
             gravity: keys.gravity(self.gravity, &self.floor_loads, yields)?,
             grid: keys.grid.clone(),
         };
-        let structure = building.structure(&keys.ends(between)?).map_err(|error| keys.locate(error))?;
+        let structure = building.structure(&keys.ends(between)?).map_err(|error| document.invalid(error))?;
         Ok(Built { structure, damping: self.damping.0, files: Vec::new() })
     }
 }

@@ -12,7 +12,7 @@ use super::values::{NotNegative, OneOrList, Positive, Share, si};
 use crate::input::Document;
 use crate::structure::{Damping, Gravity, Grid, GridPoint, MAX_DEGREES_OF_FREEDOM, Structure, StructureError};
 use crate::units::{Acceleration, Force, GRAVITY, Length, Time};
-use crate::{InputError, InvalidValue, Result};
+use crate::{InputError, Result};
 
 /// The most diagonals in a grid.
 const MAX_POSITIONS: usize = 300_000;
@@ -143,10 +143,5 @@ impl<'a> GridKeys<'a> {
             Ok([node(from)?, node(to)?])
         };
         between.iter().enumerate().map(pair).collect()
-    }
-
-    /// Names the place of a value that the structure refused.
-    pub fn locate(&self, error: InvalidValue) -> InputError {
-        self.document.error(&error.key, error.cause)
     }
 }

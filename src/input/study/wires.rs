@@ -125,7 +125,7 @@ impl WiresTable {
             exact_chord: self.exact_chord,
             ..plain
         };
-        wires.check().map_err(|error| document.error(&error.key, error.cause))?;
+        wires.check().map_err(|error| document.invalid(error))?;
         Ok(wires)
     }
 }
