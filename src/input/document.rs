@@ -261,16 +261,16 @@ fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> InputError 
     let located = located_error(path, text, error.span(), error.message());
     let line = error.span().map_or("", |span| line_at(text, span.start));
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
-    match () {
-        () if line.contains(['“', '”', '„', '‘', '’']) => {
-            located.help("write straight quotes (\"), not curly ones")
-        }
-        () if line.contains('\u{a0}') => located.help("the line has a no-break space; type a plain one"),
-        () if line.contains('\\') => located.help("write a path with forward slashes, or in single quotes"),
-        () if value.starts_with(|c: char| c.is_ascii_digit()) => {
-            located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
-        }
-        () => located,
+    if line.contains(['“', '”', '„', '‘', '’']) {
+        located.help("write straight quotes (\"), not curly ones")
+    } else if line.contains('\u{a0}') {
+        located.help("the line has a no-break space; type a plain one")
+    } else if line.contains('\\') {
+        located.help("write a path with forward slashes, or in single quotes")
+    } else if value.starts_with(|c: char| c.is_ascii_digit()) {
+        located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
+    } else {
+        located
     }
 }
 

@@ -135,12 +135,16 @@ fn lower_triangle(mut entries: Vec<Entry>, is_symmetric: bool, size: usize) -> R
         let (below, above) = (sum(false), sum(true));
         let scale = (diagonal[row].abs().sqrt() * diagonal[column].abs().sqrt()).max(below.abs());
         let (i, j) = (row + 1, column + 1);
-        match () {
-            () if !(below + above).is_finite() => Err(format!("the entry ({i}, {j}) is too large")),
-            // Writers differ on which triangle a symmetric file holds.
-            () if row == column || is_symmetric && (below == 0.0 || above == 0.0) => Ok((row, column, below + above)),
-            () if (below - above).abs() <= ASYMMETRY * scale => Ok((row, column, 0.5 * (below + above))),
-            () => Err(format!("the matrix is not symmetric: ({i}, {j}) is {below:?} and ({j}, {i}) is {above:?}")),
+        // Writers differ on which triangle a symmetric file holds.
+        let is_given_once = row == column || is_symmetric && (below == 0.0 || above == 0.0);
+        if !(below + above).is_finite() {
+            Err(format!("the entry ({i}, {j}) is too large"))
+        } else if is_given_once {
+            Ok((row, column, below + above))
+        } else if (below - above).abs() <= ASYMMETRY * scale {
+            Ok((row, column, 0.5 * (below + above)))
+        } else {
+            Err(format!("the matrix is not symmetric: ({i}, {j}) is {below:?} and ({j}, {i}) is {above:?}"))
         }
     };
     entries.chunk_by(|a, b| mirrored(a) == mirrored(b)).map(merged).collect()

@@ -61,8 +61,7 @@ impl Source {
     pub(super) fn text(&self) -> Result<Cow<'_, str>, InputError> {
         let (mut text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
         limits::DATA_BYTES.check(text.len(), &self.path)?;
-        let pairs = text.as_bytes().array_windows();
-        if pairs.fold(false, |found, &[this, next]| found | (this == b'\r') & (next != b'\n')) {
+        if has_lone_carriage_return(&text) {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         if text.len() > limits::LINE_BYTES.max {
@@ -97,6 +96,11 @@ impl Source {
     pub(super) fn error_at(&self, line: usize, cause: impl std::fmt::Display) -> InputError {
         self.error(cause).at(format!("line {line}"))
     }
+}
+
+/// Whether some line ends in `\r` alone. The loop has no branch, so that the compiler can vectorise it.
+fn has_lone_carriage_return(text: &str) -> bool {
+    text.as_bytes().array_windows().fold(false, |found, &[this, next]| found | (this == b'\r') & (next != b'\n'))
 }
 
 /// The lines that are not blank, with their numbers.

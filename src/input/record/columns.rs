@@ -124,12 +124,8 @@ fn in_columns(table: &Table, time: Option<usize>) -> Result<Vec<Channel>, InputE
             }
             None => false,
         };
-        columns = table
-            .dense()
-            .iter()
-            .copied()
-            .filter(|&column| Some(column) != time && !is_other(&table.labels[column]))
-            .collect();
+        columns = table.dense().to_vec();
+        columns.retain(|&column| Some(column) != time && !is_other(&table.labels[column]));
     }
     if columns.is_empty() {
         return Err(table.header_error(format!("no column holds accelerations; {}", table.listing())));
@@ -215,8 +211,8 @@ fn unit_in(titles: &[String]) -> Option<(String, Unit)> {
 /// The step that the titles state, as in `DT = 0.02 sec`.
 fn step_in(titles: &[String]) -> Option<f64> {
     let step = |text: &str| {
-        let (number, rest) =
-            (leading_number(text)?, text.trim_start_matches(|c: char| c.is_ascii_digit() || ".,e+-".contains(c)));
+        let number = leading_number(text)?;
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || ".,e+-".contains(c));
         let unit =
             rest.split([' ', ',', ';']).find(|word| !word.is_empty()).and_then(|word| Unit::of(word, Dimension::TIME));
         unit.map(|unit| unit.to_si(number)).or((number < 1.0).then_some(number))

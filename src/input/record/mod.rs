@@ -72,7 +72,10 @@ fn format_of(text: &str) -> Result<Option<&'static Format>, &'static str> {
     let head = text[..text.floor_char_boundary(6000)].to_ascii_lowercase();
     let lines = head.lines().map(str::trim).filter(|line| !line.is_empty()).take(HEAD_LINES).collect_vec();
     let format = FORMATS.iter().find(|format| (format.recognises)(&lines));
-    unread::known_format(&lines).filter(|_| format.is_none()).map_or(Ok(format), Err)
+    match (format, unread::known_format(&lines)) {
+        (None, Some(name)) => Err(name),
+        (format, _) => Ok(format),
+    }
 }
 
 fn formats_read() -> String {
@@ -127,6 +130,7 @@ impl Source {
         Ok(RecordFile { record, format, unit: unit.map(|(name, _)| name), channels: names, channel: index, notes })
     }
 
+    /// The name of the file's format, and all its channels.
     fn channels(&self, options: &RecordOptions) -> Result<(&'static str, Vec<Channel>), InputError> {
         if self.is_zip() {
             return Ok(("xlsx", columns::read(Table::read(self, None, usize::MAX)?, options)?));
@@ -140,12 +144,11 @@ impl Source {
         }
         let table = Table::from_text(self, &text, usize::MAX)?;
         let has_headings = table.labels.iter().any(|label| label.role.is_some());
-        Ok((
-            "text",
-            columns::read(table, options).map_err(|error| {
-                if has_headings { error } else { unread::blame_format(error, &text, formats_read()) }
-            })?,
-        ))
+        match columns::read(table, options) {
+            Ok(channels) => Ok(("text", channels)),
+            Err(error) if has_headings => Err(error),
+            Err(error) => Err(unread::blame_format(error, &text, formats_read())),
+        }
     }
 }
 

@@ -79,8 +79,9 @@ impl FrameTable {
             columns: Vec::new(),
             beams: Vec::new(),
         };
-        (frame.columns, frame.beams) =
-            (changes(&keys, &frame, &self.columns, true)?, changes(&keys, &frame, &self.beams, false)?);
+        let columns = changes(&keys, &frame, &self.columns, true)?;
+        let beams = changes(&keys, &frame, &self.beams, false)?;
+        (frame.columns, frame.beams) = (columns, beams);
         let structure = frame.structure(&keys.ends(between)?).map_err(|error| document.invalid(error))?;
         Ok(Built { structure, damping: self.damping.0, files: Vec::new() })
     }

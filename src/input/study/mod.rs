@@ -122,9 +122,11 @@ impl StudyFile {
         let bare = Problem { structure, damping, motions, settings, wires: None, progress: None };
         let mut positions = wires.positions(bare.structure.positions.len());
         for (index, &position) in positions.iter().enumerate() {
-            let repeated = positions[..index].contains(&position).then_some(AnalysisError::RepeatedPosition(position));
-            let checked = repeated.map_or_else(|| bare.check_positions(&[position]), Err);
-            checked.map_err(|error| document.error(&wires.key_of(position, "positions"), error))?;
+            let located = |error| document.error(&wires.key_of(position, "positions"), error);
+            if positions[..index].contains(&position) {
+                return Err(located(AnalysisError::RepeatedPosition(position)).into());
+            }
+            bare.check_positions(&[position]).map_err(located)?;
         }
         positions.retain(|&position| !wires.leaves_empty(position));
         Ok(Self {

@@ -66,6 +66,7 @@ pub fn read(
         let target = target.transpose()?;
         read.extend(table.motions(document, &key, sources)?.into_iter().map(|motion| (motion, target.clone())));
     }
+    // Each pass scales one suite, and takes the target off its motions.
     while let Some(target) = read.iter().find_map(|(_, target)| target.clone()) {
         let suite = read.iter_mut().filter_map(|(motion, own)| own.take_if(|own| *own == target).map(|_| motion));
         let mut suite: Vec<_> = suite.collect();
@@ -108,10 +109,13 @@ fn name_of(file: &Path) -> String {
 }
 
 impl Sources {
+    /// Reads a record, and keeps its file and its notes. One with no unit is put in that which its peak suggests.
     fn record(&mut self, file: &Source, options: &RecordOptions) -> Result<Record> {
         let mut read = file.record(options)?;
         let (peak, mut notes) = (read.record.peak(), read.notes.iter().map(ToString::to_string).collect_vec());
-        if let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|unit| read.unit.is_none() && peak <= unit.0) {
+        if read.unit.is_none()
+            && let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|(max_peak, ..)| peak <= *max_peak)
+        {
             read.record.acceleration.iter_mut().for_each(|value| *value *= factor);
             notes
                 .push(format!("no unit is given; its peak suggests {name}, which affects only the scale factor shown"));

@@ -78,15 +78,15 @@ pub struct GridKeys<'a> {
 }
 
 impl<'a> GridKeys<'a> {
-    /// `freedoms` gives the degrees of freedom of a floor with so many nodes.
-    pub fn new(document: &'a Document, spans: [&Spans; 3], freedoms: fn(usize) -> usize) -> Result<Self, InputError> {
+    /// `floor_dofs` gives the degrees of freedom of a floor with so many nodes.
+    pub fn new(document: &'a Document, spans: [&Spans; 3], floor_dofs: fn(usize) -> usize) -> Result<Self, InputError> {
         let keys = Self { document, grid: Grid { spans: spans.map(|spans| si(spans)) } };
         let [xs, floors, zs] = keys.grid.counts();
-        let total = |a_floor: usize| a_floor.saturating_mul(floors - 1);
+        let total = |per_floor: usize| per_floor.saturating_mul(floors - 1);
         if floors == 1 {
             return Err(keys.error("storeys", "there must be at least one storey"));
         }
-        StructureError::limit("degrees of freedom", total(freedoms(xs * zs)), MAX_DEGREES_OF_FREEDOM)
+        StructureError::limit("degrees of freedom", total(floor_dofs(xs * zs)), MAX_DEGREES_OF_FREEDOM)
             .and(StructureError::limit("wire positions", total(2 * (2 * xs * zs - xs - zs)), MAX_POSITIONS))
             .map_err(|error| keys.error("storeys", error))?;
         Ok(keys)

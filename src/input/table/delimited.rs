@@ -29,8 +29,9 @@ impl Rows<'_> {
     fn split_at_spaces(&mut self, text: &str) -> Result<(), InputError> {
         for (number, line) in numbered_lines(text).take(self.max) {
             // A title may have any number of words, while too long a row of numbers is refused when it ends.
-            let most = limits::COLUMNS.max + usize::from(line.len() > limits::COLUMNS.max && starts_with_number(line));
-            line.split_ascii_whitespace().take(most).for_each(|cell| self.grid.push(cell));
+            let max_cells =
+                limits::COLUMNS.max + usize::from(line.len() > limits::COLUMNS.max && starts_with_number(line));
+            line.split_ascii_whitespace().take(max_cells).for_each(|cell| self.grid.push(cell));
             self.grid.end_row(number, &self.source.path)?;
         }
         Ok(())

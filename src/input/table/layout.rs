@@ -1,6 +1,6 @@
 //! Finding the rows of numbers among titles, results, headings, remarks and totals.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::grid::{Cell, Grid};
 use super::label::{self, Label};
@@ -8,6 +8,9 @@ use super::vocabulary::{Name, SUMMARY};
 
 /// A column of numbers is filled at least this share as often as the fullest one.
 const MIN_FILL: f64 = 0.4;
+
+/// Only so many rows of words are searched for repeats, which bounds the memory that takes.
+const MAX_ROWS_COMPARED: usize = 100_000;
 
 /// What a row holds in the columns of numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,11 +52,7 @@ impl Layout {
         let middle = rows_of(best).nth(rows_of(best).count() / 2)?;
 
         // The table runs both ways from its middle, up to a heading that is not a repeat of its own.
-        let mut first_seen = HashMap::new();
-        let is_repeat: HashMap<usize, bool> = rows_of(RowKind::Words)
-            .take(100_000)
-            .map(|row| (row, *first_seen.entry(grid.sentence(row)).or_insert(row) < row))
-            .collect();
+        let is_repeat = repeats(grid, rows_of(RowKind::Words));
         let ends_table = |row: &usize| {
             kinds[*row] == RowKind::Words && is_repeat.get(row) == Some(&false) && is_heading(grid, &dense, *row)
         };
@@ -93,13 +92,20 @@ impl Layout {
     }
 }
 
+/// For each of `rows`, whether an earlier one of them reads the same.
+fn repeats(grid: &Grid, rows: impl Iterator<Item = usize>) -> HashMap<usize, bool> {
+    let mut seen = HashSet::new();
+    rows.take(MAX_ROWS_COMPARED).map(|row| (row, !seen.insert(grid.sentence(row)))).collect()
+}
+
 fn is_comment(grid: &Grid, row: usize) -> bool {
     matches!(grid.cell(row, 0), Cell::Words(text) if text.starts_with(['#', '%', '!']) || text.starts_with("//"))
 }
 
+/// The columns that hold numbers in many rows.
 fn dense_columns(grid: &Grid) -> Vec<usize> {
     let mut weights = vec![0.0; grid.width()];
-    // About a hundred rows, evenly spread, show which columns are filled.
+    // About a hundred rows, evenly spread, show which columns are filled. An odd stride sees both of rows that alternate.
     let stride = (grid.height() / 100) | 1;
     for row in (0..grid.height()).step_by(stride).filter(|&row| !is_comment(grid, row)) {
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(..) | Cell::Figure(_));
@@ -124,7 +130,7 @@ fn kind(grid: &Grid, dense: &[usize], row: usize) -> RowKind {
         }
     }
     // `1940 El Centro` is a title, even over one column of numbers.
-    let is_title = || grid.row(row).filter(|cell| matches!(cell, Cell::Words(_))).count() > 0 && dense.len() == 1;
+    let is_title = || dense.len() == 1 && grid.row(row).any(|cell| matches!(cell, Cell::Words(_)));
     match (numbers, words) {
         (0, 0) => RowKind::Blank,
         _ if is_comment(grid, row) => RowKind::Blank,

@@ -79,12 +79,12 @@ impl Table {
     /// The decimal mark that the column's own numbers show, or else the other columns'.
     pub(super) fn decimal_mark(&self, column: usize) -> Mark {
         let shown = |column: usize| {
-            let marks = (0..self.len()).take(10_000).map(|row| match self.cell(row, column) {
+            let mut marks = (0..self.len()).take(10_000).map(|row| match self.cell(row, column) {
                 Cell::Number(_, mark) => mark,
                 Cell::Figure(text) => number::mark(text),
                 _ => Mark::Unknown,
             });
-            marks.into_iter().find(|mark| matches!(mark, Mark::Point | Mark::Comma))
+            marks.find(|mark| matches!(mark, Mark::Point | Mark::Comma))
         };
         shown(column).or_else(|| self.dense().iter().take(16).find_map(|&other| shown(other))).unwrap_or(Mark::Unknown)
     }

@@ -9,7 +9,7 @@ use super::number::Mark;
 use crate::InputError;
 use crate::input::{Source, limits};
 
-const SECONDS_A_DAY: f64 = 86_400.0;
+const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// The name and the first `max_rows` rows of each worksheet.
 pub fn sheets(source: &Source, max_rows: usize) -> Result<Vec<(String, Grid)>, InputError> {
@@ -61,7 +61,7 @@ fn push(grid: &mut Grid, value: &DataRef<'_>) {
         DataRef::Int(number) => grid.push_number(*number as f64, Mark::Unknown),
         DataRef::SharedString(text) => grid.push(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => grid.push(text),
-        DataRef::DateTime(days) => grid.push(&format!("{} s", days.as_f64() * SECONDS_A_DAY)),
+        DataRef::DateTime(days) => grid.push(&format!("{} s", days.as_f64() * SECONDS_PER_DAY)),
         DataRef::Bool(truth) => grid.push(&truth.to_string()),
         DataRef::Error(error) => grid.push(&error.to_string()),
         DataRef::Empty => grid.push(""),

@@ -159,25 +159,16 @@ impl<'a> ColumnReader<'a> {
         // A spreadsheet stores a cell that shows 4 % as 0.04, under a heading that still says per cent.
         let is_small_per_cent =
             self.read.last().is_some_and(|read| read.unit == "%") && plausible::size(&strain) < 0.003;
-        match modulus(&strain) {
-            Some(modulus)
-                if modulus > plausible::IMPOSSIBLE_MODULUS
-                    && is_small_per_cent
-                    && self.options.columns.strain_unit.is_none() =>
-            {
-                let cause = format!(
-                    "read as per cent, {} implies a modulus of {:.0} GPa",
-                    self.table.describe(column),
-                    modulus / 1e9
-                );
-                Err(self.table.header_error(cause).help_setting(
-                    "if the numbers are fractions, give",
-                    "columns.strain_unit",
-                    "fraction",
-                ))
-            }
-            _ => Ok(Some(strain)),
+        if is_small_per_cent
+            && self.options.columns.strain_unit.is_none()
+            && let Some(modulus) = modulus(&strain).filter(|&modulus| modulus > plausible::IMPOSSIBLE_MODULUS)
+        {
+            let (column, gigapascals) = (self.table.describe(column), modulus / 1e9);
+            let cause = format!("read as per cent, {column} implies a modulus of {gigapascals:.0} GPa");
+            let error = self.table.header_error(cause);
+            return Err(error.help_setting("if the numbers are fractions, give", "columns.strain_unit", "fraction"));
         }
+        Ok(Some(strain))
     }
 
     /// The error for a table that has no column for `role` or its twin.
@@ -192,14 +183,16 @@ impl<'a> ColumnReader<'a> {
 
     /// Strain or else elongation; stress or else force. What the user names comes first, then what the file names.
     fn find_either(&mut self, role: Role) -> Result<Option<(Role, usize)>, InputError> {
-        let claim = |role: Role| {
+        let evidence = |role: Role| {
+            let is_chosen = self.options.columns.of(role).0.is_some();
             let is_named = self.table.columns(role).any(|column| self.table.labels[column].rank > Rank::UnitAlone);
-            (self.options.columns.of(role).0.is_some(), is_named, self.table.has(role))
+            (is_chosen, is_named, self.table.has(role))
         };
-        let role = if claim(role.twin()) > claim(role) { role.twin() } else { role };
+        let role = if evidence(role.twin()) > evidence(role) { role.twin() } else { role };
         Ok(self.find(role)?.map(|column| (role, column)))
     }
 
+    /// The column that the user chose for `role`, or else the one that suits it best.
     fn find(&mut self, role: Role) -> Result<Option<usize>, InputError> {
         let table = self.table;
         if let Some(choice) = self.options.columns.of(role).0 {
