@@ -27,4 +27,5 @@ pub use replacement::Replacement;
 pub use source::Source;
 pub use table::RowsLeftOut;
 pub use tensile::{ColumnRead, Columns, History, Purpose, TestOptions, read_history, read_test};
+pub(crate) use wording::counted;
 pub use wording::in_plain_words;

@@ -1,4 +1,4 @@
-//! Parsers' messages, reworded for users who do not know Rust.
+//! The wording of messages: counts, and parsers' phrases for users who do not know Rust.
 
 /// Each phrase of serde's or of the standard library's, and what replaces it.
 const PHRASES: [(&str, &str); 15] = [
@@ -18,6 +18,11 @@ const PHRASES: [(&str, &str); 15] = [
     ("number would be zero for non-zero type", "expected a whole number from 1"),
     ("invalid float literal", "expected a number"),
 ];
+
+/// Such as `1 row`, or `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
 
 /// `message` without the names of Rust's types.
 pub fn in_plain_words(message: &str) -> String {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::number::{short, span};
 use super::page::Block;
+use super::words::yes_or_no;
 use super::{Report, Table};
 use crate::calibrate::TensileTest;
 use crate::chart::{Chart, Pen, STRAIN_AXIS, STRESS_AXIS};
@@ -81,8 +82,7 @@ impl Inspection {
         it.add("unit", file.unit.as_deref(), "unit", String::from);
         it.add("samples", Some(record.acceleration.len()), "samples", |count| count.to_string());
         it.add("step_s", Some(record.step), "step", |step| format!("{} s", short(step)));
-        let duration = record.step * (record.acceleration.len() - 1) as f64;
-        it.add("duration_s", Some(duration), "duration", |duration| format!("{} s", short(duration)));
+        it.add("duration_s", Some(record.duration()), "duration", |duration| format!("{} s", short(duration)));
         it.add("peak_m_s2", Some(record.peak()), "peak", |peak| {
             format!("{} m/s² ({} g)", short(peak), short(peak / GRAVITY))
         });
@@ -236,10 +236,6 @@ fn percent(fraction: f64) -> String {
 
 fn in_mpa(stress: f64) -> String {
     format!("{} MPa", short(stress / 1e6))
-}
-
-fn yes_or_no(truth: bool) -> String {
-    if truth { "yes" } else { "no" }.into()
 }
 
 /// Stress against strain, or whichever there is against time or row.

@@ -4,6 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::Table;
 use super::number::{fixed, trimmed};
+use super::words::counted;
 use crate::analysis::{
     Analysis, CaseResult, Figures, Incremental, Level, MemberCheck, Response, Spectrum, Status, TargetFit,
 };
@@ -82,9 +83,9 @@ pub fn feet(analysis: &Analysis) -> Option<Table> {
 pub fn target_fit(fit: &TargetFit) -> String {
     let TargetFit { records, range_s: [from, to], lowest_ratio, period_s, highest_ratio } = fit;
     format!(
-        "From {from:.2} to {to:.2} s, the mean spectrum of {records} scaled record{} is {:.0} to {:.0} % of the target. It \
+        "From {from:.2} to {to:.2} s, the mean spectrum of {} is {:.0} to {:.0} % of the target. It \
          is lowest at {period_s:.2} s.",
-        if *records == 1 { "" } else { "s" },
+        counted(*records, "scaled record"),
         100.0 * lowest_ratio,
         100.0 * highest_ratio
     )
@@ -238,7 +239,7 @@ fn over_records(analysis: &Analysis, statistic: &str) -> String {
     }
 }
 
-/// The same storey by storey.
+/// The bare structure's figures beside the braced one's, storey by storey.
 pub fn storey_comparison(bare: &Analysis, braced: &Analysis) -> Table {
     let header = [
         "storey",

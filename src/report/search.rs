@@ -4,7 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::Table;
 use super::number::{fixed, short};
-use super::words::counted;
+use super::words::{counted, yes_or_no};
 use crate::chart::{Chart, Pen};
 use crate::search::{Assurance, Choice, Demand, Generation, Objective, Placement, Search, Suite, Validation, Warning};
 
@@ -39,10 +39,6 @@ fn cells(demand: Option<Demand>, bare: Option<Demand>) -> [String; 6] {
     ]
 }
 
-fn yes(is_so: bool) -> String {
-    if is_so { "yes" } else { "no" }.into()
-}
-
 /// The figures of the bare structure, and of the best layout of each count.
 pub fn counts(placement: &Placement) -> Table {
     let mut table = Table::new(chain!(["braces", "wire (kg)"], FIGURES, ["layouts tried", "proven"]));
@@ -53,7 +49,8 @@ pub fn counts(placement: &Placement) -> Table {
     ));
     for choice in placement.results.iter().filter(|choice| choice.wires > 0) {
         let is_screened = choice.assurance == Assurance::Screened && placement.shard.is_none();
-        let search = [choice.evaluations.to_string(), if is_screened { "screened".into() } else { yes(choice.proven) }];
+        let search =
+            [choice.evaluations.to_string(), if is_screened { "screened".into() } else { yes_or_no(choice.proven) }];
         let size = [choice.wires.to_string(), choice.wire_mass_kg.map_or_else(|| "-".into(), short)];
         table.row(chain!(size, cells(choice.figures, placement.bare), search));
     }
@@ -72,7 +69,7 @@ pub fn validation(placement: &Placement) -> Option<Table> {
     let bare = placement.bare_validation?;
     let mut table = Table::new(chain!(["unseen records"], FIGURES, ["within limits"]));
     let mut row = |name: String, unseen: Validation, bare: Option<Demand>| {
-        table.row(chain!([name], cells(unseen.figures, bare), [yes(unseen.meets_limits)]));
+        table.row(chain!([name], cells(unseen.figures, bare), [yes_or_no(unseen.meets_limits)]));
     };
     row("bare".into(), bare, bare.figures);
     for choice in &placement.results {
@@ -159,8 +156,8 @@ fn generations(placement: &Placement, choice: &Choice) -> Option<Table> {
 
 /// The whole result, for a terminal.
 pub fn text(placement: &Placement) -> String {
-    let bred = placement.results.iter().filter_map(|choice| generations(placement, choice));
-    let tables = chain!(bred, [counts(placement)], validation(placement)).join("\n");
+    let genetic = placement.results.iter().filter_map(|choice| generations(placement, choice));
+    let tables = chain!(genetic, [counts(placement)], validation(placement)).join("\n");
     let heat =
         placement.chosen().and_then(|choice| choice.heat.as_ref()).map_or_else(String::new, |heat| format!("{heat}\n"));
     let case = placement.chosen().and_then(|choice| choice.governing_case.as_ref());

@@ -4,7 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::Table;
 use super::number::{fixed, short, trimmed};
-use super::words::counted;
+use super::words::{counted, yes_or_no};
 use crate::Result;
 use crate::analysis::BraceCheck;
 use crate::chart::{Chart, Pen};
@@ -102,12 +102,11 @@ fn bound(&LimitUse { limit, bound, .. }: &LimitUse, suite: Suite) -> String {
 pub fn curve(sizing: &Sizing) -> Option<Table> {
     let mut table = Table::new(["drift limit (%)", "wire (kg)", "braces", "within the limits"]);
     for point in &sizing.curve {
-        let met = if point.meets_limits { "yes" } else { "no" };
         table.row([
             short(100.0 * point.drift_limit),
             short(point.wire_mass_kg),
             point.braces.len().to_string(),
-            met.into(),
+            yes_or_no(point.meets_limits),
         ]);
     }
     (!sizing.curve.is_empty()).then_some(table)

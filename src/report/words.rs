@@ -1,14 +1,11 @@
-//! How reports write counts and lists.
+//! How reports write counts, lists and answers.
 
 use std::fmt::Display;
 
+pub(super) use crate::input::counted;
+
 /// A list names no more than this many.
 const MAX_LISTED: usize = 12;
-
-/// Such as `1 brace`, or `2 braces`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// Such as `storey 1`, or `storeys 1, 2 and 5`. A long list is only counted.
 pub fn listed(noun: &str, items: impl IntoIterator<Item = impl Display>) -> String {
@@ -17,4 +14,8 @@ pub fn listed(noun: &str, items: impl IntoIterator<Item = impl Display>) -> Stri
         [first @ .., last] if !first.is_empty() => format!("{noun}s {} and {last}", first.join(", ")),
         one => format!("{noun} {}", one.concat()),
     }
+}
+
+pub fn yes_or_no(truth: bool) -> String {
+    if truth { "yes" } else { "no" }.into()
 }

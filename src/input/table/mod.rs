@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::source::quoted;
-use super::{Choice, Source};
+use super::{Choice, Source, counted};
 use crate::InputError;
 use crate::units::{Dimension, Unit};
 use grid::{Cell, Grid};
@@ -228,9 +228,4 @@ impl Table {
 
 fn no_numbers(source: &Source) -> InputError {
     source.error("there are no rows of numbers")
-}
-
-/// `1 row` or `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::Source;
-use super::table::{Table, counted};
+use super::table::Table;
+use super::{Source, counted};
 use crate::calibrate::TensileTest;
 use crate::law::Specimen;
 use crate::{InputError, Result};
