@@ -40,7 +40,7 @@ pub fn material(model: &Model, conditions: Conditions) -> Result<String> {
         Some(thermal) if thermal.shift != 0.0 => shifted(terms, thermal),
         _ => terms,
     };
-    let stress = |strain: f64| terms.backbone.iter().fold(0.0, |sum, term| sum + term.modulus * term.ramp(strain));
+    let stress = |strain: f64| stress_of(&terms.backbone, strain);
     let backbone = corners(&terms.backbone).map(|strain| format!("    ({strain:?}, {:?}),\n", stress(strain)));
     let hysteron = |term: &Term| format!("    ({:?}, {:?}, {:?}),\n", term.onset, term.width.min(1.0), term.modulus);
     let celsius = conditions.temperature - ZERO_CELSIUS;
@@ -54,19 +54,26 @@ pub fn material(model: &Model, conditions: Conditions) -> Result<String> {
 /// The sum with both plateaus moved by the shift. That is exact for a warmer wire and for a flag. For other cold wires
 /// it is exact on the plateaus, since a sum of materials cannot go slack.
 fn shifted(Terms { backbone, loops }: Terms, thermal: &Thermal) -> Terms {
-    let (lead, drop) = (thermal.shift * thermal.compliance, (-thermal.shift).max(0.0));
-    let stress = |strain: f64| backbone.iter().map(|ramp| ramp.modulus * ramp.ramp(strain)).sum::<f64>();
+    let (strain_shift, stress_drop) = (thermal.shift * thermal.compliance, (-thermal.shift).max(0.0));
     let strains = corners(&backbone).filter(|&strain| strain >= 0.0).collect_vec();
+    let stresses = strains.iter().map(|&strain| stress_of(&backbone, strain)).collect_vec();
     // Where the backbone has risen by as much as the cold takes off it.
-    let taut = interpolate(&strains.iter().map(|&strain| stress(strain)).collect_vec(), &strains, drop);
+    let taut = interpolate(&stresses, &strains, stress_drop);
     let ramps = backbone.iter().map(|ramp| {
         let onset = ramp.onset.max(taut);
-        Term::new((onset + lead).max(0.0), ramp.width - (onset - ramp.onset), ramp.modulus)
+        Term::new((onset + strain_shift).max(0.0), ramp.width - (onset - ramp.onset), ramp.modulus)
     });
     Terms {
-        backbone: ramps.chain([Term::new(0.0, lead, thermal.modulus)]).filter(|ramp| ramp.width > 0.0).collect(),
-        loops: loops.iter().map(|term| Term { onset: (term.onset + lead).max(0.0), ..*term }).collect(),
+        backbone: ramps
+            .chain([Term::new(0.0, strain_shift, thermal.modulus)])
+            .filter(|ramp| ramp.width > 0.0)
+            .collect(),
+        loops: loops.iter().map(|term| Term { onset: (term.onset + strain_shift).max(0.0), ..*term }).collect(),
     }
+}
+
+fn stress_of(ramps: &[Term], strain: f64) -> f64 {
+    ramps.iter().fold(0.0, |sum, ramp| sum + ramp.modulus * ramp.ramp(strain))
 }
 
 /// The strains where the backbone bends, and one on each straight end. OpenSees divides by their differences.

@@ -42,8 +42,18 @@ pub(crate) fn cannot_encode<E: std::fmt::Display>(what: &'static str) -> impl Fn
 }
 
 /// `value` as the text of a JSON file. An error calls it `what`.
-pub(crate) fn json_file(value: &impl serde::Serialize, what: &'static str) -> crate::Result<String> {
+pub(crate) fn json_file(value: &impl serde::Serialize, what: &'static str) -> Result<String> {
     Ok(serde_json::to_string_pretty(value).map_err(cannot_encode(what))? + "\n")
+}
+
+/// The bytes of a CSV file, whose rows `write` gives. An error calls it `what`.
+pub(crate) fn csv_file(
+    what: &'static str,
+    write: impl FnOnce(&mut csv::Writer<Vec<u8>>) -> csv::Result<()>,
+) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    write(&mut writer).map_err(cannot_encode(what))?;
+    writer.into_inner().map_err(cannot_encode(what))
 }
 
 /// `markup` with U+FFFD for each character that XML and HTML forbid even when escaped, as a file's name may hold.

@@ -4,26 +4,24 @@ use itertools::Itertools;
 
 use crate::Result;
 use crate::analysis::{Analysis, Energy, History};
-use crate::output::cannot_encode;
+use crate::output::csv_file;
 
 /// Every record's history in one table, in SI. The first column numbers the record from 1, in the study's order
 /// and case by case.
 pub fn histories_csv(analysis: &Analysis) -> Result<Vec<u8>> {
     let positions = analysis.positions.len();
-    let write = || -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+    csv_file("the histories", |writer| {
         writer.write_record(header(analysis))?;
-        for (number, history) in (1_usize..).zip(&analysis.records).filter_map(|(n, r)| Some((n, r.history.as_ref()?)))
-        {
+        for (number, record) in (1_usize..).zip(&analysis.records) {
+            let Some(history) = &record.history else { continue };
             for index in 0..history.time.len() {
                 let temperatures =
                     (0..positions).map(|wire| history.temperatures.get(wire).map(|column| column[index]));
                 writer.serialize((number, row(history, index), temperatures.collect_vec()))?;
             }
         }
-        writer.into_inner().map_err(|error| error.into_error().into())
-    };
-    write().map_err(cannot_encode("the histories"))
+        Ok(())
+    })
 }
 
 fn header(analysis: &Analysis) -> Vec<String> {

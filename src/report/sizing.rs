@@ -8,7 +8,7 @@ use super::words::{counted, yes_or_no};
 use crate::Result;
 use crate::analysis::BraceCheck;
 use crate::chart::{Chart, Pen};
-use crate::output::cannot_encode;
+use crate::output::csv_file;
 use crate::search::{Limit, LimitCheck, LimitUse, Sizing, Suite};
 use crate::structure::Structure;
 use crate::units::ZERO_CELSIUS;
@@ -44,8 +44,7 @@ pub fn schedule(braces: &[BraceCheck], structure: Option<&Structure>) -> Table {
 
 /// The same as CSV, in SI and with every digit. A figure that a brace does not have is left empty.
 pub fn schedule_csv(braces: &[BraceCheck], structure: &Structure) -> Result<Vec<u8>> {
-    let write = || -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+    csv_file("the schedule", |writer| {
         let header = "position,between,count,length_m,mass_kg,peak_force_n,peak_strain,peak_temperature_k,\
                       link_stiffness_n_m,link_area_m2,link_peak_stress_pa";
         writer.write_record(header.split(','))?;
@@ -55,9 +54,8 @@ pub fn schedule_csv(braces: &[BraceCheck], structure: &Structure) -> Result<Vec<
             let link = [brace.link_stiffness_n_m, brace.link_area_m2, brace.link_peak_stress_pa];
             writer.serialize((brace.position, ends, count, brace.length_m, brace.mass_kg, peaks, link))?;
         }
-        writer.into_inner().map_err(|error| error.into_error().into())
-    };
-    write().map_err(cannot_encode("the schedule"))
+        Ok(())
+    })
 }
 
 /// A mass of wire, such as `27.08 kg`.
