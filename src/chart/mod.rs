@@ -1,5 +1,6 @@
 //! Line charts as SVG.
 
+mod law;
 mod simplify;
 
 use std::ops::Range;
@@ -8,7 +9,6 @@ use itertools::Itertools;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::law::Model;
 use crate::output::{cannot_encode, legal_markup};
 use simplify::simplify;
 
@@ -113,32 +113,6 @@ impl Chart {
             series: Vec::new(),
             width: Width::default(),
         }
-    }
-
-    /// One loop of a law, to its tested strain or else to 6 %.
-    pub(crate) fn of_law(model: &Model) -> Self {
-        const STEPS: i32 = 200;
-        let peak = model.tested.as_ref().map_or(0.06, |tested| tested.strain);
-        let strains = (-STEPS..=STEPS).map(|step| peak * f64::from(STEPS - step.abs()) / f64::from(STEPS));
-        let kernel = model.law.kernel(model.conditions(None, None));
-        let points =
-            strains.clone().zip(kernel.stresses(strains)).map(|(strain, stress)| (100.0 * strain, stress / 1e6));
-        Self::new(format!("The {} law", model.law.name()), STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points)
-    }
-
-    /// A law's fit to the loops that were stored with it, or else its own loop.
-    pub(crate) fn of_fit(model: &Model) -> Self {
-        let Some(fit) = model.fit.as_ref().filter(|fit| !fit.loops.is_empty()) else { return Self::of_law(model) };
-        fit.loops.iter().enumerate().fold(
-            Self::new("Fit to the tests", STRAIN_AXIS, STRESS_AXIS),
-            |chart, (index, test)| {
-                let points = |stress: &[f64]| {
-                    test.strain.iter().zip(stress.to_vec()).map(|(strain, stress)| (100.0 * strain, stress / 1e6))
-                };
-                let chart = chart.with(if index == 0 { "measured" } else { "" }, Pen::Reference, points(&test.stress));
-                chart.with(format!("law, {}", test.file), Pen::Line(index), points(&test.fitted_stress))
-            },
-        )
     }
 
     /// Adds a series. One with an empty name stays out of the legend.

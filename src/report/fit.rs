@@ -16,6 +16,11 @@ use crate::units::ZERO_CELSIUS;
 const MAX_TABULATED: usize = 30;
 const MAX_DRAWN: usize = 6;
 
+// The columns of a score's points: the strain, and the two stresses at it.
+const STRAIN: usize = 0;
+const MEASURED: usize = 1;
+const FITTED: usize = 2;
+
 fn percent(share: f64) -> String {
     fixed(100.0 * share, 2)
 }
@@ -158,8 +163,8 @@ pub fn charts(calibrations: &[Calibration]) -> Vec<Chart> {
     let chart = |(row, (score, role)): (usize, &(&Score, &str))| {
         let chart = Chart::new(format!("{}, {role}", score.name()), "strain (%)", "stress (MPa)");
         let laws = calibrations.iter().zip(&columns).enumerate();
-        laws.fold(draw(chart, "measured", Pen::Reference, score, 1), |chart, (colour, (calibration, column))| {
-            draw(chart, calibration.model.law.name(), Pen::Line(colour), column[row].0, 2)
+        laws.fold(draw(chart, "measured", Pen::Reference, score, MEASURED), |chart, (colour, (calibration, column))| {
+            draw(chart, calibration.model.law.name(), Pen::Line(colour), column[row].0, FITTED)
         })
     };
     columns.first().into_iter().flatten().enumerate().map(chart).collect()
@@ -170,8 +175,8 @@ fn draw(chart: Chart, name: &str, pen: Pen, score: &Score, column: usize) -> Cha
     let cycles = score.chosen().map(|cycle| &cycle.points).collect_vec();
     let lines = subsample(&cycles, MAX_DRAWN).copied().chain(score.pull.as_ref().map(|pull| &pull.points));
     lines.enumerate().fold(chart, |chart, (index, points)| {
-        let points = points.iter().map(|point| (100.0 * point[0], point[column] / 1e6));
-        chart.with(if index == 0 { name } else { "" }, pen, points)
+        let points = points.iter().map(|point| (point[STRAIN], point[column]));
+        chart.with_loop(if index == 0 { name } else { "" }, pen, points)
     })
 }
 

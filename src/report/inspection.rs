@@ -149,11 +149,9 @@ impl Inspection {
             if index < SHOWN_CYCLES || index + 1 == cycles.len() {
                 let (name, zero) = ((index + 1).to_string(), percent(cycle.strain_offset));
                 table.row([&name, &stress.len().to_string(), &percent(strain_peak), &in_mpa(stress_peak), &zero]);
-                let points = cycle.rows.clone().map(|row| (100.0 * test.strain[row], test.stress[row] / 1e6));
-                self.chart = self
-                    .chart
-                    .take()
-                    .map(|chart| chart.with(format!("cycle {name}"), Pen::Line(index.min(SHOWN_CYCLES)), points));
+                let points = cycle.rows.clone().map(|row| (test.strain[row], test.stress[row]));
+                let pen = Pen::Line(index.min(SHOWN_CYCLES));
+                self.chart = self.chart.take().map(|chart| chart.with_loop(format!("cycle {name}"), pen, points));
             }
         }
         self.figures.insert("cycle_peaks".into(), listed.into());

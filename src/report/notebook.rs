@@ -44,8 +44,7 @@ impl Report {
         let failure = analysis.status.success().err().map(|error| format!("The run failed: {error}."));
         let history = analysis.records.first().and_then(|record| record.history.as_ref());
         let loops = history.into_iter().flat_map(|history| plots::loops(&analysis.positions, history));
-        let report = failure.into_iter().fold(self, |report, sentence| report.says(sentence, false));
-        report
+        self.says_each(failure.map(|sentence| (sentence, false)))
             .with(text::run_tables(analysis).map(Block::Table))
             .with([Block::charts("response", drift_profiles(analysis).chain(loops))])
             .with(text::run_sentences(analysis).map(Block::Text))
@@ -53,8 +52,8 @@ impl Report {
 
     /// A driven wire's stress against its strain.
     pub fn curve(self, curve: &Curve) -> Self {
-        let points = curve.strain.iter().zip(&curve.stress).map(|(strain, stress)| (100.0 * strain, stress / 1e6));
-        let chart = Chart::new("Stress against strain", STRAIN_AXIS, STRESS_AXIS).with("", Pen::Line(0), points);
+        let points = curve.strain.iter().copied().zip(curve.stress.iter().copied());
+        let chart = Chart::new("Stress against strain", STRAIN_AXIS, STRESS_AXIS).with_loop("", Pen::Line(0), points);
         let heat = curve.heat.iter().map(|heat| Block::Text(heat.to_string()));
         self.with(chain!([Block::Table(text::curve_table(curve)), Block::charts("curve", [chart])], heat))
     }
