@@ -222,7 +222,7 @@ impl Design {
             .then(|| report::sizing::schedule(&braced.braces, Some(&self.study.problem.structure)));
         let tables = chain!(schedule, tables, [response::comparison(bare, braced)], response::cases(braced));
         let wire = matches!(self.search, Search::Placed(_)).then(|| report::sizing::total_mass(braced.wire_mass_kg));
-        let fits = self.study.calibrations.iter().map(report::fit_verdict);
+        let fits = self.study.calibrations.iter().map(report::fit::verdict);
         chain!(tables.map(|table| table.to_string()), fits, response::heat(braced), wire, verdict).join("\n")
     }
 }

@@ -73,9 +73,13 @@ impl<'a> Elevation<'a> {
             .map(f64::round)
     }
 
+    /// The horizontal axis that leaves the plane.
+    fn across(&self) -> Axis {
+        if self.axis == Axis::X { Axis::Z } else { Axis::X }
+    }
+
     fn title(&self) -> String {
-        let across = if self.axis == Axis::X { Axis::Z } else { Axis::X };
-        format!("Line {}, with {} to the right", self.node(0, 0).line(across), self.axis)
+        format!("Line {}, with {} to the right", self.node(0, 0).line(self.across()), self.axis)
     }
 
     fn draw(&self, analysis: &Analysis, wires: &[(usize, [GridPoint; 2])]) -> Markup {
@@ -104,7 +108,7 @@ impl<'a> Elevation<'a> {
                 @if !hinges.is_empty() {
                     text x=(size[0] / 2.0) y=(foot + 48.0) {
                         "Dots are plastic hinges. Their area grows with their rotation, up to "
-                        (format!("{:.3}", analysis.members.iter().map(MemberCheck::largest_rotation).fold(0.0, f64::max))) " rad."
+                        (format!("{:.3}", largest_rotation(analysis))) " rad."
                     }
                 }
                 @for &(position, ends) in wires { (self.label(position, ends)) }
@@ -114,7 +118,7 @@ impl<'a> Elevation<'a> {
 
     /// The index and the ends of each member in the plane.
     fn members(&self) -> impl Iterator<Item = (usize, [[f64; 2]; 2])> {
-        let across = 2 - self.axis.coordinate();
+        let across = self.across().coordinate();
         let plane = self.grid.position(self.node(0, 0))[across];
         let members = self.structure.members.iter().map(|member| member.positions).enumerate();
         let in_plane = members.filter(move |(_, ends)| ends.iter().all(|end| end[across] == plane));
@@ -123,7 +127,7 @@ impl<'a> Elevation<'a> {
 
     /// The centre and the radius of each hinge that formed.
     fn hinges(&self, analysis: &Analysis) -> Vec<([f64; 2], f64)> {
-        let largest = analysis.members.iter().map(MemberCheck::largest_rotation).fold(0.0, f64::max);
+        let largest = largest_rotation(analysis);
         let ends = self
             .members()
             .flat_map(|(index, [a, b])| [[a, b], [b, a]].into_iter().zip(analysis.members[index].plastic_rotation_rad));
@@ -136,7 +140,7 @@ impl<'a> Elevation<'a> {
     }
 
     fn wire(&self, ends: [GridPoint; 2]) -> Markup {
-        let across = 2 - self.axis.coordinate();
+        let across = self.across().coordinate();
         let dashes = (ends[0].0[across] != ends[1].0[across]).then_some("7 4");
         let line = path([ends.map(|node| self.point(node))].into_iter());
         html! { path d=(line) stroke="#d55e00" stroke-width="3" stroke-dasharray=[dashes] {} }
@@ -148,6 +152,10 @@ impl<'a> Elevation<'a> {
         let [x, y] = [0, 1].map(|i| (0.25 * from[i] + 0.75 * to[i]).round());
         html! { text x=(x) y=(y + 5.0) stroke="white" stroke-width="4" paint-order="stroke" { (position) } }
     }
+}
+
+fn largest_rotation(analysis: &Analysis) -> f64 {
+    analysis.members.iter().map(MemberCheck::largest_rotation).fold(0.0, f64::max)
 }
 
 fn path(lines: impl Iterator<Item = [[f64; 2]; 2]>) -> String {

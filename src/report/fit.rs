@@ -40,6 +40,13 @@ pub fn summary(model: &Model) -> String {
     format!("{} law{}", model.law.name(), [strain, rates, temperatures].into_iter().flatten().join(""))
 }
 
+/// The law, and its error on the test that it fits worst.
+pub(crate) fn verdict(calibration: &Calibration) -> String {
+    let error = 100.0 * calibration.scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max);
+    let law = summary(&calibration.model);
+    format!("The wire has the {law}. On the test that it fits worst, its error is {error:.1} % of the peak stress.")
+}
+
 /// One line that says where the law's transformation ends, and whether a test showed that.
 pub fn stiffening(calibration: &Calibration) -> Option<String> {
     let Stiffening { martensite, assumed } = calibration.stiffening?;

@@ -22,5 +22,4 @@ mod words;
 pub use histories::histories_csv;
 pub use inspection::Inspection;
 pub use page::{Report, ReportFile};
-pub(crate) use sections::fit_verdict;
 pub use table::Table;

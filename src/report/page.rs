@@ -45,12 +45,11 @@ impl Block {
     /// A chart that would be alone in its row takes all of it.
     pub fn charts(stem: &'static str, charts: impl IntoIterator<Item = Chart>) -> Self {
         let mut charts = charts.into_iter().collect_vec();
-        if charts.iter().filter(|chart| chart.width == Width::Half).count() % 2 == 1 {
-            charts
-                .iter_mut()
-                .rfind(|chart| chart.width == Width::Half)
-                .into_iter()
-                .for_each(|last| last.width = Width::Whole);
+        let halves = charts.iter_mut().filter(|chart| chart.width == Width::Half).collect_vec();
+        if halves.len() % 2 == 1
+            && let Some(last) = halves.into_iter().next_back()
+        {
+            last.width = Width::Whole;
         }
         Self::Gallery(stem, charts.into_iter().map(Plot::Chart).collect())
     }
@@ -58,10 +57,10 @@ impl Block {
 
 /// A report. Start with [`new`](Self::new), add its parts in order, and give it to a [`ReportFile`].
 pub struct Report {
-    pub(super) title: String,
+    title: String,
     /// Its sentences, each with whether the news is good. Bad news goes first.
     pub(super) verdict: Vec<(String, bool)>,
-    pub(super) warnings: Vec<String>,
+    warnings: Vec<String>,
     pub(super) blocks: Vec<Block>,
 }
 
@@ -77,6 +76,7 @@ impl Report {
         self
     }
 
+    /// Adds a sentence to the verdict, with whether its news is good.
     pub(super) fn says(mut self, sentence: String, good: bool) -> Self {
         self.verdict.push((sentence, good));
         self
@@ -120,6 +120,7 @@ impl Report {
     }
 }
 
+/// The markup of `block`. Its plots are added to `files`, each with its file's name.
 pub(super) fn render(block: &Block, files: &mut Vec<(String, String)>) -> Result<Markup> {
     Ok(match block {
         Block::Heading(text) => html! { h2 { (text) } },

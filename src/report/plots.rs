@@ -110,9 +110,9 @@ pub fn energy(history: &History) -> Chart {
 fn with_suite<'a, L: Iterator<Item = (f64, f64)>>(
     chart: Chart,
     lines: impl ExactSizeIterator<Item = (&'a str, L)>,
-    most_named: usize,
+    max_named: usize,
 ) -> Chart {
-    let named = lines.len() <= most_named;
+    let named = lines.len() <= max_named;
     lines.enumerate().fold(chart, |chart, (index, (name, line))| match named {
         true => chart.with(name, Pen::Line(index), line),
         false => chart.with(if index == 0 { "each record" } else { "" }, Pen::Reference, line),

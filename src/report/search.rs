@@ -169,31 +169,31 @@ pub fn text(placement: &Placement) -> String {
 
 /// What the user should know of the search, and of each layout.
 pub fn warnings(placement: &Placement) -> Vec<String> {
-    let of_count = |choice: &Choice| {
-        let unconverged = (choice.unconverged > 0).then_some(Warning::Unconverged(choice.unconverged));
-        chain(&choice.warnings, &unconverged)
-            .map(|warning| format!("{}: {warning}", braces(choice.wires)))
-            .collect_vec()
-    };
-    let stopped = placement.interrupted.then_some(Warning::Stopped);
-    let of_all = chain(&placement.warnings, &stopped).map(Warning::to_string);
-    placement.results.iter().flat_map(of_count).chain(of_all).collect()
+    let of_counts = placement.results.iter().flat_map(|choice| warnings_of_count(choice, |_| true));
+    of_counts.chain(warnings_of_whole(placement)).collect()
 }
 
 /// Those that bear on the braces to build, beside the warnings of their own analysis.
 pub(crate) fn warnings_beside(search: &Search) -> Vec<String> {
-    let own = |warning: &&Warning| !matches!(warning, Warning::Analysis(_));
+    let is_of_search = |warning: &&Warning| !matches!(warning, Warning::Analysis(_));
     match search {
-        Search::Sized(sizing) => sizing.warnings.iter().filter(own).map(Warning::to_string).collect(),
-        Search::Placed(placement) => {
-            let mut kept = placement.clone();
-            if let Some(chosen) = placement.chosen() {
-                kept.results =
-                    vec![Choice { warnings: chosen.warnings.iter().filter(own).cloned().collect(), ..chosen.clone() }];
-            }
-            warnings(&kept)
-        }
+        Search::Sized(sizing) => sizing.warnings.iter().filter(is_of_search).map(Warning::to_string).collect(),
+        Search::Placed(placement) => match placement.chosen() {
+            Some(chosen) => [warnings_of_count(chosen, is_of_search), warnings_of_whole(placement)].concat(),
+            None => warnings(placement),
+        },
     }
+}
+
+fn warnings_of_count(choice: &Choice, is_wanted: fn(&&Warning) -> bool) -> Vec<String> {
+    let unconverged = (choice.unconverged > 0).then_some(Warning::Unconverged(choice.unconverged));
+    let wanted = chain(&choice.warnings, &unconverged).filter(is_wanted);
+    wanted.map(|warning| format!("{}: {warning}", braces(choice.wires))).collect()
+}
+
+fn warnings_of_whole(placement: &Placement) -> Vec<String> {
+    let stopped = placement.interrupted.then_some(Warning::Stopped);
+    chain(&placement.warnings, &stopped).map(Warning::to_string).collect()
 }
 
 /// The objective against the count of braces, where several counts were searched.

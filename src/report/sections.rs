@@ -13,18 +13,11 @@ use crate::calibrate::Calibration;
 use crate::search::{Placement, Search, Sizing, digest};
 use crate::structure::Mode;
 
-/// The law, and its error on the test that it fits worst.
-pub fn fit_verdict(calibration: &Calibration) -> String {
-    let error = 100.0 * calibration.scores.iter().map(|score| score.errors.relative_rmse).fold(0.0, f64::max);
-    let law = fit::summary(&calibration.model);
-    format!("The wire has the {law}. On the test that it fits worst, its error is {error:.1} % of the peak stress.")
-}
-
 impl Report {
     /// Measured and fitted loops, of one law or of several on the same tests.
     pub fn calibration(self, calibrations: &[Calibration]) -> Self {
         let mut report = calibrations.iter().fold(self, |report, calibration| {
-            report.says(fit_verdict(calibration), true).warnings(calibration.warnings.iter().map(ToString::to_string))
+            report.says(fit::verdict(calibration), true).warnings(calibration.warnings.iter().map(ToString::to_string))
         });
         let tables = match calibrations {
             [one] => [Some(fit::scores_table(one)), Some(fit::cycles_table(one)), fit::stages_table(one)],
@@ -43,11 +36,8 @@ impl Report {
 
     /// The bare structure beside the braced one, with the members, the records, the law and the assumptions.
     pub fn comparison(self, problem: &Problem, comparison: &Comparison) -> Self {
-        self.says_each(verdict(comparison)).warnings(&comparison.braced.warnings).with(comparison::blocks(
-            problem,
-            comparison,
-            Vec::new(),
-        ))
+        let report = self.says_each(verdict(comparison)).warnings(&comparison.braced.warnings);
+        report.with(comparison::blocks(problem, comparison, Vec::new()))
     }
 
     /// The report on a search, with its braces run beside the bare structure.
@@ -59,10 +49,10 @@ impl Report {
     pub fn found(self, problem: &Problem, comparison: &Comparison, search: &Search) -> Self {
         let (report, blocks) = match search {
             Search::Placed(placement) => {
-                (self.says_each(verdict(comparison)).says_each(placed(placement)), layouts(placement))
+                (self.says_each(verdict(comparison)).says_each(placement_verdict(placement)), search_section(placement))
             }
             Search::Sized(sizing) => {
-                (self.says_each(sizing::verdict(sizing)).says_each(verdict(comparison)), limits(sizing))
+                (self.says_each(sizing::verdict(sizing)).says_each(verdict(comparison)), limits_section(sizing))
             }
         };
         let report = report.warnings(search::warnings_beside(search)).warnings(&comparison.braced.warnings);
@@ -71,7 +61,9 @@ impl Report {
 
     /// A search for layouts, alone.
     pub fn search(self, placement: &Placement) -> Self {
-        self.says_each(placed(placement)).warnings(search::warnings(placement)).with(layouts(placement))
+        self.says_each(placement_verdict(placement))
+            .warnings(search::warnings(placement))
+            .with(search_section(placement))
     }
 
     /// A search for the lightest braces, alone.
@@ -79,7 +71,7 @@ impl Report {
         let report = self.says_each(sizing::verdict(result)).warnings(result.warnings.iter().map(ToString::to_string));
         report
             .with([Block::Heading("Braces"), Block::Table(sizing::schedule(&result.braces, None))])
-            .with(limits(result))
+            .with(limits_section(result))
     }
 
     /// What was assumed or left out in reading and fitting, if anything was.
@@ -144,23 +136,23 @@ impl Report {
     }
 }
 
-fn placed(placement: &Placement) -> impl Iterator<Item = (String, bool)> {
+fn placement_verdict(placement: &Placement) -> impl Iterator<Item = (String, bool)> {
     let failure = placement.success().err().map(|error| (format!("The search failed: {error}."), false));
     chain(failure, [(search::verdict(placement), true)]).filter(|(sentence, _)| !sentence.is_empty())
 }
 
-fn layouts(placement: &Placement) -> Vec<Block> {
-    let bred = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
+fn search_section(placement: &Placement) -> Vec<Block> {
+    let genetic = placement.results.iter().filter_map(|choice| search::generations_chart(placement, choice));
     chain!(
         [Block::Heading("Search"), Block::Table(search::counts(placement))],
         search::validation(placement).map(Block::Table),
         [Block::List(search::layouts(placement).collect()), Block::Text(format!("The seed is {}.", placement.seed))],
-        [Block::charts("search", search::curve_chart(placement).into_iter().chain(bred))]
+        [Block::charts("search", search::curve_chart(placement).into_iter().chain(genetic))]
     )
     .collect()
 }
 
-fn limits(result: &Sizing) -> Vec<Block> {
+fn limits_section(result: &Sizing) -> Vec<Block> {
     let method = format!(
         "The search tried {} designs, with the seed {}, and cannot prove that there is no lighter one. These figures are from a \
          full analysis of its answer.",
