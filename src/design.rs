@@ -22,6 +22,7 @@ use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use toml_edit::{Array, InlineTable};
 
 use crate::analysis::{Analysis, BraceCheck, Comparison, WireModel};
 use crate::fmu::{ExportOptions, Mapping, WireFmu, export_wire};
@@ -36,15 +37,20 @@ use crate::{Result, Study};
 const FORMAT: u32 = 1;
 
 /// How many positions are filled in a study that has no count, no drift limit and no layout of its own.
-const BRACES: usize = 4;
+const DEFAULT_BRACES: usize = 4;
 
 /// A design that has its law and waits for its layout. Nothing has been written yet.
 pub struct Job {
     /// The study, with its law.
     pub study: Study,
+    outputs: Outputs,
+}
+
+/// The places for a design's files.
+struct Outputs {
     /// The model file and the FMU of each law.
     laws: Vec<[Output; 2]>,
-    figures: Output,
+    summary: Output,
     /// If the braces are to be sized.
     sized: Option<SizedFiles>,
 }
@@ -104,22 +110,40 @@ pub struct Summary<'a> {
     pub braced: &'a Analysis,
 }
 
-impl Job {
-    /// Claims the outputs in `folder`, fits or loads the study's law, and gives it a count of braces if it has none.
-    pub fn start(file: StudyFile, folder: &Path) -> Result<Self> {
-        let folder = OutputFolder::claim(folder, &file.sources.files)?;
+impl Outputs {
+    fn claim(folder: &Path, inputs: &[PathBuf], law_count: usize, is_sized: bool) -> Result<Self> {
+        let folder = OutputFolder::claim(folder, inputs)?;
         let law = |number: usize| {
             let stem = if number == 1 { "wire".into() } else { format!("wire-{number}") };
             Ok([folder.file(format!("{stem}.toml"))?, folder.file(format!("{stem}.fmu"))?])
         };
-        let (laws, figures) = ((1..=file.models.len()).map(law).collect::<Result<_>>()?, folder.file("report.json")?);
-        let sized =
-            file.size.as_ref().map(|_| SizedFiles::claim(&folder.path().join("sized.toml"), &file.sources.files));
-        let (sized, mut study) = (sized.transpose()?, Study::new(file)?);
+        Ok(Self {
+            laws: (1..=law_count).map(law).collect::<Result<_>>()?,
+            summary: folder.file("report.json")?,
+            sized: is_sized.then(|| SizedFiles::claim(&folder.path().join("sized.toml"), inputs)).transpose()?,
+        })
+    }
+}
+
+impl Job {
+    /// Claims the outputs in `folder`, fits or loads the study's law, and gives it a count of braces if it has none.
+    pub fn start(file: StudyFile, folder: &Path) -> Result<Self> {
+        let outputs = Outputs::claim(folder, &file.sources.files, file.models.len(), file.size.is_some())?;
+        Ok(Self::new(Study::new(file)?, outputs))
+    }
+
+    /// As [`start`](Self::start), for a study that has its law already.
+    pub fn of(study: Study, folder: &Path) -> Result<Self> {
+        let law_count = study.problem.wires.as_ref().map_or(0, |wires| wires.models.len());
+        let outputs = Outputs::claim(folder, &study.sources.files, law_count, study.size.is_some())?;
+        Ok(Self::new(study, outputs))
+    }
+
+    fn new(mut study: Study, outputs: Outputs) -> Self {
         if study.search.wires.is_none() && study.search.drift_limit.is_none() {
-            study.search.wires = Some(if study.braces.is_empty() { BRACES } else { study.braces.len() }.into());
+            study.search.wires = Some(if study.braces.is_empty() { DEFAULT_BRACES } else { study.braces.len() }.into());
         }
-        Ok(Self { study, laws, figures, sized })
+        Self { study, outputs }
     }
 
     /// Sizes the braces if the study has a `[size]` table, and otherwise places equal ones.
@@ -137,24 +161,25 @@ impl Job {
     ///
     /// Someone else's FMU has no law to export, and is run as it is. If no layout may win, the structure stays bare.
     pub fn finish(self, search: impl Into<Search>) -> Result<Design> {
-        let (mut study, mut files, search) = (self.study, Vec::new(), search.into());
-        if let (Some(sized), Search::Sized(sizing)) = (&self.sized, &search) {
+        let Self { mut study, outputs } = self;
+        let (search, mut files) = (search.into(), Vec::new());
+        if let (Some(sized), Search::Sized(sizing)) = (&outputs.sized, &search) {
             sized.write(&study, sizing)?;
             files.extend(sized.paths().map(PathBuf::from));
         }
         let models = study.problem.wires.iter_mut().flat_map(|wires| &mut wires.models);
-        for (named, [model_file, fmu]) in models.zip(&self.laws) {
+        for (named, [model_file, fmu]) in models.zip(&outputs.laws) {
             let Some(model) = named.model.model() else { continue };
             model_file.write(model.to_toml())?;
             fmu.write(export_wire(model, &ExportOptions::default())?)?;
             files.extend([model_file.path(), fmu.path()].map(PathBuf::from));
             named.model = WireModel::Fmu(Arc::new(WireFmu::open(fmu.path(), &Mapping::default())?));
         }
-        files.push(self.figures.path().into());
+        files.push(outputs.summary.path().into());
         let layout = search.layout(&study.problem)?;
         let comparison = Comparison::run(&study.problem, &layout).map_err(|error| study.locate(error))?;
         let design = Design { study, search, comparison, files };
-        self.figures.write(json_file(&design.summary(), "report.json")?)?;
+        outputs.summary.write(json_file(&design.summary(), "report.json")?)?;
         Ok(design)
     }
 }
@@ -250,21 +275,20 @@ impl SizedFiles {
 impl Study {
     /// A copy that has the braces of `sizing` in place of its own.
     pub fn sized(&self, sizing: &Sizing) -> Result<Self> {
-        let brace = |position: usize, count: f64, length: Option<f64>| {
-            let numbers =
-                [("position", position as i64), ("count", count as i64)].map(|(key, number)| (key, number.into()));
-            let length = length.map(|metres| ("length", toml_edit::Value::from(format!("{metres} m"))));
-            toml_edit::InlineTable::from_iter(chain(numbers, length))
+        let brace = |position: usize, count: f64| {
+            InlineTable::from_iter([("position", position as i64), ("count", count as i64)])
         };
-        // A position that the study defines has a brace, unless the study says otherwise.
-        let (all, defined) = (
-            self.problem.structure.positions.len(),
-            self.document.get::<Vec<IgnoredAny>>("wires.between").map_or(0, |ends| ends.len()),
-        );
-        let empty =
-            (all + 1 - defined..=all).filter(|&position| sizing.braces.iter().all(|brace| brace.position != position));
-        let braces = sizing.braces.iter().map(|sized| brace(sized.position, sized.count, Some(sized.length_m)));
-        let braces = toml_edit::Array::from_iter(chain(braces, empty.map(|position| brace(position, 0.0, None))));
+        let mut braces = Array::new();
+        for sized in &sizing.braces {
+            let mut table = brace(sized.position, sized.count);
+            table.insert("length", format!("{} m", sized.length_m).into());
+            braces.push(table);
+        }
+        // The last positions are those of `wires.between`. Each has a brace, unless it is given one of no wires.
+        let last = self.problem.structure.positions.len();
+        let between = self.document.get::<Vec<IgnoredAny>>("wires.between").map_or(0, |ends| ends.len());
+        let is_empty = |&position: &usize| sizing.braces.iter().all(|brace| brace.position != position);
+        braces.extend((last + 1 - between..=last).filter(is_empty).map(|position| brace(position, 0.0)));
         let equal = self.document.has("wires.positions").then(|| Replacement::remove("wires.positions"));
         self.replace(&chain(equal, [Replacement::set("wires.braces", braces)]).collect_vec())
     }

@@ -81,14 +81,7 @@ impl Study {
 
     /// As [`replace`](Self::replace), from a changed copy of its document.
     pub fn revised(&self, document: Document) -> Result<Self> {
-        let known = document.keeps(&self.document, &Contents::KEYS).then(|| Contents {
-            structure: self.problem.structure.clone(),
-            damping: self.problem.damping,
-            motions: self.problem.motions.clone(),
-            validation: self.validation.clone(),
-            models: self.origin.models.clone(),
-            sources: self.origin.sources.clone(),
-        });
+        let known = document.keeps(&self.document, &Contents::KEYS).then(|| self.contents());
         let mut file = StudyFile::with_contents(document, known)?;
         let Some(wires) = &self.problem.wires else { return Self::of(file) };
         file.as_published = wires.as_published;
@@ -96,6 +89,22 @@ impl Study {
             return Self::of(file);
         }
         Ok(Self { calibrations: self.calibrations.clone(), ..Self::with_models(file, wires.models.clone())? })
+    }
+
+    /// What its file says. Nothing is read again.
+    pub fn file(&self) -> Result<StudyFile> {
+        StudyFile::with_contents(self.document.clone(), Some(self.contents()))
+    }
+
+    fn contents(&self) -> Contents {
+        Contents {
+            structure: self.problem.structure.clone(),
+            damping: self.problem.damping,
+            motions: self.problem.motions.clone(),
+            validation: self.validation.clone(),
+            models: self.origin.models.clone(),
+            sources: self.origin.sources.clone(),
+        }
     }
 
     /// Fits or loads each law that `file` names.

@@ -84,9 +84,7 @@ impl Study {
 
     /// What `sma inspect` says of it.
     fn inspect(&self, py: Python<'_>) -> PyResult<Outcome> {
-        let document = self.0.document.clone();
-        let inspection = worker::run(py, |_| Ok(Inspection::study(&StudyFile::of(document)?)))?;
-        Ok(Outcome::of_study(Loaded(inspection), &self.0))
+        self.job(py, |study, _| Ok(Loaded(Inspection::study(&study.file()?))))
     }
 
     /// Each of its laws, with the fit if it was fitted here.
@@ -139,7 +137,7 @@ impl Study {
 
     fn design(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Outcome> {
         self.job(py, move |study, stop| {
-            let mut job = Job::start(StudyFile::of(study.document.clone())?, &folder)?;
+            let mut job = Job::of(study.as_ref().clone(), &folder)?;
             job.study.problem = stop.watching(&job.study.problem);
             let search = job.search(&stop.control())?;
             stop.check();

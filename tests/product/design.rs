@@ -1,6 +1,9 @@
 //! `sma new` and `sma design`.
 
 use serde_json::Value;
+use sma_cosim::Study;
+use sma_cosim::design::Job;
+use sma_cosim::search::Control;
 
 use crate::common::{failure, json, sma};
 use crate::{read, starter};
@@ -29,6 +32,20 @@ fn the_example_building_is_designed_with_no_warning() {
     let design = json(folder.path(), &["design", "study.toml", "-o", "out", "--set", "size.effort=0.1"]);
     assert_eq!((&design["success"], &design["warnings"]), (&true.into(), &serde_json::json!([])));
     assert!(design["braces"].as_array().unwrap().iter().all(|brace| brace["peak_strain"].as_f64().unwrap() > 0.04));
+}
+
+#[test]
+fn an_open_study_is_designed_and_inspected_without_its_files() {
+    let folder = starter(&[("wires = 4", "wires = 1")]);
+    let study = Study::open(&folder.path().join("study.toml"), None).unwrap();
+    let expected = json(folder.path(), &["design", "study.toml", "-o", "by-command"]);
+    std::fs::remove_dir_all(folder.path().join("tests")).unwrap();
+    std::fs::remove_file(folder.path().join("elcentro.csv")).unwrap();
+
+    assert!(study.file().unwrap().summary().to_string().contains("fitted to 12 tests"));
+    let job = Job::of(study, &folder.path().join("out")).unwrap();
+    let search = job.search(&Control::default()).unwrap();
+    assert_eq!(job.finish(search).unwrap().summary().objective_m, expected["objective_m"]);
 }
 
 #[test]
