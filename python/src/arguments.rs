@@ -37,7 +37,7 @@ impl File {
         Source::table(name, title, &columns.collect::<PyResult<Vec<_>>>()?).map(Self).map_err(raise)
     }
 
-    /// The same under a path that no other content has.
+    /// This content, under a path that no other content has.
     #[staticmethod]
     fn unique(name: &str, content: &[u8]) -> Self {
         Self(Source::unique(name, content))

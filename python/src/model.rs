@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use sma_cosim::analysis::WireModel;
 use sma_cosim::calibrate::{self, TensileTest};
 use sma_cosim::drive::{self, Control, Loading, Settings};
-use sma_cosim::input::{Purpose, Source, TestOptions};
+use sma_cosim::input::{Purpose, Source, TestOptions, read_test};
 use sma_cosim::law::Specimen;
 use sma_cosim::report::Inspection;
 use sma_cosim::units::{Convection, Rate, Temperature};
@@ -18,7 +18,7 @@ use crate::arguments::{File, Keywords, Numbers};
 use crate::error::raise;
 use crate::findings::{Driven, Fitted, Loaded};
 use crate::outcome::Outcome;
-use crate::worker; // SHIM
+use crate::worker;
 
 /// A law of the library, or anyone's FMU.
 #[pyclass(frozen, module = "sma_cosim._native")]
@@ -32,12 +32,10 @@ pub struct Model {
 
 /// A tensile test.
 #[derive(FromPyObject)]
-enum Given<'py> {
-    InMemory(Bound<'py, File>),
+enum Test {
+    InMemory(Py<File>),
     OnDisk(PathBuf),
 }
-
-type Test = std::result::Result<Source, PathBuf>;
 
 #[pymethods]
 impl Model {
@@ -62,8 +60,8 @@ impl Model {
     #[staticmethod]
     fn calibrate(
         py: Python<'_>,
-        tests: Vec<Given<'_>>,
-        validate: Vec<Given<'_>>,
+        tests: Vec<Test>,
+        validate: Vec<Test>,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<(Self, Outcome)> {
         let given = Keywords(options);
@@ -81,10 +79,10 @@ impl Model {
             hidden_units: given.get("hidden_units")?,
             start: given.get("start")?.unwrap_or_default(),
         };
-        let [tests, validate] = [tests, validate].map(|tests| tests.into_iter().map(Given::owned).collect::<Vec<_>>());
-        let inputs: Vec<_> = tests.iter().chain(&validate).filter_map(|test| test.as_ref().err().cloned()).collect();
+        let inputs: Vec<_> = tests.iter().chain(&validate).filter_map(Test::path_on_disk).collect();
         let fitted = worker::run(py, move |_| {
-            let (tests, validate) = (read(tests, &reading)?, read(validate, &reading)?);
+            let read = |tests: &[Test]| tests.iter().map(|test| test.read(&reading)).collect::<Result<Vec<_>>>();
+            let (tests, validate) = (read(&tests)?, read(&validate)?);
             let calibration = calibrate::calibrate(&tests, &options)?.validated(&validate, options.cycle)?;
             Ok(Fitted { calibration, notes: tests.iter().chain(&validate).flat_map(TensileTest::file_notes).collect() })
         })?;
@@ -126,7 +124,7 @@ impl Model {
         let given = Keywords(options);
         let settings = Settings {
             rate: given.get("rate")?.map(|rate: Rate| rate.0),
-            temperature: given.get("temperature")?.map(|kelvin: Temperature| kelvin.0),
+            temperature: None,
             specimen: Specimen { diameter: given.get("diameter")?, length: given.get("length")? },
             convection: given.get("convection")?.map(|convection: Convection| convection.0),
             isothermal: given.get("isothermal")?.unwrap_or_default(),
@@ -155,18 +153,20 @@ impl Model {
     }
 }
 
-impl Given<'_> {
-    fn owned(self) -> Test {
+impl Test {
+    fn path_on_disk(&self) -> Option<PathBuf> {
         match self {
-            Self::InMemory(file) => Ok(file.get().0.clone()),
-            Self::OnDisk(path) => Err(path),
+            Self::InMemory(_) => None,
+            Self::OnDisk(path) => Some(path.clone()),
         }
     }
-}
 
-fn read(tests: Vec<Test>, options: &TestOptions) -> Result<Vec<TensileTest>> {
-    let read = |test: Test| Ok(test.or_else(|path| Source::read(&path))?.history(options, Purpose::Test)?.into());
-    tests.into_iter().map(read).collect()
+    fn read(&self, options: &TestOptions) -> Result<TensileTest> {
+        match self {
+            Self::InMemory(file) => Ok(file.get().0.history(options, Purpose::Test)?.into()),
+            Self::OnDisk(path) => read_test(path, options),
+        }
+    }
 }
 
 pub fn export_options(options: &Bound<'_, PyDict>, inputs: &[PathBuf]) -> PyResult<export::Options> {

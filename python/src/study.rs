@@ -10,11 +10,11 @@ use sma_cosim::design::Job;
 use sma_cosim::input::Document;
 use sma_cosim::input::study::{ModelSource, StudyFile};
 use sma_cosim::report::Inspection;
-use sma_cosim::{export, search}; // SHIM
+use sma_cosim::{export, search};
 
 use crate::arguments::{Changes, File, Keywords};
 use crate::error::raise;
-use crate::findings::{Fitted, Loaded, Modes, Placed, Shaken, SizedBraces};
+use crate::findings::{Findings, Fitted, Loaded, Modes, Placed, Shaken, SizedBraces};
 use crate::model::{Model, export_options};
 use crate::outcome::Outcome;
 use crate::worker;
@@ -163,7 +163,7 @@ impl Study {
     }
 
     /// Runs `job`, and names the place in the study that is behind a refusal.
-    fn job<F: crate::findings::Findings>(
+    fn job<F: Findings>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(&Arc<sma_cosim::Study>, &worker::Stop) -> sma_cosim::Result<F> + Send + 'static,
