@@ -105,7 +105,7 @@ fn is_comment(grid: &Grid, row: usize) -> bool {
 /// The columns that hold numbers in many rows.
 fn dense_columns(grid: &Grid) -> Vec<usize> {
     let mut weights = vec![0.0; grid.width()];
-    // About a hundred rows, evenly spread, show which columns are filled. An odd stride sees both of rows that alternate.
+    // About a hundred rows, evenly spread, show which columns are filled. The stride is odd, in case rows alternate.
     let stride = (grid.height() / 100) | 1;
     for row in (0..grid.height()).step_by(stride).filter(|&row| !is_comment(grid, row)) {
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(..) | Cell::Figure(_));
