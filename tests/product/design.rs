@@ -1,11 +1,14 @@
 //! `sma new` and `sma design`.
 
+use std::fs::File;
+use std::io::Write;
+
 use serde_json::Value;
 use sma_cosim::Study;
 use sma_cosim::design::Job;
 use sma_cosim::search::Control;
 
-use crate::common::{failure, json, sma};
+use crate::common::{failure, json, project, sma};
 use crate::{read, starter};
 
 #[test]
@@ -83,6 +86,27 @@ fn a_search_is_printed_though_its_file_cannot_be_written() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write /dev/full"));
     assert!(String::from_utf8_lossy(&output.stdout).contains("The best layout of each count"));
+}
+
+#[test]
+fn a_design_says_that_an_fmu_cannot_take_the_diameter() {
+    let folder = starter(&[("model = {", "model = \"fixed.fmu\" # {"), ("wires = 4", "wires = 1")]);
+    json(folder.path(), &["export", project("tests/files/samples/flag.toml").to_str().unwrap(), "-o", "wire.fmu"]);
+    let mut exported = zip::ZipArchive::new(File::open(folder.path().join("wire.fmu")).unwrap()).unwrap();
+    let mut fixed = zip::ZipWriter::new(File::create(folder.path().join("fixed.fmu")).unwrap());
+    for index in 0..exported.len() {
+        let file = exported.by_index(index).unwrap();
+        if file.name().unwrap() == "modelDescription.xml" {
+            let text = std::io::read_to_string(file).unwrap().replace("name=\"diameter\"", "name=\"thickness\"");
+            fixed.start_file("modelDescription.xml", zip::write::SimpleFileOptions::default()).unwrap();
+            fixed.write_all(text.as_bytes()).unwrap();
+        } else {
+            fixed.raw_copy_file(file).unwrap();
+        }
+    }
+    fixed.finish().unwrap();
+    let told = sma(folder.path(), &["design", "study.toml", "-o", "out"]).stderr;
+    assert!(String::from_utf8_lossy(&told).contains("note: fixed.fmu has no variable for the wire's diameter"));
 }
 
 #[test]
