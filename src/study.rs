@@ -7,7 +7,7 @@ use crate::analysis::{Brace, Motion, NamedModel, Problem, WireModel};
 use crate::calibrate::{Calibration, calibrate};
 use crate::fmu::{Mapping, WireFmu};
 use crate::input::study::{Contents, ModelSource, Sources, StudyFile};
-use crate::input::{Document, Kind, Replacement, identify, read_model};
+use crate::input::{Document, Kind, Replacement, Source};
 use crate::output::{Output, OutputFolder};
 use crate::report::Report;
 use crate::{Error, Result, search};
@@ -81,14 +81,7 @@ impl Study {
 
     /// As [`replace`](Self::replace), from a changed copy of its document.
     pub fn revised(&self, document: Document) -> Result<Self> {
-        let known = document.keeps(&self.document, &Contents::KEYS).then(|| Contents {
-            structure: self.problem.structure.clone(),
-            damping: self.problem.damping,
-            motions: self.problem.motions.clone(),
-            validation: self.validation.clone(),
-            models: self.origin.models.clone(),
-            sources: self.origin.sources.clone(),
-        });
+        let known = document.keeps(&self.document, &Contents::KEYS).then(|| self.contents());
         let mut file = StudyFile::with_contents(document, known)?;
         let Some(wires) = &self.problem.wires else { return Self::of(file) };
         file.as_published = wires.as_published;
@@ -96,6 +89,22 @@ impl Study {
             return Self::of(file);
         }
         Ok(Self { calibrations: self.calibrations.clone(), ..Self::with_models(file, wires.models.clone())? })
+    }
+
+    /// What its file says. Nothing is read again.
+    pub fn file(&self) -> Result<StudyFile> {
+        StudyFile::with_contents(self.document.clone(), Some(self.contents()))
+    }
+
+    fn contents(&self) -> Contents {
+        Contents {
+            structure: self.problem.structure.clone(),
+            damping: self.problem.damping,
+            motions: self.problem.motions.clone(),
+            validation: self.validation.clone(),
+            models: self.origin.models.clone(),
+            sources: self.origin.sources.clone(),
+        }
     }
 
     /// Fits or loads each law that `file` names.
@@ -191,9 +200,10 @@ impl Study {
 impl WireModel {
     /// Reads a model file, or loads an FMU whose `variables` have these names and units.
     pub fn open(path: &Path, variables: &Mapping) -> Result<Self> {
-        Ok(match identify(path)? {
+        let source = Source::read(path)?;
+        Ok(match source.kind()? {
             Kind::Fmu => Self::Fmu(Arc::new(WireFmu::open(path, variables)?)),
-            _ => read_model(path)?.into(),
+            _ => source.document()?.model()?.into(),
         })
     }
 }

@@ -10,11 +10,11 @@ use sma_cosim::design::Job;
 use sma_cosim::input::Document;
 use sma_cosim::input::study::{ModelSource, StudyFile};
 use sma_cosim::report::Inspection;
-use sma_cosim::{export, search}; // SHIM
+use sma_cosim::{export, search};
 
 use crate::arguments::{Changes, File, Keywords};
 use crate::error::raise;
-use crate::findings::{Fitted, Loaded, Modes, Placed, Shaken, SizedBraces};
+use crate::findings::{Findings, Fitted, Loaded, Modes, Placed, Shaken, SizedBraces};
 use crate::model::{Model, export_options};
 use crate::outcome::Outcome;
 use crate::worker;
@@ -84,9 +84,7 @@ impl Study {
 
     /// What `sma inspect` says of it.
     fn inspect(&self, py: Python<'_>) -> PyResult<Outcome> {
-        let document = self.0.document.clone();
-        let inspection = worker::run(py, |_| Ok(Inspection::study(&StudyFile::of(document)?)))?;
-        Ok(Outcome::of_study(Loaded(inspection), &self.0))
+        self.job(py, |study, _| Ok(Loaded(Inspection::study(&study.file()?))))
     }
 
     /// Each of its laws, with the fit if it was fitted here.
@@ -139,7 +137,7 @@ impl Study {
 
     fn design(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Outcome> {
         self.job(py, move |study, stop| {
-            let mut job = Job::start(StudyFile::of(study.document.clone())?, &folder)?;
+            let mut job = Job::of(study.as_ref().clone(), &folder)?;
             job.study.problem = stop.watching(&job.study.problem);
             let search = job.search(&stop.control())?;
             stop.check();
@@ -165,7 +163,7 @@ impl Study {
     }
 
     /// Runs `job`, and names the place in the study that is behind a refusal.
-    fn job<F: crate::findings::Findings>(
+    fn job<F: Findings>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(&Arc<sma_cosim::Study>, &worker::Stop) -> sma_cosim::Result<F> + Send + 'static,

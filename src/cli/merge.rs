@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::console::{Console, tell};
+use super::console::Console;
 use super::report_options::ReportArguments;
+use super::search_options::write_result;
 use super::{place, size};
 use crate::design::SizedFiles;
 use crate::output::Output;
@@ -32,32 +33,32 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let study = self.study.map(|path| Study::open(&path, None)).transpose()?;
-        let inputs =
-            study.iter().flat_map(|study| &study.sources.files).chain(&self.shards).cloned().collect::<Vec<_>>();
-        let (page, search) = (self.report.claim(&inputs)?, search::merge_any(&self.shards)?);
-        let json =
-            self.output.as_ref().filter(|_| study.is_none()).map(|path| Output::claim(path, &inputs)).transpose()?;
+        let of_study = study.iter().flat_map(|study| &study.sources.files);
+        let inputs: Vec<_> = of_study.chain(&self.shards).cloned().collect();
+        let page = self.report.claim(&inputs)?;
+        let search = search::merge_any(&self.shards)?;
+        // With a study, the output is the sized study instead.
+        let json = self.output.as_ref().filter(|_| study.is_none());
+        let json = json.map(|path| Output::claim(path, &inputs)).transpose()?;
         match search {
             Search::Placed(placement) => {
                 InvalidValue::unless(study.is_none(), "--study", "is for the shards of `sma size`")?;
-                page.map(|page| page.write(Report::new("Placement").search(&placement), None)).transpose()?;
-                place::present(&placement, json, console)
+                if let Some(page) = page {
+                    page.write(Report::new("Placement").search(&placement), None)?;
+                }
+                write_result(json, || placement.to_json())?;
+                place::present(&placement, console)
             }
             Search::Sized(sizing) => {
                 if let Some((study, path)) = study.as_ref().zip(self.output) {
                     size::write(&SizedFiles::claim(&path, &inputs)?, study, &sizing)?;
                 }
-                json.map(|json| write(&json, sizing.to_json())).transpose()?;
-                page.map(|page| page.write(Report::new("Sizing").sizing(&sizing), None)).transpose()?;
+                write_result(json, || sizing.to_json())?;
+                if let Some(page) = page {
+                    page.write(Report::new("Sizing").sizing(&sizing), None)?;
+                }
                 size::present(&sizing, study.as_ref().map(|study| &study.problem.structure), console)
             }
         }
     }
-}
-
-/// Writes a search's result, and says so.
-pub fn write(output: &Output, json: Result<String>) -> Result<()> {
-    output.write(json?)?;
-    tell("wrote", output.path().display());
-    Ok(())
 }

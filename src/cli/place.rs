@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use super::console::{Console, warn};
+use super::keywords::keywords;
 use super::progress::{tell_if_resumed, while_searching};
 use super::report_options::ReportArguments;
-use super::search_options::{SearchKeys, SharingArguments};
+use super::search_options::{SearchKeys, SharingArguments, write_result};
 use super::study_options::StudyArguments;
-use super::test_options::keywords;
-use crate::output::Output;
 use crate::report::{Report, search as report};
 use crate::search::{self, Counts, Method, Objective, Options, Placement};
 use crate::units::Ratio;
@@ -68,7 +67,7 @@ struct Keys {
 }
 
 impl Keys {
-    /// Puts those that were given in `options`, and names them.
+    /// Puts the flags that were given in `options`, and returns their keys in a study.
     fn apply(self, options: &mut Options) -> Vec<&'static str> {
         let mut given = Vec::new();
         macro_rules! replace {
@@ -100,7 +99,8 @@ impl Arguments {
         let given = self.keys.apply(&mut options);
         let output = self.sharing.claim(self.output, console, &study)?;
         let page = self.report.claim(&study.sources.files)?;
-        let blame = |error: Error| match error {
+        // A value that came from a flag is named by that flag, and any other by its place in the study.
+        let locate = |error: Error| match error {
             Error::Invalid(InvalidValue { key, cause }) if given.contains(&key.as_str()) => {
                 InvalidValue { key: key.replace("place.", "--").replace('_', "-"), cause }.into()
             }
@@ -110,9 +110,11 @@ impl Arguments {
         let placement = while_searching(&self.sharing.checkpoints, &best, |control| {
             search::place(&study.problem, &study.validation, &options, control)
         });
-        let placement = placement.map_err(blame)?;
-        // A report that fails must not lose the search.
-        let presented = present(&placement, output, console);
+        let placement = placement.map_err(locate)?;
+        let written = write_result(output, || placement.to_json());
+        // A file that fails must not lose the search.
+        let presented = present(&placement, console);
+        written?;
         if let Some(page) = page {
             page.write(Report::searched(study.title("Placement"), &study.problem, &placement.into())?, Some(&study))?;
         }
@@ -120,10 +122,9 @@ impl Arguments {
     }
 }
 
-/// Writes and prints a result. One shard of many cannot tell whether the whole has failed.
-pub fn present(placement: &Placement, output: Option<Output>, console: &Console) -> Result<()> {
+/// Prints a result. One shard of many cannot tell whether the whole has failed.
+pub fn present(placement: &Placement, console: &Console) -> Result<()> {
     tell_if_resumed(placement.resumed);
-    output.map(|output| super::merge::write(&output, placement.to_json())).transpose()?;
     warn(&report::warnings(placement));
     console.print(placement, || report::text(placement))?;
     if placement.shard.is_some() { Ok(()) } else { placement.success() }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::console::Console;
-use super::test_options::keywords;
+use super::console::{Console, tell};
+use super::keywords::keywords;
 use crate::output::Output;
 use crate::search::{Shard, Suite};
 use crate::units::{Acceleration, Ratio};
@@ -52,6 +52,7 @@ pub struct SearchKeys {
     pub analyses: Option<NonZeroUsize>,
     /// A factor on the work that the search may do [default: 1]
     #[arg(long, value_name = "FACTOR")]
+    #[serde(skip)]
     pub effort: Option<f64>,
     /// Search on the full model, with no cheaper one
     #[arg(long)]
@@ -77,4 +78,12 @@ impl SharingArguments {
         let path = given.or(self.shard.filter(|_| !console.is_json()).map(named));
         path.map(|path| Output::claim(path, &study.sources.files)).transpose()
     }
+}
+
+/// Writes a search's result, if there is an `output` for it, and says so.
+pub fn write_result(output: Option<Output>, json: impl FnOnce() -> Result<String>) -> Result<()> {
+    let Some(output) = output else { return Ok(()) };
+    output.write(json()?)?;
+    tell("wrote", output.path().display());
+    Ok(())
 }

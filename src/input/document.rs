@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::source::quoted;
 use super::{Replacement, Source, in_plain_words, limits};
-use crate::InputError;
+use crate::{InputError, InvalidValue};
 
 /// A known key is suggested for a misspelt one that is at least this alike, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.75;
@@ -148,6 +149,20 @@ impl Document {
         self.error_in(Some(value.span()), &format!("`{key}`: {cause}"))
     }
 
+    /// A value that the library has refused, placed at its key.
+    pub(super) fn invalid(&self, InvalidValue { key, cause }: InvalidValue) -> InputError {
+        self.error(&key, cause)
+    }
+
+    /// The version of the file's format, if it gives one. Ask first, since a newer file's keys would pass for mistakes.
+    pub(super) fn format(&self) -> Result<Option<u32>, InputError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: Option<u32>,
+        }
+        Ok(self.get::<Version>("")?.format)
+    }
+
     fn at(&self, key: &str) -> Result<&Value<'_>, InputError> {
         self.find(key).map_err(|ancestor| self.error_in(Some(ancestor.span()), &format!("missing key `{key}`")))
     }
@@ -246,16 +261,16 @@ fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> InputError 
     let located = located_error(path, text, error.span(), error.message());
     let line = error.span().map_or("", |span| line_at(text, span.start));
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
-    match () {
-        () if line.contains(['“', '”', '„', '‘', '’']) => {
-            located.help("write straight quotes (\"), not curly ones")
-        }
-        () if line.contains('\u{a0}') => located.help("the line has a no-break space; type a plain one"),
-        () if line.contains('\\') => located.help("write a path with forward slashes, or in single quotes"),
-        () if value.starts_with(|c: char| c.is_ascii_digit()) => {
-            located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
-        }
-        () => located,
+    if line.contains(['“', '”', '„', '‘', '’']) {
+        located.help("write straight quotes (\"), not curly ones")
+    } else if line.contains('\u{a0}') {
+        located.help("the line has a no-break space; type a plain one")
+    } else if line.contains('\\') {
+        located.help("write a path with forward slashes, or in single quotes")
+    } else if value.starts_with(|c: char| c.is_ascii_digit()) {
+        located.help("a number takes a decimal point, and a quantity takes quotes: \"1.5 mm\"")
+    } else {
+        located
     }
 }
 

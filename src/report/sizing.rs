@@ -4,11 +4,11 @@ use itertools::{Itertools, chain};
 
 use super::Table;
 use super::number::{fixed, short, trimmed};
-use super::words::counted;
+use super::words::{counted, yes_or_no};
 use crate::Result;
 use crate::analysis::BraceCheck;
 use crate::chart::{Chart, Pen};
-use crate::output::cannot_encode;
+use crate::output::csv_file;
 use crate::search::{Limit, LimitCheck, LimitUse, Sizing, Suite};
 use crate::structure::Structure;
 use crate::units::ZERO_CELSIUS;
@@ -44,8 +44,7 @@ pub fn schedule(braces: &[BraceCheck], structure: Option<&Structure>) -> Table {
 
 /// The same as CSV, in SI and with every digit. A figure that a brace does not have is left empty.
 pub fn schedule_csv(braces: &[BraceCheck], structure: &Structure) -> Result<Vec<u8>> {
-    let write = || -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+    csv_file("the schedule", |writer| {
         let header = "position,between,count,length_m,mass_kg,peak_force_n,peak_strain,peak_temperature_k,\
                       link_stiffness_n_m,link_area_m2,link_peak_stress_pa";
         writer.write_record(header.split(','))?;
@@ -55,9 +54,8 @@ pub fn schedule_csv(braces: &[BraceCheck], structure: &Structure) -> Result<Vec<
             let link = [brace.link_stiffness_n_m, brace.link_area_m2, brace.link_peak_stress_pa];
             writer.serialize((brace.position, ends, count, brace.length_m, brace.mass_kg, peaks, link))?;
         }
-        writer.into_inner().map_err(|error| error.into_error().into())
-    };
-    write().map_err(cannot_encode("the schedule"))
+        Ok(())
+    })
 }
 
 /// A mass of wire, such as `27.08 kg`.
@@ -102,12 +100,11 @@ fn bound(&LimitUse { limit, bound, .. }: &LimitUse, suite: Suite) -> String {
 pub fn curve(sizing: &Sizing) -> Option<Table> {
     let mut table = Table::new(["drift limit (%)", "wire (kg)", "braces", "within the limits"]);
     for point in &sizing.curve {
-        let met = if point.meets_limits { "yes" } else { "no" };
         table.row([
             short(100.0 * point.drift_limit),
             short(point.wire_mass_kg),
             point.braces.len().to_string(),
-            met.into(),
+            yes_or_no(point.meets_limits),
         ]);
     }
     (!sizing.curve.is_empty()).then_some(table)

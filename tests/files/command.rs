@@ -49,6 +49,26 @@ fn inspect_plots_but_not_over_its_input() {
 }
 
 #[test]
+fn a_history_is_read_with_its_own_gauge_length_before_that_of_the_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = common::edited(&crate::sample("flag.toml"), &[("[specimen]", "[specimen]\nlength = \"100 mm\"")]);
+    fs::write(folder.path().join("wire.toml"), model).unwrap();
+    let peak_strain = |title: &str, flags: &[&str]| {
+        fs::write(folder.path().join("pull.csv"), format!("{title}Time (s),Extension (mm)\n0,0\n1,2\n2,4\n")).unwrap();
+        let command = [&["drive", "wire.toml", "pull.csv", "-o", "loop.csv"], flags].concat();
+        common::json(folder.path(), &command)["peak_strain"].as_f64().unwrap()
+    };
+    approx::assert_relative_eq!(peak_strain("", &[]), 0.04);
+    approx::assert_relative_eq!(peak_strain("Gauge length: 200 mm\n", &[]), 0.02);
+    approx::assert_relative_eq!(peak_strain("Gauge length: 200 mm\n", &["--length", "400 mm"]), 0.01);
+}
+
+#[test]
+fn a_study_with_no_record_has_no_spectrum() {
+    assert!(failure(&samples(), &["spectrum", "shear.toml", "--set", "records="], 2).contains("there is no record"));
+}
+
+#[test]
 fn a_file_past_a_limit_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::File::create(folder.path().join("huge.csv")).unwrap().set_len(200_000_001).unwrap();
@@ -57,6 +77,20 @@ fn a_file_past_a_limit_is_refused_by_name() {
     assert!(failure(folder.path(), &["inspect", "long.csv"], 2).contains("limit of 1 million bytes in a line"));
     fs::write(folder.path().join("wide.csv"), "1,".repeat(1001)).unwrap();
     assert!(failure(folder.path(), &["inspect", "wide.csv"], 2).contains("limit of 1000 columns"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_may_come_through_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, command) in [("new.at2", "spectrum --report page.html"), ("flag.toml", "export -o wire.py")] {
+        let script = format!("cat \"$1\" | \"$0\" {command} /dev/stdin");
+        let mut shell = Command::new("sh");
+        shell.current_dir(folder.path()).args(["-c", &script, env!("CARGO_BIN_EXE_sma")]).arg(samples().join(name));
+        common::stdout(&mut shell);
+    }
+    let hash_of_nothing = "e3b0c442";
+    assert!(!fs::read_to_string(folder.path().join("page.html")).unwrap().contains(hash_of_nothing));
 }
 
 #[test]

@@ -1,8 +1,14 @@
 //! `sma new` and `sma design`.
 
-use serde_json::Value;
+use std::fs::File;
+use std::io::Write;
 
-use crate::common::{failure, json, sma};
+use serde_json::Value;
+use sma_cosim::Study;
+use sma_cosim::design::Job;
+use sma_cosim::search::Control;
+
+use crate::common::{failure, json, project, sma};
 use crate::{read, starter};
 
 #[test]
@@ -32,6 +38,20 @@ fn the_example_building_is_designed_with_no_warning() {
 }
 
 #[test]
+fn an_open_study_is_designed_and_inspected_without_its_files() {
+    let folder = starter(&[("wires = 4", "wires = 1")]);
+    let study = Study::open(&folder.path().join("study.toml"), None).unwrap();
+    let expected = json(folder.path(), &["design", "study.toml", "-o", "by-command"]);
+    std::fs::remove_dir_all(folder.path().join("tests")).unwrap();
+    std::fs::remove_file(folder.path().join("elcentro.csv")).unwrap();
+
+    assert!(study.file().unwrap().summary().to_string().contains("fitted to 12 tests"));
+    let job = Job::of(study, &folder.path().join("out")).unwrap();
+    let search = job.search(&Control::default()).unwrap();
+    assert_eq!(job.finish(search).unwrap().summary().objective_m, expected["objective_m"]);
+}
+
+#[test]
 fn a_design_repeats_to_the_byte() {
     let outputs = || {
         let folder = starter(&[]);
@@ -57,6 +77,36 @@ fn a_design_never_writes_over_its_own_model() {
     let before = read(&folder, "wire.toml");
     assert!(failure(folder.path(), &["design", "study.toml", "-o", "."], 2).contains("it is the input"));
     assert_eq!(read(&folder, "wire.toml"), before);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_search_is_printed_though_its_file_cannot_be_written() {
+    let output = sma(starter(&[]).path(), &["place", "study.toml", "--wires", "1", "-o", "/dev/full"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write /dev/full"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("The best layout of each count"));
+}
+
+#[test]
+fn a_design_says_that_an_fmu_cannot_take_the_diameter() {
+    let folder = starter(&[("model = {", "model = \"fixed.fmu\" # {"), ("wires = 4", "wires = 1")]);
+    json(folder.path(), &["export", project("tests/files/samples/flag.toml").to_str().unwrap(), "-o", "wire.fmu"]);
+    let mut exported = zip::ZipArchive::new(File::open(folder.path().join("wire.fmu")).unwrap()).unwrap();
+    let mut fixed = zip::ZipWriter::new(File::create(folder.path().join("fixed.fmu")).unwrap());
+    for index in 0..exported.len() {
+        let file = exported.by_index(index).unwrap();
+        if file.name().unwrap() == "modelDescription.xml" {
+            let text = std::io::read_to_string(file).unwrap().replace("name=\"diameter\"", "name=\"thickness\"");
+            fixed.start_file("modelDescription.xml", zip::write::SimpleFileOptions::default()).unwrap();
+            fixed.write_all(text.as_bytes()).unwrap();
+        } else {
+            fixed.raw_copy_file(file).unwrap();
+        }
+    }
+    fixed.finish().unwrap();
+    let told = sma(folder.path(), &["design", "study.toml", "-o", "out"]).stderr;
+    assert!(String::from_utf8_lossy(&told).contains("note: fixed.fmu has no variable for the wire's diameter"));
 }
 
 #[test]

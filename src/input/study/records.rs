@@ -11,8 +11,8 @@ use super::target::TargetTable;
 use super::values::{OneOrList, Positive, Share};
 use super::{Sources, StudyFile};
 use crate::Result;
-use crate::analysis::{Motion, Record, Scaling, Target};
-use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source, identify};
+use crate::analysis::{AnalysisError, Motion, Record, Scaling, Target};
+use crate::input::{Choice, Document, Kind, RecordOptions, Replacement, Source};
 use crate::structure::Axis;
 use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
@@ -66,6 +66,7 @@ pub fn read(
         let target = target.transpose()?;
         read.extend(table.motions(document, &key, sources)?.into_iter().map(|motion| (motion, target.clone())));
     }
+    // Each pass scales one suite, and takes the target off its motions.
     while let Some(target) = read.iter().find_map(|(_, target)| target.clone()) {
         let suite = read.iter_mut().filter_map(|(motion, own)| own.take_if(|own| *own == target).map(|_| motion));
         let mut suite: Vec<_> = suite.collect();
@@ -87,13 +88,17 @@ pub fn read_motions(
 ) -> Result<(Vec<Motion>, Sources)> {
     let (mut motions, mut sources) = (Vec::new(), Sources::default());
     for file in files {
-        if identify(file).is_ok_and(|kind| kind == Kind::Study) {
-            let study = StudyFile::of(Document::read(file)?.replace(changes)?)?;
+        let source = Source::read(file)?;
+        if source.kind() == Ok(Kind::Study) {
+            let study = StudyFile::of(source.document()?.replace(changes)?)?;
+            if study.bare.motions.is_empty() {
+                return Err(study.document.locate(AnalysisError::NoMotions.into()));
+            }
             motions.extend(study.bare.motions);
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
         } else {
-            motions.push(Motion::new(name_of(file), sources.record(&Source::read(file)?, options)?));
+            motions.push(Motion::new(name_of(file), sources.record(&source, options)?));
         }
     }
     Ok((motions, sources))
@@ -104,10 +109,13 @@ fn name_of(file: &Path) -> String {
 }
 
 impl Sources {
+    /// Reads a record, and keeps its file and its notes. One with no unit is put in that which its peak suggests.
     fn record(&mut self, file: &Source, options: &RecordOptions) -> Result<Record> {
         let mut read = file.record(options)?;
         let (peak, mut notes) = (read.record.peak(), read.notes.iter().map(ToString::to_string).collect_vec());
-        if let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|unit| read.unit.is_none() && peak <= unit.0) {
+        if read.unit.is_none()
+            && let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|(max_peak, ..)| peak <= *max_peak)
+        {
             read.record.acceleration.iter_mut().for_each(|value| *value *= factor);
             notes
                 .push(format!("no unit is given; its peak suggests {name}, which affects only the scale factor shown"));
@@ -161,7 +169,8 @@ impl RecordTable {
         scaling: &Scaling,
         sources: &mut Sources,
     ) -> Result<Arc<Record>> {
-        let scaled = !matches!(scaling, Scaling::Factor(_)) && self.file_z.is_none();
+        let is_pair = self.file_z.is_some() || self.channel_z.is_some();
+        let scaled = !matches!(scaling, Scaling::Factor(_)) && !is_pair;
         let options = RecordOptions {
             unit: self.unit.clone(),
             step: self.step.map(|step| Time(step.0)),

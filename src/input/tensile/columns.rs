@@ -5,11 +5,12 @@ use serde::Serialize;
 
 use super::options::{Purpose, TestOptions};
 use super::plausible;
-use super::specimen::SpecimenFacts;
+use super::specimen::{SpecimenFacts, circle_area};
 use crate::InputError;
 use crate::input::source::quoted;
 use crate::input::table::vocabulary::{Name, TRUE};
 use crate::input::table::{Rank, Role, Stated, Table};
+use crate::law::Specimen;
 use crate::units::Unit;
 
 /// A column that was used, and how it was understood.
@@ -34,6 +35,8 @@ pub struct ColumnReader<'a> {
     table: &'a Table,
     options: &'a TestOptions,
     purpose: Purpose,
+    /// The size to take where neither the user nor the file gives one.
+    default_size: &'a Specimen,
     pub facts: SpecimenFacts,
     pub read: Vec<ColumnRead>,
     pub notes: Vec<String>,
@@ -43,11 +46,17 @@ type Column = Option<Vec<f64>>;
 type Picked = Result<Column, InputError>;
 
 impl<'a> ColumnReader<'a> {
-    pub fn new(table: &'a Table, options: &'a TestOptions, purpose: Purpose) -> Result<Self, InputError> {
+    pub fn new(
+        table: &'a Table,
+        options: &'a TestOptions,
+        purpose: Purpose,
+        default_size: &'a Specimen,
+    ) -> Result<Self, InputError> {
         Ok(Self {
             table,
             options,
             purpose,
+            default_size,
             facts: SpecimenFacts::gather(table, options),
             read: Vec::new(),
             notes: table.notes()?.iter().map(ToString::to_string).collect(),
@@ -131,7 +140,8 @@ impl<'a> ColumnReader<'a> {
         if let (None, Some(area)) = (self.options.diameter, self.facts.area) {
             self.notes.push(format!("took the cross-section, {:.4} mm², from the title block", area * 1e6));
         }
-        self.divided(role, column, self.facts.area, ("diameter", "1 mm"))
+        let area = self.facts.area.or(self.default_size.diameter.map(circle_area));
+        self.divided(role, column, area, ("diameter", "1 mm"))
     }
 
     fn strain(&mut self, role: Role, column: usize, stress: Option<&[f64]>) -> Picked {
@@ -140,6 +150,7 @@ impl<'a> ColumnReader<'a> {
             if let (None, Some(length)) = (self.options.length, length) {
                 self.notes.push(format!("took the gauge length, {:.2} mm, from the title block", length * 1e3));
             }
+            let length = length.or(self.default_size.length.map(|length| length.0));
             return self.divided(role, column, length, ("length", "100 mm"));
         }
         let by_size = self.purpose == Purpose::Drive || stress.is_none();
@@ -148,25 +159,16 @@ impl<'a> ColumnReader<'a> {
         // A spreadsheet stores a cell that shows 4 % as 0.04, under a heading that still says per cent.
         let is_small_per_cent =
             self.read.last().is_some_and(|read| read.unit == "%") && plausible::size(&strain) < 0.003;
-        match modulus(&strain) {
-            Some(modulus)
-                if modulus > plausible::IMPOSSIBLE_MODULUS
-                    && is_small_per_cent
-                    && self.options.columns.strain_unit.is_none() =>
-            {
-                let cause = format!(
-                    "read as per cent, {} implies a modulus of {:.0} GPa",
-                    self.table.describe(column),
-                    modulus / 1e9
-                );
-                Err(self.table.header_error(cause).help_setting(
-                    "if the numbers are fractions, give",
-                    "columns.strain_unit",
-                    "fraction",
-                ))
-            }
-            _ => Ok(Some(strain)),
+        if is_small_per_cent
+            && self.options.columns.strain_unit.is_none()
+            && let Some(modulus) = modulus(&strain).filter(|&modulus| modulus > plausible::IMPOSSIBLE_MODULUS)
+        {
+            let (column, gigapascals) = (self.table.describe(column), modulus / 1e9);
+            let cause = format!("read as per cent, {column} implies a modulus of {gigapascals:.0} GPa");
+            let error = self.table.header_error(cause);
+            return Err(error.help_setting("if the numbers are fractions, give", "columns.strain_unit", "fraction"));
         }
+        Ok(Some(strain))
     }
 
     /// The error for a table that has no column for `role` or its twin.
@@ -181,14 +183,16 @@ impl<'a> ColumnReader<'a> {
 
     /// Strain or else elongation; stress or else force. What the user names comes first, then what the file names.
     fn find_either(&mut self, role: Role) -> Result<Option<(Role, usize)>, InputError> {
-        let claim = |role: Role| {
+        let evidence = |role: Role| {
+            let is_chosen = self.options.columns.of(role).0.is_some();
             let is_named = self.table.columns(role).any(|column| self.table.labels[column].rank > Rank::UnitAlone);
-            (self.options.columns.of(role).0.is_some(), is_named, self.table.has(role))
+            (is_chosen, is_named, self.table.has(role))
         };
-        let role = if claim(role.twin()) > claim(role) { role.twin() } else { role };
+        let role = if evidence(role.twin()) > evidence(role) { role.twin() } else { role };
         Ok(self.find(role)?.map(|column| (role, column)))
     }
 
+    /// The column that the user chose for `role`, or else the one that suits it best.
     fn find(&mut self, role: Role) -> Result<Option<usize>, InputError> {
         let table = self.table;
         if let Some(choice) = self.options.columns.of(role).0 {
