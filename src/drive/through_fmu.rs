@@ -159,21 +159,21 @@ impl<'a> Test<'a> {
 
     /// Follows `rows`, with this many steps from one to the next.
     fn follow(&self, rows: &[Row], divisions: usize) -> Result<(Answers, Vec<ImportWarning>)> {
-        let (mut held, mut last) = (self.exposure.temperature, rows[0].value);
+        let (mut held, mut last, start) = (self.exposure.temperature, rows[0].value, rows[0].time);
         let mut spring =
             self.fmu.load(&self.wire, &self.exposure, if self.direct { last * self.given } else { 0.0 })?;
         let first = match (self.direct, rows.get(1)) {
             (true, _) => spring.output() / self.answered,
-            (false, _) if self.fmu.heats() => self.step(&mut spring, last, 0.0, 0.0)?,
+            (false, _) if self.fmu.heats() => self.step(&mut spring, last, 0.0, start)?,
             // The first row has no step of its own, and borrows the second's.
             (false, second) => {
                 let dt = second.map(|row| row.dt).or(self.fmu.fixed_step()).unwrap_or(1.0);
-                self.step(&mut spring, last, dt / divisions as f64, 0.0)?
+                self.step(&mut spring, last, dt / divisions as f64, start)?
             }
         };
         if self.fmu.heats() {
             // Until time has passed, the wire would take a new temperature of the air as its own at once.
-            self.step(&mut spring, last, f64::MIN_POSITIVE, 0.0)?;
+            self.step(&mut spring, last, f64::MIN_POSITIVE, start)?;
         }
         let (mut answers, mut temperatures) = (vec![first], Vec::from_iter(spring.temperature()));
         for &Row { time, dt, value, temperature } in &rows[1..] {

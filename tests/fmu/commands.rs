@@ -94,6 +94,16 @@ fn a_foreign_fmu_is_driven_through_a_studys_mapping() {
 }
 
 #[test]
+fn a_first_row_that_has_no_answer_is_named_by_its_own_time() {
+    for law in ["flag", "heated-flag"] {
+        let (folder, _) = folder_with(&fmu_bytes(law, Drive::Elongation));
+        fs::write(folder.path().join("h.csv"), "time_s,stress_pa\n5,4e12\n6,0\n").unwrap();
+        let message = failure(folder.path(), &["drive", "wire.fmu", "h.csv", "-o", "out.csv"], 2);
+        assert!(message.contains("no answer to the history at 5 s"), "{message}");
+    }
+}
+
+#[test]
 fn leaving_the_fitted_range_is_a_warning() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("h.csv"), "time_s,strain (%)\n0,0\n10,9\n").unwrap();
