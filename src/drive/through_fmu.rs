@@ -114,10 +114,10 @@ impl<'a> Test<'a> {
         (!self.fmu.takes_any_step()).then(|| self.fmu.fixed_step().unwrap_or_else(|| self.spacing()))
     }
 
-    /// How many steps a run takes, before they are divided.
+    /// How many steps a run takes, before they are divided. It is at least one, so that the halving ends.
     fn steps(&self) -> f64 {
         let duration = self.loading.rows().map(|row| row.dt).sum::<f64>();
-        self.even_step().map_or(self.loading.values.len() as f64, |step| duration / step)
+        self.even_step().map_or(self.loading.values.len() as f64, |step| duration / step).max(1.0)
     }
 
     /// The answer at each row, with each step divided into this many.
