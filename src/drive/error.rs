@@ -18,7 +18,7 @@ pub enum DriveError {
     /// The FMU takes the other quantity, and cannot be iterated.
     #[error("the FMU cannot be iterated to follow this history: give a history of {0}")]
     OtherInput(&'static str),
-    /// A rate or a temperature is not above zero.
+    /// One of the settings is not above zero.
     #[error("the {0} must be above zero")]
     Setting(&'static str),
     /// The history jumps, and a foreign FMU takes no step of no length.

@@ -75,6 +75,8 @@ impl<'a> Loading<'a> {
             ("rate", settings.rate),
             ("absolute temperature", settings.temperature),
             ("convection", settings.convection),
+            ("diameter", settings.specimen.diameter.map(|diameter| diameter.0)),
+            ("length", settings.specimen.length.map(|length| length.0)),
         ] {
             if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {
                 return Err(DriveError::Setting(name));

@@ -109,6 +109,14 @@ fn loop_energy_peaks_at_a_middle_rate_which_is_lower_for_thicker_wire() {
     assert!(best_rate(0.5e-3) > 3.0 * best_rate(2e-3));
 }
 
+#[test]
+fn a_diameter_that_would_turn_cooling_into_heating_is_refused() {
+    let loading =
+        Loading { control: Control::Strain, time: Some(&[0.0, 1.0]), values: &[0.0, 0.05], temperature: None };
+    let error = drive_model(&flag(""), &loading, &of_diameter(-1e-3)).unwrap_err();
+    assert_eq!(error.to_string(), "the diameter must be above zero");
+}
+
 /// Loads at 40 C to a strain or a stress, holds that, and then cools slowly to 0 C and warms again.
 fn cooled_and_warmed(model: &Model, control: Control, held: f64) -> Curve {
     let values = [vec![0.0], vec![held; 81]].concat();
