@@ -20,7 +20,9 @@ fn a_component_is_named_as_its_file_and_has_no_field_left_open() {
     assert!(source.starts_with("model Tendon ") && !source.contains('@'));
     assert!(folder.path().join("Resources/Include/sma_wire.h").exists());
     assert!(failure(folder.path(), &["export", &model, "-o", "my wire.mo"], 2).contains("cannot name"));
-    assert!(failure(folder.path(), &["export", &model, "-o", "model.mo"], 2).contains("keyword"));
+    for file in ["model.mo", "Real.mo"] {
+        assert!(failure(folder.path(), &["export", &model, "-o", file], 2).contains("keyword"));
+    }
 }
 
 #[test]

@@ -18,10 +18,12 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'"').add(b'\\').add(b'?');
 
 const LIBRARY: &str = "sma_wire";
 
+/// The names that no class may have: the keywords, and the predefined types.
 const KEYWORDS: &str = "algorithm and annotation block break class connect connector constant constrainedby der discrete \
     each else elseif elsewhen encapsulated end enumeration equation expandable extends external false final flow for \
     function if import impure in initial inner input loop model not operator or outer output package parameter partial \
-    protected public pure record redeclare replaceable return stream then true type when while within";
+    protected public pure record redeclare replaceable return stream then true type when while within \
+    Boolean Integer Real String";
 
 /// A Modelica component, and the files that it needs.
 #[derive(Debug, Clone, PartialEq)]
