@@ -79,7 +79,8 @@ impl StructuralModel {
             feet: self.feet(),
             ..Structure::default()
         };
-        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != [0.0; 3]) {
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.mass != [0.0; 3] || node.load != 0.0)
+        {
             let translations = vector::AXES.map(|along| dofs.translation(index, along));
             node.mass.iter().zip(&translations).for_each(|(&mass, along)| structure.mass.add(mass, along));
             structure.gravity.add(-node.load, &translations[UP]);
@@ -159,5 +160,17 @@ impl ShearSpring {
             hardening: stiffness * hardening / (1.0 - hardening),
             ..Hinge::default()
         }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_with_no_mass_keeps_its_load() {
+        let node = Node { name: "A".into(), position: [0.0; 3], mass: [0.0; 3], load: 5.0, fixed: [false; 6] };
+        let structure = StructuralModel { nodes: vec![node], ..StructuralModel::default() }.assemble().unwrap();
+        assert_eq!(structure.gravity, Pattern(vec![(UP, -5.0)]));
     }
 }
