@@ -150,11 +150,12 @@ impl Grid {
         Ok(structure)
     }
 
-    /// Checks that its spans are lengths, and that `storeys` is their number.
+    /// Checks that its spans are lengths, and that it has so many `storeys`, and at least one.
     pub(super) fn check(&self, storeys: usize) -> Result<(), InvalidValue> {
         for (spans, key) in self.spans.iter().zip(["structure.bays_x", "structure.storeys", "structure.bays_z"]) {
             spans.iter().try_for_each(|&span| InvalidValue::unless_positive(span, key))?;
         }
+        InvalidValue::unless(!self.spans[UP].is_empty(), "structure.storeys", "needs at least one storey")?;
         let cause = format_args!("has {} heights for {storeys} storeys", self.spans[UP].len());
         InvalidValue::unless(storeys == self.spans[UP].len(), "structure.storeys", cause)
     }
@@ -173,6 +174,12 @@ impl Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_grid_needs_a_storey() {
+        let grid = Grid { spans: [vec![6.0], Vec::new(), Vec::new()] };
+        assert_eq!(grid.check(0).unwrap_err().key, "structure.storeys");
+    }
 
     #[test]
     fn names_read_back() {
