@@ -47,7 +47,7 @@ impl Constants {
 
     /// The wire's warming at each point of each cycle of a test, up to the cycle of index `last`.
     fn warmings(self, split: &SplitTest, last: usize) -> Vec<Vec<f64>> {
-        let diameter = split.test.specimen.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0);
+        let diameter = split.test.specimen.diameter_or_usual();
         let cooling = 4.0 * self.convection.unwrap_or(Heat::still_air(diameter)) / (diameter * self.capacity);
         let mut warming = 0.0;
         let of_cycle = |index: usize| {
@@ -259,7 +259,7 @@ impl HeatFit {
     pub fn new(splits: &[SplitTest], data: &Data, specimen: &Specimen) -> Self {
         let tests = Tests::new(splits, data);
         let slope = fit_slope(&tests.isothermal(Constants::USUAL));
-        let still_air = Heat::still_air(specimen.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0));
+        let still_air = Heat::still_air(specimen.diameter_or_usual());
         let constants =
             tests.fit(Constants { slope: slope.unwrap_or(Heat::USUAL_SLOPE), ..Constants::USUAL }, still_air);
         let is_negligible = tests.largest_shift(constants) < NEGLIGIBLE_SHIFT;

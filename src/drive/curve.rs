@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::error::Warning;
 use crate::law::HeatSummary;
+use crate::series::highest;
 
 /// A wire's answer to a history, row for row.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,12 +29,12 @@ pub struct Curve {
 impl Curve {
     /// The largest strain.
     pub fn peak_strain(&self) -> f64 {
-        self.strain.iter().copied().fold(f64::MIN, f64::max)
+        highest(&self.strain)
     }
 
     /// The largest stress, Pa.
     pub fn peak_stress(&self) -> f64 {
-        self.stress.iter().copied().fold(f64::MIN, f64::max)
+        highest(&self.stress)
     }
 
     /// The work done on the wire by the trapezoid rule, J/m³. Over closed cycles it is the energy dissipated.

@@ -40,7 +40,7 @@ pub use variables::Drive;
 #[cfg(feature = "tool")]
 pub use {export::*, import::*};
 
-use crate::law::{Model, Specimen, Wire};
+use crate::law::{Specimen, Wire};
 
 /// FMI's name for the platform that this was built for, such as `linux64` or `aarch64-darwin`.
 pub const PLATFORM: &str = env!("FMI_PLATFORM");
@@ -67,7 +67,7 @@ fn is_identifier(name: &str) -> bool {
 /// The wire that an FMU starts as: the specimen, and 1 mm by 100 mm where that is not known.
 fn starting_wire(specimen: &Specimen) -> Wire {
     Wire {
-        diameter: specimen.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0),
+        diameter: specimen.diameter_or_usual(),
         length: specimen.length.map_or(0.1, |length| length.0),
         count: 1.0,
         prestrain: 0.0,

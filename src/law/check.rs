@@ -40,6 +40,12 @@ pub(super) fn stress(value: f64, key: &str) -> Checked {
     require(value <= MAX_STRESS, key, "is beyond any material: check its unit")
 }
 
+/// A stress or modulus above zero.
+pub(super) fn positive_stress(value: f64, key: &str) -> Checked {
+    positive(value, key)?;
+    stress(value, key)
+}
+
 pub(super) fn range([low, high]: [f64; 2], key: &str) -> Checked {
     require(0.0 < low && low <= high && high.is_finite(), key, "must be two values above zero, the lower one first")
 }

@@ -59,8 +59,7 @@ impl Flag {
                 check::strain(strain.0, "hardening_strain")?;
                 let past_activation = strain.0 * self.modulus.0 > self.activation_stress.0;
                 check::require(past_activation, "hardening_strain", "must lie past the start of the plateau")?;
-                check::positive(modulus.0, "martensite_modulus")?;
-                check::stress(modulus.0, "martensite_modulus")
+                check::positive_stress(modulus.0, "martensite_modulus")
             }
         }
     }
@@ -74,10 +73,8 @@ impl Material for Flag {
     const DESCRIPTION: &str = "One flag-shaped loop with straight plateaus. The wire is slack below zero strain.";
 
     fn check(&self) -> Checked {
-        for (stress, key) in [(self.modulus, "modulus"), (self.activation_stress, "activation_stress")] {
-            check::positive(stress.0, key)?;
-            check::stress(stress.0, key)?;
-        }
+        check::positive_stress(self.modulus.0, "modulus")?;
+        check::positive_stress(self.activation_stress.0, "activation_stress")?;
         check::stress(self.plateau_modulus.0, "plateau_modulus")?;
         let cause = "must not exceed `modulus`: the loop would create energy";
         check::require(self.plateau_modulus <= self.modulus, "plateau_modulus", cause)?;

@@ -18,7 +18,6 @@ pub struct Martensite {
 impl Martensite {
     pub(super) fn check(&self) -> Checked {
         check::strain(self.strain, "strain")?;
-        check::positive(self.modulus.0, "modulus")?;
-        check::stress(self.modulus.0, "modulus")
+        check::positive_stress(self.modulus.0, "modulus")
     }
 }

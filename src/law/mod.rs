@@ -59,6 +59,7 @@ pub use lagged::Lagged;
 pub(crate) use lane::{Lane, Real, Register, operation};
 pub use martensite::Martensite;
 pub use material::Hazard;
+pub(crate) use model::STRAIN_MARGIN;
 pub use model::{Fit, MeasuredLoop, Model, Specimen, Tested, UnsafeLaw};
 #[cfg(feature = "tool")]
 pub(crate) use net::logistic;

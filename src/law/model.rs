@@ -21,6 +21,13 @@ pub struct Specimen {
     pub length: Option<Length>,
 }
 
+impl Specimen {
+    /// Its diameter, or else the usual one, m.
+    pub(crate) fn diameter_or_usual(&self) -> f64 {
+        self.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0)
+    }
+}
+
 /// The ranges that a law was fitted on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -121,7 +128,7 @@ impl UnsafeLaw {
 }
 
 /// How far a result may pass the tested ranges unremarked: about what one test's own scatter is.
-const STRAIN_MARGIN: f64 = 1.02;
+pub(crate) const STRAIN_MARGIN: f64 = 1.02;
 const RATE_MARGIN: f64 = 1.25;
 const TEMPERATURE_MARGIN: f64 = 2.0;
 
@@ -177,7 +184,7 @@ impl Model {
     }
 
     fn diameter(&self, exposure: &Exposure) -> f64 {
-        exposure.diameter.or(self.specimen.diameter.map(|diameter| diameter.0)).unwrap_or(Self::USUAL_DIAMETER)
+        exposure.diameter.unwrap_or(self.specimen.diameter_or_usual())
     }
 
     /// The convection that was fitted to the tests, W/(m² K).

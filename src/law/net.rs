@@ -104,8 +104,7 @@ impl Domain {
     /// Checks the domain at the key `domain`.
     pub(super) fn check(&self) -> Checked {
         check::require((1e-6..1.0).contains(&self.strain), "domain.strain", "must be a strain from 1e-6 to below 1")?;
-        check::positive(self.final_modulus.0, "domain.final_modulus")?;
-        check::stress(self.final_modulus.0, "domain.final_modulus")?;
+        check::positive_stress(self.final_modulus.0, "domain.final_modulus")?;
         if let Some(martensite) = self.martensite {
             martensite.check().map_err(|error| error.within("domain.martensite"))?;
             let cause = "must not be below `domain.strain`";

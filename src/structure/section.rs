@@ -5,6 +5,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use serde::Serialize;
 
 use crate::solver::Interaction;
+use crate::units::INCH;
 
 /// The rolled shapes that are known by name.
 const SHAPES: &str = include_str!("shapes.txt");
@@ -106,7 +107,7 @@ impl Section {
         }
         let mut rows = SHAPES.lines().filter_map(|line| line.split_once(' '));
         let mut fields = rows.find(|(known, _)| known.eq_ignore_ascii_case(&name))?.1.split(' ');
-        let unit = if fields.next()? == "in" { 0.0254 } else { 1e-3 };
+        let unit = if fields.next()? == "in" { INCH } else { 1e-3 };
         let sizes: Vec<_> = fields.map_while(|size| Some(unit * size.parse::<f64>().ok()?)).collect();
         let [depth, width, flange, web, radius] = sizes.try_into().ok()?;
         Some(Self::i_beam(depth, width, flange, web).with_fillets([depth, width, flange, web, radius]))
@@ -146,8 +147,8 @@ mod tests {
     #[test]
     fn rolled_shapes_match_their_tables() {
         for (name, unit, table) in [
-            ("W14x90", 0.0254, [26.5, 999.0, 157.0]),
-            ("w36X160", 0.0254, [47.0, 9760.0, 624.0]),
+            ("W14x90", INCH, [26.5, 999.0, 157.0]),
+            ("w36X160", INCH, [47.0, 9760.0, 624.0]),
             ("HE 300 B", 0.01, [149.1, 25170.0, 1869.0]),
             ("IPE400", 0.01, [84.46, 23130.0, 1307.0]),
         ] {

@@ -17,6 +17,8 @@ use std::str::FromStr;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+#[cfg(feature = "tool")]
+pub(crate) use symbols::INCH;
 pub use unit::{Dimension, Unit, UnitName};
 
 /// Standard gravity, m/s².

@@ -3,7 +3,7 @@
 use super::{Dimension, GRAVITY};
 
 // The international yard and pound of 1959.
-const INCH: f64 = 0.0254;
+pub(crate) const INCH: f64 = 0.0254;
 const FOOT: f64 = 0.3048;
 const POUND: f64 = 0.453_592_37;
 const POUND_FORCE: f64 = POUND * GRAVITY;

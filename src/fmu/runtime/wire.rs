@@ -9,7 +9,7 @@ use super::device::{Device, Events};
 use crate::fmu::Drive;
 use crate::fmu::content::Fitting;
 use crate::fmu::variables::{Role, SiUnit, Variable};
-use crate::law::{Conditions, Hazard, Heat, Kernel, Model, Response, State, Wire};
+use crate::law::{Conditions, Hazard, Heat, Kernel, Model, Response, STRAIN_MARGIN, State, Wire};
 
 // Value references, in the order of `variables`. Of elongation and force, one is `DRIVEN` and the other `ANSWER`.
 const DRIVEN: usize = 0;
@@ -31,9 +31,6 @@ const ELONGATION_REACHED: usize = 16;
 
 /// Far past any wire's rupture, and past any iterate of a sane solver.
 const ABSURD_STRAIN: f64 = 1e3;
-
-/// How far the strain may pass the fitted range unremarked.
-const STRAIN_MARGIN: f64 = 1.02;
 
 /// The longest stretch of strain over which work is taken as a trapezoid. Across a corner of the loop that errs by
 /// (change of modulus) × stretch² / 8, which is 0.3 % of a typical loop's area.
