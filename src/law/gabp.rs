@@ -199,7 +199,7 @@ pub(super) struct GabpKernel {
 }
 
 impl GabpKernel {
-    /// In the middle of the largest loop.
+    /// The [`loop_ratio`](Self::loop_ratio), measured in the middle of the largest loop.
     fn measure_loop_ratio(&self) -> f64 {
         let mut memory = [0.0; LANES];
         let [out, _, back] = [0.5, 1.0, 0.5].map(|share| {

@@ -1,6 +1,7 @@
 //! The constants of a wire's heat: those that a law carries, the usual ones of NiTi, and which of them were assumed.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,10 +37,12 @@ impl Heat {
     ///
     /// There is none if the temperatures span under 10 K, or the slope is not that of a shape-memory alloy.
     pub(crate) fn slope_through(plateaus: &[[f64; 2]]) -> Option<f64> {
-        let spread = plateaus.iter().any(|a| plateaus.iter().any(|b| a[0] - b[0] >= 10.0));
+        const MIN_SPAN: f64 = 10.0;
+        const PLAUSIBLE_SLOPES: RangeInclusive<f64> = 1e6..=30e6;
+        let is_spread = plateaus.iter().any(|a| plateaus.iter().any(|b| a[0] - b[0] >= MIN_SPAN));
         let mean = plateaus.iter().map(|[kelvin, _]| kelvin).sum::<f64>() / plateaus.len() as f64;
         let moment = |column: usize| plateaus.iter().map(|point| (point[0] - mean) * point[column]).sum::<f64>();
-        Some(moment(1) / moment(0)).filter(|slope| spread && (1e6..=30e6).contains(slope))
+        Some(moment(1) / moment(0)).filter(|slope| is_spread && PLAUSIBLE_SLOPES.contains(slope))
     }
 
     pub(super) fn capacity(self) -> f64 {

@@ -265,11 +265,13 @@ impl Kernel {
         let strains = std::iter::successors(Some(ELASTIC_RANGE[0]), |strain| Some(ELASTIC_RATIO * strain));
         let secant = |strain: f64| {
             let Response { stress, tangent } = self.law_response(&[strain]);
+            // The secant here, and that which the tangent would give at the next strain.
             (stress / strain).max((stress / strain + tangent * (ELASTIC_RATIO - 1.0)) / ELASTIC_RATIO)
         };
         strains.take_while(|&strain| strain < ELASTIC_RANGE[1]).map(secant).fold(MIN_MODULUS, f64::max)
     }
 
+    /// The memory of a new wire, before its temperature has shifted the law.
     fn virgin_state(&self) -> State {
         let mut state = State::default();
         dispatch!(AnyKernel, &self.law, |kernel: M| *state.memory_mut() = M::initial_memory(kernel));

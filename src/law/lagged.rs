@@ -18,6 +18,9 @@ pub struct Lagged {
     pub net: Net,
 }
 
+/// The place of the present strain among the net's inputs.
+const STRAIN_NOW: usize = 5;
+
 impl Lagged {
     /// The net's inputs, given the stress and strain of two earlier samples.
     pub(crate) fn inputs(rate: f64, older: (f64, f64), last: (f64, f64), strain: f64) -> [f64; 6] {
@@ -66,7 +69,7 @@ impl Material for Lagged {
     #[inline(never)]
     fn step((net, rate): &(Net, f64), from: &Samples, step: Step, to: &mut Samples) -> Response {
         let (older, last) = ((from.older_stress, from.older_strain), (from.last_stress, step.from));
-        let response = net.respond(&Self::inputs(*rate, older, last, step.strain), 5);
+        let response = net.respond(&Self::inputs(*rate, older, last, step.strain), STRAIN_NOW);
         *to = Samples { older_stress: last.0, older_strain: last.1, last_stress: response.stress };
         response
     }

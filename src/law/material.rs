@@ -118,6 +118,10 @@ const MAX_ITERATIONS: usize = 200;
 /// After so many iterations every second one bisects, in case the tangent is only an estimate.
 const NEWTON_ITERATIONS: usize = 8;
 
+/// A stress is reached when it is missed by no more than this share of it, and this many Pa.
+const RELATIVE_TOLERANCE: f64 = 1e-10;
+const ABSOLUTE_TOLERANCE: f64 = 1e-2;
+
 /// Steps to strains near `start` until one gives `stress`, by Newton's method inside a bracket. That holds for a stress
 /// that never falls as the strain grows.
 pub(super) fn find_strain(start: f64, stress: f64, mut step_to: impl FnMut(f64) -> Response) -> Option<Response> {
@@ -126,7 +130,7 @@ pub(super) fn find_strain(start: f64, stress: f64, mut step_to: impl FnMut(f64) 
     for iteration in 0..MAX_ITERATIONS {
         let response = step_to(strain);
         let excess = response.stress - stress;
-        if stress <= 0.0 || excess.abs() <= 1e-10 * stress + 1e-2 {
+        if stress <= 0.0 || excess.abs() <= RELATIVE_TOLERANCE * stress + ABSOLUTE_TOLERANCE {
             return Some(response);
         }
         *(if excess > 0.0 { &mut high } else { &mut low }) = strain;

@@ -166,14 +166,17 @@ impl Model {
     /// The conditions of a run: those given, and otherwise the fastest tested rate and the tested temperature
     /// nearest to 20 °C.
     pub fn conditions(&self, rate: Option<f64>, temperature: Option<f64>) -> Conditions {
-        let room = Conditions::ASSUMED.temperature;
-        let reference = self.law.nearest_temperature(room);
-        let named = self.tested.as_ref().and_then(|tested| tested.default_temperature);
-        let tested = self.tested_temperatures().map(|[low, high]| named.map_or(room, |t| t.0).max(low).min(high));
         Conditions {
             rate: rate.or(self.tested_rates().map(|[_, fastest]| fastest)).unwrap_or(Conditions::ASSUMED.rate),
-            temperature: temperature.or(tested).unwrap_or(reference),
+            temperature: temperature.unwrap_or_else(|| self.default_temperature()),
         }
+    }
+
+    fn default_temperature(&self) -> f64 {
+        let room = Conditions::ASSUMED.temperature;
+        let Some([low, high]) = self.tested_temperatures() else { return self.law.nearest_temperature(room) };
+        let named = self.tested.as_ref().and_then(|tested| tested.default_temperature);
+        named.map_or(room, |temperature| temperature.0).max(low).min(high)
     }
 
     /// The law made ready to step, for a wire that heats itself if the law has a slope.
@@ -270,7 +273,7 @@ impl Model {
         let rates = self.tested_rates().filter(|[low, high]| rate < low / RATE_MARGIN || rate > high * RATE_MARGIN);
         let is_outside =
             |low: f64, high: f64| (temperature - temperature.max(low).min(high)).abs() > TEMPERATURE_MARGIN;
-        let usual = self.conditions(None, None).temperature;
+        let usual = self.default_temperature();
         let temperatures = match self.tested_temperatures() {
             Some(tested) => {
                 is_outside(tested[0], tested[1]).then_some(Excursion::Temperature { temperature, tested, beyond })

@@ -41,6 +41,7 @@ pub struct Ode {
     pub net: Net,
 }
 
+/// The net is tabulated over so many equal cells of strain, and is linear within each.
 const CELLS: usize = 128;
 
 impl Material for Ode {

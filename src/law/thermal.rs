@@ -33,6 +33,9 @@ const MAX_SLACK_STEP: f64 = 0.01;
 /// A wire this near to the air's temperature has reached it, K.
 const SETTLED: f64 = 1e-6;
 
+/// A stress this near to the one before needs no restoring, Pa.
+const SAME_STRESS: f64 = 1.0;
+
 /// Reversing by this much strain crosses any wire's loop. So many halvings find the part of it to about 0.01 Pa.
 const CROSSING: f64 = 0.03;
 const HALVINGS: usize = 38;
@@ -289,7 +292,7 @@ impl Kernel {
     fn restore_stress(&self, state: &mut State, stress: f64) {
         let (strain, start) = (state.strain, *state);
         let excess = self.move_isothermally(state, strain) - stress;
-        if excess.abs() < 1.0 {
+        if excess.abs() < SAME_STRESS {
             return;
         }
         let mut is_enough = |detour: f64| {
@@ -297,10 +300,14 @@ impl Kernel {
             self.move_isothermally(state, strain + detour.copysign(excess));
             (self.move_isothermally(state, strain) - stress) * excess <= 0.0
         };
+        if !is_enough(CROSSING) {
+            return;
+        }
+        // Bisection on the detour. Each trial leaves `state` at its end.
         let (mut short, mut long) = (0.0, CROSSING);
-        for _ in 0..if is_enough(long) { HALVINGS } else { 0 } {
+        for _ in 0..HALVINGS {
             let middle = 0.5 * (short + long);
-            *(if is_enough(middle) { &mut long } else { &mut short }) = middle;
+            (short, long) = if is_enough(middle) { (short, middle) } else { (middle, long) };
         }
     }
 }
