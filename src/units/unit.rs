@@ -88,6 +88,7 @@ impl Unit {
         number * self.factor + self.offset
     }
 
+    /// What `text` may mean: with the first meaning of each symbol, and then with the second.
     fn readings(text: &str) -> impl Iterator<Item = Self> {
         let mut text = Cow::from(text.trim());
         if text.contains([' ', '*']) {
@@ -142,10 +143,14 @@ fn split_power(term: &str) -> Option<(&str, i32)> {
         return Some((term, 1));
     }
     let power = &term[symbol.len()..];
-    let size = ["1¹", "2²", "3³", "4⁴"].iter().position(|digits| {
-        power.trim_start_matches(['^', '-', '⁻']).parse().is_ok_and(|digit: char| digits.contains(digit))
-    })? as i32;
-    Some((symbol, if power.contains(['-', '⁻']) { -1 - size } else { 1 + size }))
+    let size = match power.trim_start_matches(['^', '-', '⁻']) {
+        "1" | "¹" => 1,
+        "2" | "²" => 2,
+        "3" | "³" => 3,
+        "4" | "⁴" => 4,
+        _ => return None,
+    };
+    Some((symbol, if power.contains(['-', '⁻']) { -size } else { size }))
 }
 
 /// The spelling of a known unit, as a user gives it in a flag or a key.
