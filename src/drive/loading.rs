@@ -23,6 +23,23 @@ pub struct Settings {
     pub isothermal: bool,
 }
 
+impl Settings {
+    fn check(&self) -> Result<(), DriveError> {
+        for (name, value) in [
+            ("rate", self.rate),
+            ("absolute temperature", self.temperature),
+            ("convection", self.convection),
+            ("diameter", self.specimen.diameter.map(|diameter| diameter.0)),
+            ("length", self.specimen.length.map(|length| length.0)),
+        ] {
+            if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {
+                return Err(DriveError::Setting(name));
+            }
+        }
+        Ok(())
+    }
+}
+
 /// What a history prescribes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Control {
@@ -45,8 +62,13 @@ pub struct Loading<'a> {
     pub temperature: Option<&'a [f64]>,
 }
 
-/// The stress or the strain at each row, and any temperatures of the wire.
-pub(super) type Answers = (Vec<f64>, Vec<f64>);
+/// What a wire gives at each row.
+pub(super) struct Answers {
+    /// The stress or the strain, whichever is not prescribed.
+    pub values: Vec<f64>,
+    /// Empty for a wire that has no temperature of its own.
+    pub temperatures: Vec<f64>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Row {
@@ -60,10 +82,10 @@ pub(super) struct Row {
 impl<'a> Loading<'a> {
     /// Follows the column `by` of a file, and by default its strain, if it has one.
     pub fn of(history: &'a History, by: Option<Control>) -> Result<Self, InputError> {
-        let (control, values, name) = match by {
-            Some(Control::Strain) | None if history.strain.is_some() => (Control::Strain, &history.strain, "strain"),
-            Some(Control::Strain) => (Control::Strain, &None, "strain"),
-            _ => (Control::Stress, &history.stress, "stress"),
+        let control = by.unwrap_or(if history.strain.is_some() { Control::Strain } else { Control::Stress });
+        let (values, name) = match control {
+            Control::Strain => (&history.strain, "strain"),
+            Control::Stress => (&history.stress, "stress"),
         };
         let values = values.as_deref().ok_or_else(|| InputError::new(&history.file, format!("it gives no {name}")))?;
         Ok(Self { control, time: history.time.as_deref(), values, temperature: history.temperature.as_deref() })
@@ -71,21 +93,11 @@ impl<'a> Loading<'a> {
 
     /// The history as it is run: without its temperatures where `settings` give one.
     pub(super) fn checked(&self, settings: &Settings) -> Result<Self, DriveError> {
-        for (name, value) in [
-            ("rate", settings.rate),
-            ("absolute temperature", settings.temperature),
-            ("convection", settings.convection),
-            ("diameter", settings.specimen.diameter.map(|diameter| diameter.0)),
-            ("length", settings.specimen.length.map(|length| length.0)),
-        ] {
-            if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {
-                return Err(DriveError::Setting(name));
-            }
-        }
-        let is_faulty =
+        settings.check()?;
+        let first_faulty_row =
             |column: Option<&[f64]>, floor: f64| column?.iter().position(|&v| !(v > floor && v.is_finite()));
         let columns = [(Some(self.values), f64::MIN), (self.time, f64::MIN), (self.temperature, 0.0)];
-        if let Some(row) = columns.into_iter().find_map(|(column, floor)| is_faulty(column, floor)) {
+        if let Some(row) = columns.into_iter().find_map(|(column, floor)| first_faulty_row(column, floor)) {
             return Err(DriveError::Value(row + 1));
         }
         let even = [self.time, self.temperature].into_iter().flatten().all(|column| column.len() == self.values.len());
@@ -128,14 +140,14 @@ impl<'a> Loading<'a> {
         Some(travel / span).filter(|rate: &f64| self.control == Control::Strain && rate.is_normal())
     }
 
-    pub(super) fn curve(&self, (answers, temperature): Answers, model: Option<&Model>, settings: &Settings) -> Curve {
+    pub(super) fn curve(&self, answers: Answers, model: Option<&Model>, settings: &Settings) -> Curve {
         let (strain, stress) = match self.control {
-            Control::Strain => (self.values.to_vec(), answers),
-            Control::Stress => (answers, self.values.to_vec()),
+            Control::Strain => (self.values.to_vec(), answers.values),
+            Control::Stress => (answers.values, self.values.to_vec()),
         };
         let heat = model.and_then(|model| model.heat_summary(&self.exposure(Some(model), settings)));
         let time = self.rows().map(|row| row.time).collect();
-        let mut curve = Curve { time, strain, stress, temperature, heat, warnings: Vec::new() };
+        let mut curve = Curve { time, strain, stress, temperature: answers.temperatures, heat, warnings: Vec::new() };
         if let Some(model) = model {
             let usual = model.conditions(self.rate(Some(model), settings), settings.temperature);
             let range = self.temperature.and_then(|temperatures| temperatures.iter().copied().minmax().into_option());

@@ -22,7 +22,7 @@ use itertools::Itertools;
 
 pub use curve::Curve;
 pub use error::{DriveError, Warning};
-use loading::Row;
+use loading::{Answers, Row};
 pub use loading::{Control, Loading, Settings};
 pub use through_fmu::drive_fmu;
 
@@ -59,6 +59,6 @@ pub fn drive_model(model: &Model, loading: &Loading, settings: &Settings) -> Res
         temperatures.extend(kernel.thermal().map(|_| kernel.temperature(&state)));
         answer.filter(|answer| answer.is_finite()).ok_or(DriveError::NoAnswer(time))
     });
-    let answers = answers.try_collect()?;
-    Ok(loading.curve((answers, temperatures), Some(model), settings))
+    let values = answers.try_collect()?;
+    Ok(loading.curve(Answers { values, temperatures }, Some(model), settings))
 }

@@ -21,6 +21,14 @@ const MAX_EVEN_STEPS: f64 = 2e7;
 /// A step this much longer than the rows' spacing is the same but for rounding.
 const SAME_STEP: f64 = 1.001;
 
+/// The size of a usual stress, in Pa, and of a usual strain.
+const USUAL_STRESS: f64 = 1e8;
+const USUAL_STRAIN: f64 = 1e-2;
+
+/// An input is looked for up to this many times the usual one, and is found to this share of the usual one.
+const MAX_INPUT: f64 = 128.0;
+const INPUT_TOLERANCE: f64 = 1e-12;
+
 /// Drives an FMU along `loading`.
 ///
 /// This package's FMUs are exact at a step for each row. One with a fixed step keeps to that, and any other's steps are
@@ -29,12 +37,12 @@ const SAME_STEP: f64 = 1.001;
 pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Result<Curve> {
     let test = Test::new(fmu, loading.checked(settings)?, settings)?;
     let is_exact = fmu.model().is_some() && fmu.takes_any_step();
-    let run = if is_exact || fmu.fixed_step().is_some() { test.run(1)? } else { test.settled()? };
+    let run = if is_exact || fmu.fixed_step().is_some() { test.run(1)? } else { test.converged()? };
     let mut curve = test.loading.curve(run.answers, fmu.model(), settings);
     let exposure = Exposure { rate: settings.rate, self_heating: !settings.isothermal, ..test.exposure };
     // Only a structure suffers from a late answer, or has to know whether to cut off a push.
     let matters = |warning: &_| !matches!(warning, ImportWarning::Late { .. } | ImportWarning::Pushes { .. });
-    curve.warnings.extend(chain(fmu.warnings(false, &exposure), run.said).filter(matters).map(Warning::Fmu));
+    curve.warnings.extend(chain(fmu.warnings(false, &exposure), run.warnings).filter(matters).map(Warning::Fmu));
     curve.warnings.extend(run.doubt);
     Ok(curve)
 }
@@ -42,7 +50,7 @@ pub fn drive_fmu(fmu: &WireFmu, loading: &Loading, settings: &Settings) -> Resul
 /// One pass along the history.
 struct Run {
     answers: Answers,
-    said: Vec<ImportWarning>,
+    warnings: Vec<ImportWarning>,
     /// Why its step may be too long.
     doubt: Option<Warning>,
 }
@@ -67,8 +75,8 @@ impl<'a> Test<'a> {
     fn new(fmu: &'a WireFmu, loading: Loading<'a>, settings: &Settings) -> Result<Self> {
         let wire = fmu.test_wire(&settings.specimen)?;
         let (drive, given, answered, usual, other) = match loading.control {
-            Control::Strain => (Drive::Elongation, wire.length, wire.area(), 1e8, "stress"),
-            Control::Stress => (Drive::Force, wire.area(), wire.length, 1e-2, "strain"),
+            Control::Strain => (Drive::Elongation, wire.length, wire.area(), USUAL_STRESS, "stress"),
+            Control::Stress => (Drive::Force, wire.area(), wire.length, USUAL_STRAIN, "strain"),
         };
         let direct = fmu.drive() == drive;
         if !direct && (!fmu.rolls_back() || fmu.model().is_some_and(|model| !model.law.is_safe())) {
@@ -81,13 +89,14 @@ impl<'a> Test<'a> {
         Ok(Self { fmu, loading, wire, exposure, direct, given, answered, usual })
     }
 
-    fn settled(&self) -> Result<Run> {
+    /// Halves the steps until the answer stops changing.
+    fn converged(&self) -> Result<Run> {
         let (mut divisions, mut rough) = (1, self.run(1));
         loop {
             divisions *= 2;
             let is_last = divisions as f64 * self.steps() >= MAX_STEPS;
             rough = match (rough, self.run(divisions)) {
-                (Ok(rough), Ok(finer)) => match change(&rough.answers.0, &finer.answers.0) {
+                (Ok(rough), Ok(finer)) => match change(&rough.answers.values, &finer.answers.values) {
                     change if change <= TOLERANCE => return Ok(finer),
                     change if is_last => {
                         return Err(DriveError::Unsettled { percent: 100.0 * change, divisions }.into());
@@ -123,12 +132,12 @@ impl<'a> Test<'a> {
     /// The answer at each row, with each step divided into this many.
     fn run(&self, divisions: usize) -> Result<Run> {
         let rows = self.loading.rows().collect_vec();
-        let (answers, said) = match self.even_step() {
+        let (answers, warnings) = match self.even_step() {
             Some(step) => self.follow_evenly(&rows, step / divisions as f64)?,
             None => self.follow(&rows, divisions)?,
         };
         let skipping = self.fmu.fixed_step().filter(|&step| rows.len() > 1 && step > SAME_STEP * self.spacing());
-        Ok(Run { answers, said, doubt: skipping.map(Warning::SkipsRows) })
+        Ok(Run { answers, warnings, doubt: skipping.map(Warning::SkipsRows) })
     }
 
     /// Follows the history in steps of one length, and reads the answer at each row between two of them.
@@ -145,7 +154,7 @@ impl<'a> Test<'a> {
             let left = if next.dt > 0.0 { ((next.time - time) / next.dt).max(0.0) } else { 0.0 };
             Row { time, dt: step, value: next.value + left * (before.value - next.value), ..next }
         });
-        let ((answers, temperatures), said) = self.follow(&even.collect_vec(), 1)?;
+        let (answers, warnings) = self.follow(&even.collect_vec(), 1)?;
         let at_rows = |even: &[f64]| {
             let at = |row| {
                 let (place, last) = (place(row) + lag as f64, even.len().checked_sub(1)?);
@@ -154,7 +163,7 @@ impl<'a> Test<'a> {
             };
             rows.iter().map_while(at).collect()
         };
-        Ok(((at_rows(&answers), at_rows(&temperatures)), said))
+        Ok((Answers { values: at_rows(&answers.values), temperatures: at_rows(&answers.temperatures) }, warnings))
     }
 
     /// Follows `rows`, with this many steps from one to the next.
@@ -175,7 +184,7 @@ impl<'a> Test<'a> {
             // Until time has passed, the wire would take a new temperature of the air as its own at once.
             self.step(&mut spring, last, f64::MIN_POSITIVE, start)?;
         }
-        let (mut answers, mut temperatures) = (vec![first], Vec::from_iter(spring.temperature()));
+        let (mut values, mut temperatures) = (vec![first], Vec::from_iter(spring.temperature()));
         for &Row { time, dt, value, temperature } in &rows[1..] {
             if let Some(changed) = temperature.filter(|_| temperature != held) {
                 spring.set_temperature(changed)?;
@@ -186,13 +195,14 @@ impl<'a> Test<'a> {
                 let between = value + (last - value) * (left as f64 / divisions as f64);
                 answer = self.step(&mut spring, between, dt / divisions as f64, time)?;
             }
-            answers.push(answer);
+            values.push(answer);
             temperatures.extend(spring.temperature());
             last = value;
         }
-        Ok(((answers, temperatures), spring.import_warnings()))
+        Ok((Answers { values, temperatures }, spring.import_warnings()))
     }
 
+    /// Takes one step to `value`, and returns the answer. `time` is that of the row, for an error to name.
     fn step(&self, spring: &mut FmuWire, value: f64, dt: f64, time: f64) -> Result<f64> {
         let answer = match self.direct {
             true => spring.exchange(value * self.given, dt)?.0,
@@ -210,19 +220,19 @@ fn change(rough: &[f64], finer: &[f64]) -> f64 {
     rough.iter().zip(finer).fold(0.0, |most: f64, (rough, finer)| most.max((rough - finer).abs())) / peak
 }
 
-/// The least input, from zero up, whose output reaches `target`. That input is left as the last trial.
-fn invert(spring: &mut FmuWire, target: f64, dt: f64, scale: f64) -> Result<Option<f64>> {
+/// The least input, from zero up, whose output reaches `target`, by bisection. That input is left as the last trial.
+fn invert(spring: &mut FmuWire, target: f64, dt: f64, usual: f64) -> Result<Option<f64>> {
     let mut reaches = |input: f64| spring.exchange(input, dt).map(|(output, _)| output >= target);
     let (mut low, mut high) = (0.0, 0.0);
     while !reaches(high)? {
-        (low, high) = (high, scale.max(2.0 * high));
-        if high > 128.0 * scale {
+        (low, high) = (high, usual.max(2.0 * high));
+        if high > MAX_INPUT * usual {
             return Ok(None);
         }
     }
-    while high - low > 1e-12 * scale {
+    while high - low > INPUT_TOLERANCE * usual {
         let middle = 0.5 * (low + high);
-        *(if reaches(middle)? { &mut high } else { &mut low }) = middle;
+        (low, high) = if reaches(middle)? { (low, middle) } else { (middle, high) };
     }
     reaches(high).map(|_| Some(high))
 }
