@@ -1,4 +1,4 @@
-/* Another tool's FMU: the plain flag law as a wire, or a viscous damper, with the habits that the -D flags give it.
+/* Another tool's FMU: the plain flag law as a wire, or a viscous damper, with the quirks that the -D flags give it.
  *
  * It holds its importer to the standard's order of calls, and resets its inputs as initialisation begins.
  *

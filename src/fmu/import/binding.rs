@@ -11,9 +11,9 @@ use crate::fmu::variables::SiUnit;
 use crate::fmu::xml::{ModelDescription, ScalarVariable};
 use crate::units::{Dimension, Unit};
 
-/// A variable of the FMU, whose value is `(si - offset) / factor`.
+/// A variable of the FMU that stands for one of a wire's quantities. Its value is `(si - offset) / factor`.
 #[derive(Debug, Clone, Copy)]
-pub struct Port {
+pub struct Mapped {
     pub reference: u32,
     factor: f64,
     offset: f64,
@@ -23,7 +23,7 @@ pub struct Port {
     pub is_input: bool,
 }
 
-impl Port {
+impl Mapped {
     #[inline(always)]
     pub fn to_own(self, si: f64) -> f64 {
         (si - self.offset) / self.factor
@@ -59,22 +59,22 @@ pub struct Setting {
 pub struct Binding {
     pub drive: Drive,
     /// Elongation or strain.
-    pub motion: Port,
+    pub motion: Mapped,
     pub is_strain: bool,
     /// Force or stress.
-    pub load: Port,
+    pub load: Mapped,
     pub is_stress: bool,
-    pub velocity: Option<Port>,
-    pub stiffness: Option<Port>,
-    pub temperature: Option<Port>,
-    pub diameter: Option<Port>,
-    pub length: Option<Port>,
-    pub count: Option<Port>,
-    pub prestrain: Option<Port>,
-    pub rate: Option<Port>,
-    pub convection: Option<Port>,
-    pub self_heating: Option<Port>,
-    pub wire_temperature: Option<Port>,
+    pub velocity: Option<Mapped>,
+    pub stiffness: Option<Mapped>,
+    pub temperature: Option<Mapped>,
+    pub diameter: Option<Mapped>,
+    pub length: Option<Mapped>,
+    pub count: Option<Mapped>,
+    pub prestrain: Option<Mapped>,
+    pub rate: Option<Mapped>,
+    pub convection: Option<Mapped>,
+    pub self_heating: Option<Mapped>,
+    pub wire_temperature: Option<Mapped>,
     pub parameters: Vec<Setting>,
     pub tension_only: Option<bool>,
 }
@@ -107,15 +107,15 @@ impl Binding {
         if map.step.is_some_and(|step| !(step.0 > 0.0 && step.0.is_finite())) {
             return Err("`step` must be above zero".into());
         }
-        let settable = |wanted| port(xml, wanted, SETTABLE);
+        let settable = |wanted| mapped(xml, wanted, SETTABLE);
         Ok(Self {
             drive: if motion.is_input { Drive::Elongation } else { Drive::Force },
             motion,
             is_strain,
             load,
             is_stress,
-            velocity: port(xml, ("velocity", SiUnit::VELOCITY, &map.velocity), INPUT)?,
-            stiffness: port(xml, ("stiffness", SiUnit::STIFFNESS, &map.stiffness), OUTPUT)?
+            velocity: mapped(xml, ("velocity", SiUnit::VELOCITY, &map.velocity), INPUT)?,
+            stiffness: mapped(xml, ("stiffness", SiUnit::STIFFNESS, &map.stiffness), OUTPUT)?
                 .filter(|_| !is_strain && !is_stress),
             temperature: settable(("temperature", SiUnit::KELVIN, &map.temperature))?,
             diameter: settable(("diameter", SiUnit::METRE, &map.diameter))?,
@@ -125,25 +125,25 @@ impl Binding {
             rate: settable(("rate", SiUnit::PER_SECOND, &map.rate))?,
             convection: settable(("convection", SiUnit::CONVECTION, &map.convection))?,
             self_heating: settable(("self_heating", SiUnit::ONE, &map.self_heating))?,
-            wire_temperature: port(xml, ("wire_temperature", SiUnit::KELVIN, &map.wire_temperature), OUTPUT)?,
+            wire_temperature: mapped(xml, ("wire_temperature", SiUnit::KELVIN, &map.wire_temperature), OUTPUT)?,
             parameters: map.parameters.iter().map(|(name, value)| parameter(xml, name, value)).try_collect()?,
             tension_only: map.tension_only,
         })
     }
 }
 
-/// The port of one of two quantities that serve alike, and whether it is the second's.
-fn one_of(xml: &ModelDescription, pair: [Wanted; 2]) -> Result<(Port, bool), String> {
+/// The variable for one of two quantities that serve alike, and whether it is the second's.
+fn one_of(xml: &ModelDescription, pair: [Wanted; 2]) -> Result<(Mapped, bool), String> {
     let [(first, _, first_target), (second, _, second_target)] = pair;
     if first_target.is_some() && second_target.is_some() {
         return Err(format!("map `{first}` or `{second}`, and not both"));
     }
     let mut found = Vec::new();
     for (index, wanted) in pair.into_iter().enumerate().filter(|(index, _)| pair[1 - index].2.is_none()) {
-        found.extend(port(xml, wanted, READABLE_OR_INPUT)?.map(|port| (port, index == 1)));
+        found.extend(mapped(xml, wanted, READABLE_OR_INPUT)?.map(|variable| (variable, index == 1)));
     }
     // An FMU that takes a strain may well report an elongation too.
-    let best = found.into_iter().min_by_key(|(port, _)| !port.is_input);
+    let best = found.into_iter().min_by_key(|(variable, _)| !variable.is_input);
     best.ok_or_else(|| format!("it has no variable `{first}` or `{second}`. {}", interface_in_words(xml)))
 }
 
@@ -152,7 +152,7 @@ fn interface_in_words(xml: &ModelDescription) -> String {
 }
 
 /// The variable that is mapped to a quantity, or else a fitting one of the quantity's own name.
-fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Result<Option<Port>, String> {
+fn mapped(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Result<Option<Mapped>, String> {
     let (name, given) = target.as_ref().map_or((key, None), Target::parts);
     let variable = match (find(xml, name, roles), target) {
         (Ok(variable), _) => variable,
@@ -172,7 +172,7 @@ fn port(xml: &ModelDescription, (key, si, target): Wanted, roles: &[&str]) -> Re
         return Err(format!("`{key}`: the FMU declares `{name}` in `{declared}`, and the mapping says `{unit}`"));
     }
     let start = variable.start().and_then(|start| start.trim().parse().ok()).map(|start: f64| start * factor + offset);
-    Ok(Some(Port {
+    Ok(Some(Mapped {
         reference: variable.reference,
         factor,
         offset,

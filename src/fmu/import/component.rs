@@ -292,15 +292,15 @@ impl Component {
 
     #[inline(always)]
     fn check(&mut self, function: &'static str, status: Status) -> Outcome {
-        if status == Status::OK { Ok(()) } else { self.judge(function, status) }
+        if status == Status::OK { Ok(()) } else { self.warn_or_fail(function, status) }
     }
 
     #[cold]
-    fn judge(&mut self, function: &'static str, status: Status) -> Outcome {
+    fn warn_or_fail(&mut self, function: &'static str, status: Status) -> Outcome {
         if status != Status::WARNING {
             return Err(self.refusal(function, status));
         }
-        if self.log.is_empty() {
+        if !self.log.has_warnings() {
             self.log.add(status, format!("{function} returned a warning, and gave no reason"));
         }
         Ok(())

@@ -42,8 +42,8 @@ impl Log {
         self.messages().warnings.clone()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.messages().warnings.is_empty()
+    pub fn has_warnings(&self) -> bool {
+        !self.messages().warnings.is_empty()
     }
 
     /// Takes the message that explains a failure.

@@ -5,10 +5,10 @@ mod binding;
 mod component;
 mod describe;
 mod error;
-mod habits;
 mod log;
 mod mapping;
 mod pool;
+mod quirks;
 mod wire;
 
 use std::path::Path;
@@ -16,14 +16,14 @@ use std::sync::Arc;
 
 use archive::Archive;
 pub use archive::UNPACKED_LIMIT;
-use binding::{Binding, Port};
+use binding::{Binding, Mapped};
 pub(crate) use component::divert_stdout;
 pub use describe::{Description, VariableDescription, describe};
 pub use error::{CallError, ImportError, ImportWarning};
-use habits::Habits;
 pub(crate) use log::distinct_warnings;
 pub use mapping::{Mapping, Parameter, Target};
 use pool::Loaded;
+use quirks::Quirks;
 pub use wire::FmuWire;
 
 use super::xml::{Capabilities, ModelDescription};
@@ -36,7 +36,7 @@ use crate::{InputError, Result};
 #[derive(Clone)]
 pub struct WireFmu {
     loaded: Arc<Loaded>,
-    habits: Habits,
+    quirks: Quirks,
 }
 
 impl WireFmu {
@@ -54,8 +54,8 @@ impl WireFmu {
         let fixed_step = mapping.step.map(|step| step.0).or(declared.filter(|_| !capabilities.variable_steps));
         capabilities.variable_steps &= fixed_step.is_none();
         let loaded = Loaded::new(archive, &library, &description, capabilities, fixed_step, binding, model)?;
-        let mut fmu = Self { loaded: Arc::new(loaded), habits: Habits::default() };
-        fmu.habits = Habits::of(&fmu.loaded, &super::starting_wire(&fmu.specimen()));
+        let mut fmu = Self { loaded: Arc::new(loaded), quirks: Quirks::default() };
+        fmu.quirks = Quirks::of(&fmu.loaded, &super::starting_wire(&fmu.specimen()));
         Ok(fmu)
     }
 
@@ -67,12 +67,12 @@ impl WireFmu {
     /// Whether a step can be tried more than once, as the FMU declares and a test bears out.
     /// If not, each [`trial`](crate::law::Spring::trial) must be committed.
     pub fn rolls_back(&self) -> bool {
-        self.habits.rolls_back
+        self.quirks.rolls_back
     }
 
     /// Whether its answers come a step late, and it cannot roll back to look ahead.
     pub(crate) fn lags(&self) -> bool {
-        self.habits.lags()
+        self.quirks.lags()
     }
 
     /// The model inside, if this package exported the FMU.
@@ -104,7 +104,7 @@ impl WireFmu {
                 binding.self_heating,
             ),
         ];
-        let ignored = settings.into_iter().filter(|(_, given, port)| *given && port.is_none());
+        let ignored = settings.into_iter().filter(|(_, given, variable)| *given && variable.is_none());
         let is_faulty = self.loaded.capabilities.rolls_back && !self.rolls_back();
         (ignored.map(|(setting, ..)| ImportWarning::NoVariable { path: path(), setting }))
             .chain(is_faulty.then(|| ImportWarning::FaultyRollback { path: path() }))
@@ -125,7 +125,7 @@ impl WireFmu {
             let error = self.loaded.input_error("it takes a force, and a structure prescribes its wires' elongations");
             return Err(error.help("export it again, driven by elongation").into());
         }
-        FmuWire::new(self.loaded.clone(), self.habits, wire, exposure, None)
+        FmuWire::new(self.loaded.clone(), self.quirks, wire, exposure, None)
     }
 
     /// Whether its steps may differ in length.
@@ -145,7 +145,7 @@ impl WireFmu {
 
     /// The size of the FMU's wire, as far as it says.
     pub fn specimen(&self) -> Specimen {
-        let start = |port: Option<Port>| port?.start.filter(|&size| size > 0.0).map(Length);
+        let start = |variable: Option<Mapped>| variable?.start.filter(|&size| size > 0.0).map(Length);
         let declared =
             || Specimen { diameter: start(self.loaded.binding.diameter), length: start(self.loaded.binding.length) };
         // This package's FMUs declare a default size where the specimen's is not known.
@@ -169,7 +169,7 @@ impl WireFmu {
 
     /// As [`instantiate`](Self::instantiate), for either drive, and starting at the input `first`.
     pub(crate) fn load(&self, wire: &Wire, exposure: &Exposure, first: f64) -> Result<FmuWire> {
-        FmuWire::new(self.loaded.clone(), self.habits, wire, exposure, Some(first))
+        FmuWire::new(self.loaded.clone(), self.quirks, wire, exposure, Some(first))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::binding::Port;
+use super::binding::Mapped;
 use super::component::Component;
 use super::error::{CallError, Failure, ImportWarning};
-use super::habits::Habits;
 use super::pool::Loaded;
+use super::quirks::Quirks;
 use crate::Result;
 use crate::fmu::Drive;
 use crate::law::{Exposure, Reaction, Spring, Wire};
@@ -17,26 +17,30 @@ const MAX_PIECES: u32 = 1024;
 /// A stress of compression under this is not worth a word, Pa.
 const NOISE: f64 = 1e3;
 
+/// Steps that differ by less than this share are the same but for rounding.
+const SAME_STEP: f64 = 1e-6;
+
 /// A bundle of wires that an FMU computes. See [`WireFmu::instantiate`](super::WireFmu::instantiate).
 pub struct FmuWire {
     /// Absent only while it goes back to the pool.
     component: Option<Component>,
     fmu: Arc<Loaded>,
     /// The FMU's input and output, scaled to the whole bundle's elongation and force.
-    input: Port,
-    output: Port,
-    stiffness: Option<Port>,
+    input: Mapped,
+    output: Mapped,
+    stiffness: Option<Mapped>,
     /// The output of the wire's own temperature, with its value at the last commit.
-    temperature: Option<(Port, f64)>,
+    temperature: Option<(Mapped, f64)>,
     committed: Point,
     /// The last trial, or the committed point before any.
     tried: Point,
     /// Whether a step has been tried and not committed.
     in_step: bool,
-    habits: Habits,
+    quirks: Quirks,
     /// The length of the last trial, and into how many pieces a step is divided.
     dt: f64,
     pieces: u32,
+    /// The last secant stiffness, for an FMU that reports none.
     secant: f64,
     /// For an FMU that takes steps of one length: its own, or else the first.
     fixed_step: Option<f64>,
@@ -46,6 +50,7 @@ pub struct FmuWire {
     /// A force that pushes by less is only rounding.
     noise: f64,
     has_pushed: bool,
+    /// Whether the step is part of settling under the pre-strain, which has no velocity.
     is_settling: bool,
 }
 
@@ -60,7 +65,7 @@ impl FmuWire {
     /// Initialises an instance at the input `first`, and otherwise unstretched, whatever start value it declares.
     pub(super) fn new(
         fmu: Arc<Loaded>,
-        habits: Habits,
+        quirks: Quirks,
         wire: &Wire,
         exposure: &Exposure,
         first: Option<f64>,
@@ -71,7 +76,7 @@ impl FmuWire {
         let copies = if binding.count.is_none() { wire.count } else { 1.0 };
         let motion = binding.motion.scaled(if binding.is_strain { wire.length } else { 1.0 }, -stretched);
         let load = binding.load.scaled(if binding.is_stress { wire.area() } else { copies }, 0.0);
-        let stiffness = binding.stiffness.map(|port| port.scaled(copies, 0.0));
+        let stiffness = binding.stiffness.map(|variable| variable.scaled(copies, 0.0));
         let (input, output, unstretched) = match binding.drive {
             Drive::Elongation => (motion, load, -stretched),
             Drive::Force => (load, motion, 0.0),
@@ -89,7 +94,8 @@ impl FmuWire {
             (binding.self_heating, (!exposure.self_heating).then_some(0.0)),
             (Some(input), Some(first)),
         ];
-        let settings: Vec<_> = settings.into_iter().filter_map(|(port, value)| Some(port?.setting(value?))).collect();
+        let settings: Vec<_> =
+            settings.into_iter().filter_map(|(variable, value)| Some(variable?.setting(value?))).collect();
         let mut component = fmu.start(&settings)?;
         let [answer] = component.get_reals([output.reference]).map_err(|error| fmu.failure(0.0, error))?;
         if !answer.is_finite() {
@@ -97,7 +103,7 @@ impl FmuWire {
         }
         let tried = Point { time: 0.0, input: first, output: output.to_si(answer) };
         let is_isothermal = fmu.model.as_ref().is_some_and(|model| model.law.heat().slope.is_none());
-        let temperature = binding.wire_temperature.filter(|_| !is_isothermal).map(|port| (port, 0.0));
+        let temperature = binding.wire_temperature.filter(|_| !is_isothermal).map(|variable| (variable, 0.0));
         let mut wire = Self {
             component: Some(component),
             input,
@@ -107,7 +113,7 @@ impl FmuWire {
             committed: tried,
             tried,
             in_step: false,
-            habits,
+            quirks,
             dt: 0.0,
             pieces: 1,
             secant: 0.0,
@@ -124,10 +130,10 @@ impl FmuWire {
 
     #[inline]
     fn read_temperature(&mut self) -> Result<()> {
-        if let Some((port, _)) = self.temperature {
-            let read = self.component().get_reals([port.reference]);
+        if let Some((variable, _)) = self.temperature {
+            let read = self.component().get_reals([variable.reference]);
             let [own] = read.map_err(|error| self.fmu.failure(self.committed.time, error))?;
-            self.temperature = Some((port, port.to_si(own)));
+            self.temperature = Some((variable, variable.to_si(own)));
         }
         Ok(())
     }
@@ -146,12 +152,12 @@ impl FmuWire {
 
     /// Sets the temperature for the steps to come, between two steps, if the FMU has one.
     pub(crate) fn set_temperature(&mut self, temperature: f64) -> Result<()> {
-        let Some(port) = self.fmu.binding.temperature else { return Ok(()) };
-        if !port.is_input {
+        let Some(variable) = self.fmu.binding.temperature else { return Ok(()) };
+        if !variable.is_input {
             let error = self.fmu.input_error("its temperature is a parameter, and the history's changes");
             return Err(error.help_setting("give a constant one, such as", "temperature", "20 C").into());
         }
-        let set = self.component().set_real(port.reference, port.to_own(temperature));
+        let set = self.component().set_real(variable.reference, variable.to_own(temperature));
         set.map_err(|error| self.fmu.failure(self.committed.time, error))
     }
 
@@ -163,11 +169,11 @@ impl FmuWire {
         }
         let time = self.committed.time + dt;
         if !input.is_finite() {
-            return Err(self.fmu.not_finite(time, !self.habits.rolls_back));
+            return Err(self.fmu.not_finite(time, !self.quirks.rolls_back));
         }
         let (output, stiffness) = self.step(input, dt).map_err(|error| self.fmu.failure(time, error))?;
         if !output.is_finite() {
-            return Err(self.fmu.not_finite(time, !self.habits.rolls_back));
+            return Err(self.fmu.not_finite(time, !self.quirks.rolls_back));
         }
         self.tried = Point { time, input, output };
         Ok((output, stiffness.filter(|stiffness| stiffness.is_finite())))
@@ -176,12 +182,12 @@ impl FmuWire {
     #[inline]
     fn step(&mut self, input: f64, dt: f64) -> Result<(f64, Option<f64>), Box<CallError>> {
         self.dt = dt;
-        self.advance(input, self.habits.looks_ahead())?;
+        self.advance(input, self.quirks.looks_ahead())?;
         let (answer, stiffness, component) = (self.output, self.stiffness, self.component());
         Ok(match stiffness {
-            Some(port) => {
-                let [output, stiffness] = component.get_reals([answer.reference, port.reference])?;
-                (answer.to_si(output), Some(port.to_si(stiffness)))
+            Some(variable) => {
+                let [output, stiffness] = component.get_reals([answer.reference, variable.reference])?;
+                (answer.to_si(output), Some(variable.to_si(stiffness)))
             }
             None => (answer.to_si(component.get_reals([answer.reference])?[0]), None),
         })
@@ -190,11 +196,11 @@ impl FmuWire {
     /// Moves from the committed point to `input`, in more pieces for as long as the FMU discards them.
     #[inline]
     fn advance(&mut self, input: f64, looks_ahead: bool) -> Result<(), Box<CallError>> {
-        let may_divide = self.habits.rolls_back && self.fmu.capabilities.variable_steps;
+        let may_divide = self.quirks.rolls_back && self.fmu.capabilities.variable_steps;
         loop {
             if std::mem::replace(&mut self.in_step, true) {
                 self.component().restore()?;
-            } else if self.habits.rolls_back {
+            } else if self.quirks.rolls_back {
                 self.component().save()?;
             }
             match self.step_in_pieces(input, looks_ahead) {
@@ -209,9 +215,9 @@ impl FmuWire {
     #[inline(always)]
     fn step_in_pieces(&mut self, input: f64, looks_ahead: bool) -> Result<(), Box<CallError>> {
         let (from, to, pieces, dt) = (self.committed, self.input, self.pieces, self.dt);
-        if let Some(port) = self.fmu.binding.velocity {
+        if let Some(variable) = self.fmu.binding.velocity {
             let velocity = if self.is_settling { 0.0 } else { (input - from.input) / dt };
-            self.component().set_real(port.reference, port.to_own(velocity))?;
+            self.component().set_real(variable.reference, variable.to_own(velocity))?;
         }
         let (component, share) = (self.component(), if pieces == 1 { 1.0 } else { f64::from(pieces).recip() });
         for piece in 0..pieces {
@@ -238,9 +244,9 @@ impl FmuWire {
         Ok(if force < floor { Reaction::default() } else { Reaction { force, stiffness } })
     }
 
-    /// Notes a committed force that pushes.
+    /// Notes a committed force that pushes, and refuses it in a brace with slack.
     #[cold]
-    fn push(&mut self) -> Result<()> {
+    fn note_push(&mut self) -> Result<()> {
         self.has_pushed = true;
         if !self.has_slack {
             return Ok(());
@@ -251,7 +257,7 @@ impl FmuWire {
 
     fn check_fixed_step(&mut self, dt: f64) -> Result<()> {
         let first = *self.fixed_step.get_or_insert(dt);
-        if (dt - first).abs() <= 1e-6 * first {
+        if (dt - first).abs() <= SAME_STEP * first {
             return Ok(());
         }
         let cause = format!("it takes steps of one length only, and was asked for {first} s and then {dt} s");
@@ -273,13 +279,13 @@ impl Spring for FmuWire {
 
     #[inline]
     fn commit(&mut self) -> Result<()> {
-        if self.habits.looks_ahead() && self.in_step {
+        if self.quirks.looks_ahead() && self.in_step {
             self.advance(self.tried.input, false).map_err(|error| self.fmu.failure(self.tried.time, error))?;
         }
         // The next step tries fewer pieces, so that one hard moment does not slow the whole run.
         (self.committed, self.in_step, self.pieces) = (self.tried, false, self.pieces.div_ceil(2));
         if self.tried.output < -self.noise && !self.tension_only && !self.has_pushed {
-            self.push()?;
+            self.note_push()?;
         }
         self.read_temperature()
     }
@@ -296,7 +302,7 @@ impl Spring for FmuWire {
     }
 
     fn is_late(&self) -> bool {
-        self.habits.lags()
+        self.quirks.lags()
     }
 
     fn warnings(&self) -> Vec<String> {

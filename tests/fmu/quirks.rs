@@ -1,4 +1,4 @@
-//! Other tools' FMUs as the wire, each with a habit that could give a wrong answer. `mock.c` plays them.
+//! Other tools' FMUs as the wire, each with a quirk that could give a wrong answer. `mock.c` plays them.
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -18,11 +18,11 @@ const ROLLS_BACK: &str = r#"canGetAndSetFMUstate="true""#;
 const ANY_STEP: &str = r#"canHandleVariableCommunicationStepSize="true""#;
 
 /// A folder with the tests' study, the mock as its `wire.fmu`, and the mock's law as `flag.toml`.
-fn study(habits: &[&str], capabilities: &[&str], step: Option<f64>) -> TempDir {
+fn study(quirks: &[&str], capabilities: &[&str], step: Option<f64>) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut gcc = Command::new("gcc");
     gcc.current_dir(&folder).args(["-O", "-shared", "-fPIC", "-o", "mock.so"]).arg(project("tests/fmu/mock.c"));
-    stdout(gcc.arg("-lm").args(habits.iter().map(|habit| format!("-D{habit}"))));
+    stdout(gcc.arg("-lm").args(quirks.iter().map(|quirk| format!("-D{quirk}"))));
     let names = "elongation velocity temperature diameter length damping force".split(' ');
     let variables = names.enumerate().map(|(reference, name)| {
         let causality = ["input", "parameter", "output"][reference / 3];

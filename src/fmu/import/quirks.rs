@@ -19,7 +19,7 @@ const STRESS: f64 = 2e8;
 const REPEATABILITY: f64 = 1e-3;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Habits {
+pub(super) struct Quirks {
     /// Whether it declares a rollback that works. That of OpenModelica 1.27 overwrites the model's real parameters.
     pub rolls_back: bool,
     /// Whether its output after a step answers the input of the step before, as where a step first works out the
@@ -27,7 +27,7 @@ pub(super) struct Habits {
     is_late: bool,
 }
 
-impl Habits {
+impl Quirks {
     /// Whether each trial takes a second step, in which the late answer comes, and which is then undone.
     pub fn looks_ahead(self) -> bool {
         self.is_late && self.rolls_back
@@ -48,13 +48,13 @@ impl Habits {
             Drive::Elongation => STRAIN * wire.length,
             Drive::Force => STRESS * wire.area(),
         };
-        let trial = |habits| {
-            let spring = FmuWire::new(fmu.clone(), habits, wire, &Exposure::default(), None)?;
+        let trial = |quirks| {
+            let spring = FmuWire::new(fmu.clone(), quirks, wire, &Exposure::default(), None)?;
             Ok(Trial { spring, stretch, step: fmu.fixed_step.unwrap_or(STEP) })
         };
         let is_late = trial(Self::default()).and_then(Trial::answers_late).unwrap_or(false);
-        let habits = Self { is_late, ..declared };
-        Self { rolls_back: habits.rolls_back && trial(habits).and_then(Trial::repeats_a_step).unwrap_or(true), is_late }
+        let quirks = Self { is_late, ..declared };
+        Self { rolls_back: quirks.rolls_back && trial(quirks).and_then(Trial::repeats_a_step).unwrap_or(true), is_late }
     }
 }
 
