@@ -22,7 +22,7 @@ use super::{Drive, PLATFORM, is_identifier, library_path, xml};
 use crate::law::Model;
 use crate::output::{cannot_encode, legal_markup};
 use crate::{Error, Result};
-use description::{TOOL, Timing, description};
+use description::{Timing, description};
 pub use library::Library;
 pub use modelica::{ModelicaWire, export_modelica};
 pub use system::{System, export_system};
@@ -57,12 +57,17 @@ pub enum ExportError {
     Drive,
     #[error("the study's wire is another tool's FMU, which cannot go inside this one: give it a model file")]
     ForeignWire,
-    #[error("there is no {what} `{given}`: {}", if known.is_empty() { "the braces have no envelope".into() } else { format!("give one of {known}, or its number") })]
+    #[error("there is no {what} `{given}`: {}", choices(known))]
     NoSuch { what: &'static str, given: String, known: String },
     #[error("a system has a port for each of its braces, and no others")]
     SystemPorts,
     #[error(transparent)]
     Model(Box<Fault>),
+}
+
+/// Only the list of cases can be empty.
+fn choices(known: &str) -> String {
+    if known.is_empty() { "the braces have no envelope".into() } else { format!("give one of {known}, or its number") }
 }
 
 impl From<Fault> for Error {
@@ -113,7 +118,7 @@ fn export(content: &Content, name: &str, options: &ExportOptions, timing: Option
     let guid = Identity::of(resources.as_bytes()).guid();
     let description = description(name, guid, page::summary(content), &*device, timing).to_text();
     let description = legal_markup(&description.map_err(cannot_encode("the FMU"))?);
-    let page = page::render(name, TOOL, content, &device.variables())?;
+    let page = page::render(name, content, &device.variables())?;
     let mut files = vec![
         (xml::FILE.to_owned(), description.as_bytes()),
         (format!("resources/{}", content::FILE), resources.as_bytes()),

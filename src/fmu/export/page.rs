@@ -2,6 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::description::TOOL;
 use crate::Result;
 use crate::chart::Chart;
 use crate::fmu::Drive;
@@ -20,11 +21,10 @@ pub(super) fn summary(content: &Content) -> String {
         }
         Content::Structure(structure) => {
             let (storeys, positions) = (structure.plant.heights.len(), structure.braces.len());
-            let ports = structure
-                .ports
-                .as_ref()
-                .map(|ports| format!(", and forces from outside at its floors and {} ports", ports.len()));
-            let ports = ports.unwrap_or_default();
+            let ports = match &structure.ports {
+                Some(ports) => format!(", and forces from outside at its floors and {} ports", ports.len()),
+                None => String::new(),
+            };
             format!(
                 "A shaken {storeys}-storey structure, with shape-memory-alloy wires in {positions} positions{ports}"
             )
@@ -33,7 +33,7 @@ pub(super) fn summary(content: &Content) -> String {
     }
 }
 
-pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Variable]) -> Result<String> {
+pub(super) fn render(name: &str, content: &Content, variables: &[Variable]) -> Result<String> {
     let (stepping, model) = match content {
         Content::Wire { model, .. } => {
             let heat = model.heat_summary(&Exposure::default()).map(|heat| heat.to_string());
@@ -54,7 +54,7 @@ pub(super) fn render(name: &str, tool: &str, content: &Content, variables: &[Var
             }
             body {
                 h1 { (name) }
-                p { (summary(content)) ". An FMI 2.0 FMU for co-simulation and model exchange, from " (tool) "." }
+                p { (summary(content)) ". An FMI 2.0 FMU for co-simulation and model exchange, from " (TOOL) "." }
                 p { (stepping) }
                 h2 { "Variables" }
                 (variable_table(variables))

@@ -172,7 +172,7 @@ pub struct Component {
 unsafe impl Send for Component {}
 
 impl Component {
-    #[allow(clippy::arc_with_non_send_sync)] // Unlike a box, it may be moved while the FMU points into it.
+    #[allow(clippy::arc_with_non_send_sync, reason = "unlike a box, it may be moved while the FMU points into it")]
     pub fn new(binary: Arc<Binary>, guid: &CStr, resources: &CStr) -> Outcome<Self> {
         static INSTANCES: AtomicUsize = AtomicUsize::new(1);
         let log = Arc::new(Log::default());

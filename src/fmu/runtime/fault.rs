@@ -5,7 +5,7 @@ use crate::fmu::content::{self, ContentError};
 
 /// Why a call on an [`Instance`](super::Instance) is refused. Each becomes `fmi2Error` and a line in the log.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)] // Each message says what its case is.
+#[allow(missing_docs, reason = "each message says what its case is")]
 pub enum Fault {
     #[error("not allowed {0}")]
     Order(Mode),

@@ -19,7 +19,8 @@ const MAX_STEPS: f64 = 1e8;
 /// Steps that differ by less than this share are the same but for the rounding of time.
 const ROUNDING: f64 = 1e-9;
 
-/// A system's step may be this many times the one that was found safe, before the user is told.
+/// A system's step may be this many times the one that was found safe, before the user is told: twice, with
+/// room for rounding.
 const STEP_MARGIN: f64 = 2.01;
 
 // The memory starts with these. Then come the value of each variable, and the stepper's state.
@@ -45,12 +46,12 @@ pub(super) struct StructureDevice {
     /// The stepper's state in static equilibrium, and the inputs that it was found under.
     rest: Vec<f64>,
     rest_inputs: Vec<f64>,
-    told: Told,
+    warned: Warned,
 }
 
 /// What the user has been warned of since the start.
 #[derive(Default)]
-struct Told {
+struct Warned {
     strain: bool,
     step: bool,
     air: bool,
@@ -59,7 +60,7 @@ struct Told {
 }
 
 /// The tension that a port's three inputs give at no elongation, and their stiffness.
-fn line(inputs: &[f64]) -> Reaction {
+fn port_reaction(inputs: &[f64]) -> Reaction {
     Reaction { force: inputs[0] - inputs[1] * inputs[2], stiffness: inputs[1] }
 }
 
@@ -75,7 +76,7 @@ fn at_rest(structure: &Structure, plant: &Arc<Plant>, signals: &[Signal], inputs
     let braces: Vec<_> =
         structure.braces.iter().copied().chain(structure.ports.iter().flatten().map(|port| port.brace)).collect();
     let mut sources = (0..).map(|index| match given(Signal::PortForce(index)) {
-        Some(inputs) => Some(WireSource::Linear(line(inputs))),
+        Some(inputs) => Some(WireSource::Linear(port_reaction(inputs))),
         // Each brace has a kernel of its own, which follows the air.
         None => kernel.clone().map(|kernel| WireSource::Native(Arc::new(kernel))),
     });
@@ -114,7 +115,7 @@ impl StructureDevice {
             applied: inputs.clone(),
             target: inputs.clone(),
             rest_inputs: inputs,
-            told: Told::default(),
+            warned: Warned::default(),
             structure,
             plant,
             signals,
@@ -187,7 +188,7 @@ impl StructureDevice {
         }
         for (first, signal) in self.signals[..self.applied.len()].iter().enumerate() {
             if let &Signal::PortForce(brace) = signal {
-                self.stepper.set_linear_force(brace, line(&self.applied[first..]));
+                self.stepper.set_linear_force(brace, port_reaction(&self.applied[first..]));
             }
         }
         Ok(self.stepper.step(self.ground())?)
@@ -227,12 +228,12 @@ impl StructureDevice {
     /// What is amiss with a temperature of the air that has not been checked yet.
     fn air_warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
         let (air, wires) = (memory[VALUES + self.air?], self.structure.wires.as_ref()?);
-        if self.told.air || std::mem::replace(&mut self.told.checked_air, air) == air {
+        if self.warned.air || std::mem::replace(&mut self.warned.checked_air, air) == air {
             return None;
         }
         let warning =
             super::wire::conditions_warning(&wires.model, wires.model.conditions(wires.exposure.rate, Some(air)));
-        self.told.air = warning.is_some();
+        self.warned.air = warning.is_some();
         warning
     }
 }
@@ -263,7 +264,7 @@ impl Device for StructureDevice {
     }
 
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
-        self.told = Told::default();
+        self.warned = Warned::default();
         self.applied.copy_from_slice(known);
         hold_ports(&self.structure, &self.signals, &mut self.applied);
         self.release()?;
@@ -313,13 +314,14 @@ impl Device for StructureDevice {
 
     fn warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
         let limit = |wires: &Bracing| wires.strain_limit.min(super::wire::largest_strain(&wires.model));
-        if !self.told.strain && self.structure.wires.as_ref().is_some_and(|wires| memory[PEAK_STRAIN] > limit(wires)) {
-            self.told.strain = true;
+        if !self.warned.strain && self.structure.wires.as_ref().is_some_and(|wires| memory[PEAK_STRAIN] > limit(wires))
+        {
+            self.warned.strain = true;
             return Some("a wire's strain has passed its limit, or the largest that its law was fitted on".into());
         }
         let safe = self.structure.step;
-        if !self.told.step && memory[LAST_STEP] > STEP_MARGIN * safe && self.is_in_system() {
-            self.told.step = true;
+        if !self.warned.step && memory[LAST_STEP] > STEP_MARGIN * safe && self.is_in_system() {
+            self.warned.step = true;
             return Some(format!("the step is too long for this system to be trusted: use {safe} s").into());
         }
         self.air_warning(memory)

@@ -26,6 +26,7 @@ const ANSWER: usize = 10;
 const STRESS: usize = 11;
 const STRAIN: usize = 12;
 const STIFFNESS: usize = 13;
+const DISSIPATED_ENERGY: usize = 14;
 const WIRE_TEMPERATURE: usize = 15;
 const ELONGATION_REACHED: usize = 16;
 
@@ -77,14 +78,14 @@ pub(super) struct WireDevice {
     drive: Drive,
     fitting: Option<Fitting>,
     kernel: Kernel,
-    /// The diameter, the convection and the switch of self-heating that the kernel was set for.
+    /// The diameter, the convection and the switch of self-heating that the kernel was set for. NaN until it is.
     cooling: [f64; 3],
     /// The temperature of the air that was last given, K.
     air: f64,
     /// The strain below which no work is done: zero, but for the laws as published, which also push.
     slack: f64,
     /// The strain past which a warning is due.
-    unwarned_strain: f64,
+    warning_strain: f64,
     conditions_notice: Notice,
 }
 
@@ -119,10 +120,10 @@ impl WireDevice {
         }
         let conditions = model.conditions(None, None);
         let (kernel, slack) = (model.law.kernel(conditions), if model.law.is_safe() { 0.0 } else { f64::MIN });
-        let unwarned_strain = STRAIN_MARGIN * model.strain_limit();
+        let warning_strain = STRAIN_MARGIN * model.strain_limit();
         let (cooling, air) = ([f64::NAN; 3], conditions.temperature);
         let conditions_notice = Notice::Unchecked;
-        Ok(Self { model, drive, fitting, kernel, cooling, air, slack, unwarned_strain, conditions_notice })
+        Ok(Self { model, drive, fitting, kernel, cooling, air, slack, warning_strain, conditions_notice })
     }
 
     /// Sets the kernel for the parameters in `known`, and a wire that would be at this `temperature` at rest.
@@ -258,7 +259,7 @@ impl Device for WireDevice {
     }
 
     fn start(&mut self, known: &[f64], to: &mut [f64]) -> Result<(), Fault> {
-        self.unwarned_strain = STRAIN_MARGIN * self.model.strain_limit();
+        self.warning_strain = STRAIN_MARGIN * self.model.strain_limit();
         self.conditions_notice = Notice::Unchecked;
         Fault::check("convection", known[CONVECTION], known[CONVECTION] >= 0.0, "zero or more")?;
         let air = known[TEMPERATURE];
@@ -323,7 +324,8 @@ impl Device for WireDevice {
             (STRAIN, _) => memory.law.strain,
             (STIFFNESS, _) => memory.tangent * (wire.area() / wire.length),
             (WIRE_TEMPERATURE, _) => memory.resting + memory.law.warming,
-            _ => self.dissipated(memory) * wire.area() * wire.length,
+            (DISSIPATED_ENERGY, _) => self.dissipated(memory) * wire.area() * wire.length,
+            _ => unreachable!("an instance asks only for outputs"),
         }
     }
 
@@ -347,8 +349,8 @@ impl Device for WireDevice {
     }
 
     fn warning(&mut self, memory: &[f64]) -> Option<Cow<'static, str>> {
-        if Memory::of(memory).law.strain > self.unwarned_strain {
-            self.unwarned_strain = f64::MAX;
+        if Memory::of(memory).law.strain > self.warning_strain {
+            self.warning_strain = f64::MAX;
             return Some(match largest_strain(&self.model) <= STRAIN_MARGIN * Model::MAX_STRAIN_LIMIT {
                 true => "the strain has passed the largest that the law was fitted on".into(),
                 false => "the strain has passed the most that the wire can recover".into(),
