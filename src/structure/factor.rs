@@ -17,7 +17,7 @@ use super::{Structure, StructureError};
 const MAX_ENTRIES: usize = 100_000_000;
 
 /// With no more degrees of freedom than this, finding a good order takes longer than it saves.
-const FEW: usize = 150;
+const MAX_UNORDERED: usize = 150;
 
 /// A stiffness this small beside that of the diagonal is rounding error.
 const ROUNDING: f64 = 1e-14;
@@ -91,7 +91,7 @@ fn analyse(stiffness: &SparseColMat<usize, f64>) -> Result<SymbolicCholesky<usiz
     let as_numbered: Vec<_> = (0..stiffness.nrows()).collect();
     let ordering = match as_numbered.len() {
         // `SymmetricOrdering::Identity` fails on a matrix that holds both triangles.
-        size @ ..=FEW => SymmetricOrdering::Custom(PermRef::new_checked(&as_numbered, &as_numbered, size)),
+        size @ ..=MAX_UNORDERED => SymmetricOrdering::Custom(PermRef::new_checked(&as_numbered, &as_numbered, size)),
         _ => SymmetricOrdering::Amd,
     };
     // Dense blocks pay at any size, since every solve is for many loads at once.

@@ -53,13 +53,13 @@ pub fn natural_modes(
     let factor = Factor::new(structure)?;
     let shaken: Vec<_> = axes.iter().filter_map(|&axis| structure.sway(axis)).collect();
     let damping = damping.coefficients(factor.massive.len(), |wanted| excited_values(&factor, &shaken, wanted))?;
-    let modes = lowest(&factor, count)?;
+    let modes = lowest_modes(&factor, count)?;
     let excited = modes.excited(&factor, &shaken);
     let mode = |(index, (&value, shape)): (usize, (&f64, ColRef<'_, f64>))| Mode {
         period_s: TAU / value.sqrt(),
         damping_ratio: damping.of_mode(value) / (2.0 * value.sqrt()),
         excited: excited.binary_search(&index).ok().map(|place| place + 1),
-        sways: structure.sways.iter().map(|sway| view(&factor, sway, shape)).collect(),
+        sways: structure.sways.iter().map(|sway| modal_sway(&factor, sway, shape)).collect(),
     };
     Ok(modes.values.iter().zip(modes.shapes.col_iter()).enumerate().take(count).map(mode).collect())
 }
@@ -76,11 +76,11 @@ impl Structure {
 pub(super) fn excited_values(factor: &Factor, sways: &[&Sway], wanted: usize) -> Result<Vec<f64>, StructureError> {
     // Each sway mode of a building comes with one across it and one of twist.
     let mut count = 3 * wanted.min(factor.massive.len());
+    let floors: usize = sways.iter().map(|sway| sway.floors.len()).sum();
     loop {
-        let modes = lowest(factor, count)?;
+        let modes = lowest_modes(factor, count)?;
         let excited = modes.excited(factor, sways).into_iter().take_while(|&mode| mode < count);
         let values: Vec<_> = excited.map(|mode| modes.values[mode]).collect();
-        let floors: usize = sways.iter().map(|sway| sway.floors.len()).sum();
         if values.len() >= wanted.min(floors) || count >= modes.values.len() {
             return Ok(values);
         }
@@ -108,7 +108,7 @@ impl Eigen {
     }
 }
 
-fn view(factor: &Factor, sway: &Sway, shape: ColRef<'_, f64>) -> ModalSway {
+fn modal_sway(factor: &Factor, sway: &Sway, shape: ColRef<'_, f64>) -> ModalSway {
     let inertia = factor.inertia(sway);
     let participation = inertia.col(0).transpose() * shape;
     ModalSway {
@@ -135,7 +135,7 @@ impl Factor {
 }
 
 /// Modes of which at least the first `count` are converged.
-fn lowest(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
+fn lowest_modes(factor: &Factor, count: usize) -> Result<Eigen, StructureError> {
     let mut noise = noise();
     // A wide block finds each of the modes that a symmetric plan repeats.
     let block = (count / 2).clamp(8, 32);

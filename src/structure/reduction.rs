@@ -100,9 +100,8 @@ pub struct Reduction<'a> {
     /// Found with the first modes.
     coefficients: Option<Coefficients>,
     basis: Basis<'a>,
-    /// The ports' deformation and the members' tension under a static load on each port, once the modes have
-    /// left any of it out.
-    statics: Option<[Mat<f64>; 2]>,
+    /// Found once the modes have left any of it out.
+    statics: Option<Statics>,
 }
 
 impl<'a> Reduction<'a> {
@@ -141,7 +140,7 @@ impl<'a> Reduction<'a> {
         let has_static = self.drop_stiff_modes(&mut modes);
         let on_mass = |(dof, _): &(usize, f64)| self.factor.massive.binary_search(dof).is_ok();
         if has_static || !self.basis.is_complete() || !self.ports.iter().flat_map(|port| &port.0).all(on_mass) {
-            self.statics.get_or_insert_with(|| statics(self.factor, &self.ports, &self.axial_forces));
+            self.statics.get_or_insert_with(|| Statics::new(self.factor, &self.ports, &self.axial_forces));
         }
         let excited = modes.excited(self.factor, &self.sways);
         let damping = self.damping_coefficients(&modes, &excited)?;
@@ -150,17 +149,7 @@ impl<'a> Reduction<'a> {
         let floors: Vec<_> = self.sways.iter().flat_map(|sway| sway.floors.iter().cloned()).collect();
         let ports = measure(&self.ports, &modes.shapes);
         let mut axial_forces = measure(&self.axial_forces, &modes.shapes);
-        let residual = self.statics.as_ref().map(|[flexibility, tension]| {
-            let amplitudes =
-                Mat::from_fn(ports.ncols(), ports.nrows(), |mode, i| ports[(i, mode)] / modes.values[mode]);
-            let first = axial_forces.ncols();
-            axial_forces.resize_with(tension.nrows(), first + tension.ncols(), |i, j| -tension[(i, j - first)]);
-            let (of_modes, left_out) = axial_forces.as_mut().split_at_col_mut(first);
-            matmul(left_out, Accum::Add, of_modes, &amplitudes, 1.0, Par::Seq);
-            let mut residual = flexibility.clone();
-            matmul(&mut residual, Accum::Add, &ports, amplitudes, -1.0, Par::Seq);
-            residual
-        });
+        let residual = self.statics.as_ref().map(|statics| statics.left_out(&modes, &ports, &mut axial_forces));
         Ok(Reduced {
             damping: modes.values.iter().map(|&value| damping.of_mode(value)).collect(),
             excited,
@@ -221,22 +210,47 @@ fn first_loads(factor: &Factor, sways: &[&Sway], ports: &[Pattern]) -> Mat<f64> 
     columns(factor.size(), &sways.iter().map(ground).chain(floors).chain(mixtures).collect::<Vec<_>>())
 }
 
-fn statics(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> [Mat<f64>; 2] {
-    let [mut flexibility, mut tension] = [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
-    let solve = |(batch, [mut flexibility, mut tension]): (&[Pattern], [MatMut<'_, f64>; 2])| {
-        let shapes = factor.solve(&columns(factor.size(), batch));
-        flexibility.copy_from(measure(ports, &shapes));
-        tension.copy_from(measure(axial_forces, &shapes));
-    };
-    let (mut rest, mut batches) = ([flexibility.as_mut(), tension.as_mut()], Vec::new());
-    for batch in ports.chunks(BATCH) {
-        let [(a, after_a), (b, after_b)] = rest.map(|matrix| matrix.split_at_col_mut(batch.len()));
-        rest = [after_a, after_b];
-        batches.push((batch, [a, b]));
+/// The exact answer to a static load on each port, with a column for each.
+struct Statics {
+    /// The ports' deformation.
+    flexibility: Mat<f64>,
+    /// The members' tension.
+    tension: Mat<f64>,
+}
+
+impl Statics {
+    fn new(factor: &Factor, ports: &[Pattern], axial_forces: &[&Pattern]) -> Self {
+        let [mut flexibility, mut tension] =
+            [ports.len(), axial_forces.len()].map(|rows| Mat::zeros(rows, ports.len()));
+        let solve = |(batch, [mut flexibility, mut tension]): (&[Pattern], [MatMut<'_, f64>; 2])| {
+            let shapes = factor.solve(&columns(factor.size(), batch));
+            flexibility.copy_from(measure(ports, &shapes));
+            tension.copy_from(measure(axial_forces, &shapes));
+        };
+        let (mut rest, mut batches) = ([flexibility.as_mut(), tension.as_mut()], Vec::new());
+        for batch in ports.chunks(BATCH) {
+            let [(a, after_a), (b, after_b)] = rest.map(|matrix| matrix.split_at_col_mut(batch.len()));
+            rest = [after_a, after_b];
+            batches.push((batch, [a, b]));
+        }
+        match ports.len() * factor.size() > WORTH_THREADS {
+            true => batches.into_par_iter().for_each(solve),
+            false => batches.into_iter().for_each(solve),
+        }
+        Self { flexibility, tension }
     }
-    match ports.len() * factor.size() > WORTH_THREADS {
-        true => batches.into_par_iter().for_each(solve),
-        false => batches.into_iter().for_each(solve),
+
+    /// The flexibility that `modes` leave out, given the `ports`' deformation in each. It also appends the tension
+    /// that they leave out to their `axial_forces`, as a column for each port.
+    fn left_out(&self, modes: &Eigen, ports: &Mat<f64>, axial_forces: &mut Mat<f64>) -> Mat<f64> {
+        let Self { flexibility, tension } = self;
+        let amplitudes = Mat::from_fn(ports.ncols(), ports.nrows(), |mode, i| ports[(i, mode)] / modes.values[mode]);
+        let first = axial_forces.ncols();
+        axial_forces.resize_with(tension.nrows(), first + tension.ncols(), |i, j| -tension[(i, j - first)]);
+        let (of_modes, left_out) = axial_forces.as_mut().split_at_col_mut(first);
+        matmul(left_out, Accum::Add, of_modes, &amplitudes, 1.0, Par::Seq);
+        let mut residual = flexibility.clone();
+        matmul(&mut residual, Accum::Add, ports, amplitudes, -1.0, Par::Seq);
+        residual
     }
-    [flexibility, tension]
 }

@@ -20,6 +20,9 @@ const DEPENDENT: f64 = 1e-18;
 /// A mode whose 1/ω² is a smaller share of the first's is lost in rounding, and has no mass to speak of.
 const MASSLESS: f64 = 1e-12;
 
+/// A 1/ω² further below zero than this share of the first's is more than rounding, and shows a negative mass.
+const NEGATIVE_MASS: f64 = 1e3 * MASSLESS;
+
 /// Modes of unit mass, from the lowest.
 pub(super) struct Eigen {
     /// ω².
@@ -67,7 +70,7 @@ impl<'a> Basis<'a> {
         let eigen = mass.self_adjoint_eigen(Side::Lower).map_err(|_| StructureError::Mass)?;
         let flexibilities: Vec<f64> = eigen.S().column_vector().iter().rev().copied().collect();
         let first = flexibilities.first().copied().unwrap_or(0.0);
-        if first <= 0.0 || flexibilities.iter().any(|&value| value < -1e3 * MASSLESS * first) {
+        if first <= 0.0 || flexibilities.iter().any(|&value| value < -NEGATIVE_MASS * first) {
             return Err(StructureError::Mass);
         }
         let values: Vec<_> = flexibilities.iter().take_while(|&&v| v > MASSLESS * first).map(|v| v.recip()).collect();

@@ -30,7 +30,13 @@ impl Pattern {
     pub(super) fn from_terms(terms: impl Iterator<Item = (usize, f64)>) -> Self {
         let mut weights: Vec<_> = terms.collect();
         weights.sort_by_key(|&(dof, _)| dof);
-        weights.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
+        weights.dedup_by(|(dof, weight), (kept_dof, sum)| {
+            let is_repeated = dof == kept_dof;
+            if is_repeated {
+                *sum += *weight;
+            }
+            is_repeated
+        });
         weights.retain(|&(_, weight)| weight != 0.0);
         Self(weights)
     }

@@ -122,12 +122,12 @@ impl Frame {
         )
     }
 
-    /// Whether `change` applies to any column, or else to any beam. One that does not is a slip.
+    /// Whether `change` applies to any column, or else to any beam. One that does not is a mistake.
     pub fn is_changed_by(&self, change: &MemberChange, columns: bool) -> bool {
         self.places().any(|place| (place.along == UP) == columns && change.applies_to(&place))
     }
 
-    /// The motions that a frame of one plane cannot make.
+    /// The motions that a frame of one plane cannot make: along X, Y and Z, and then about them.
     fn out_of_plane(&self) -> [bool; 6] {
         match [0, 2].map(|coordinate| self.grid.spans[coordinate].is_empty()) {
             [false, true] => [false, false, true, true, true, false],
@@ -205,9 +205,8 @@ impl Frame {
             p_delta_load: 0.0,
         };
         let mut omit = false;
-        for change in
-            if is_column { &self.columns } else { &self.beams }.iter().filter(|change| change.applies_to(place))
-        {
+        let changes = if is_column { &self.columns } else { &self.beams };
+        for change in changes.iter().filter(|change| change.applies_to(place)) {
             change.apply(&mut member, place);
             omit = change.omit.unwrap_or(omit);
         }

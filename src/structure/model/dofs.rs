@@ -1,5 +1,7 @@
 //! The numbering of a model's degrees of freedom.
 
+use itertools::Itertools;
+
 use super::{Floor, StructuralModel};
 use crate::structure::vector::{UP, Vector3};
 use crate::structure::{Axis, Pattern};
@@ -33,7 +35,7 @@ impl DofMap {
         }
         for (index, (node, floor)) in model.nodes.iter().zip(rigid_floor).enumerate() {
             if let Some(floor) = floor.filter(|floor| floor.nodes[0] == index) {
-                map.share(model, floor);
+                map.number_rigid_floor(model, floor);
             }
             for motion in (0..6).filter(|motion| floor.is_none() || !IN_PLAN.contains(motion)) {
                 map.nodes[index].numbers[motion] = map.number_unless(node.fixed[motion]);
@@ -71,11 +73,11 @@ impl DofMap {
     /// The displacements when the whole moves by one along `axis`.
     pub fn rigid_translation(&self, axis: Axis) -> Pattern {
         let dofs = self.nodes.iter().filter_map(|node| node.numbers[axis.coordinate()]);
-        let mut pattern = Pattern::from_terms(dofs.map(|dof| (dof, 1.0)));
-        pattern.0.iter_mut().for_each(|(_, weight)| *weight = 1.0);
-        pattern
+        // The nodes of a rigid floor all name the same one.
+        Pattern(dofs.sorted().dedup().map(|dof| (dof, 1.0)).collect())
     }
 
+    /// The signed sum over `nodes` of each one's displacement `along` a vector and its rotation `about` another.
     fn motion<const N: usize>(&self, nodes: [(f64, usize); N], along: Vector3, about: Vector3) -> Pattern {
         Pattern::from_terms(nodes.into_iter().flat_map(|(sign, node)| {
             let NodeDofs { numbers, lever } = self.nodes[node];
@@ -92,7 +94,7 @@ impl DofMap {
     }
 
     /// Numbers the motions in plan of a rigid floor.
-    fn share(&mut self, model: &StructuralModel, floor: &Floor) {
+    fn number_rigid_floor(&mut self, model: &StructuralModel, floor: &Floor) {
         let nodes = || floor.nodes.iter().map(|&node| &model.nodes[node]);
         let centre = [0, 2].map(|c| nodes().map(|node| node.position[c]).sum::<f64>() / floor.nodes.len() as f64);
         let numbers = IN_PLAN.map(|motion| self.number_unless(nodes().any(|node| node.fixed[motion])));

@@ -76,7 +76,12 @@ impl Member {
         )?;
         let cause = "needs the `plastic_moduli` of each general section that can yield";
         InvalidValue::unless(is_elastic || section.strong.plastic_modulus.is_some(), "structure.hinges", cause)?;
-        // Hinges form only at the ends, so a beam mechanism has to be refused here.
+        self.check_beam_mechanism(model)
+    }
+
+    /// Hinges form only at the ends, so a load that would collapse the span has to be refused here.
+    fn check_beam_mechanism(&self, model: &StructuralModel) -> Result<(), InvalidValue> {
+        let Self { section, steel, .. } = self;
         let plastic_moment =
             section.strong.plastic_modulus.zip(steel.yield_stress).map_or(f64::INFINITY, |(z, f)| z * f);
         let held_ends = self.pinned.iter().filter(|&&pinned| !pinned).count() as f64;
