@@ -7,10 +7,11 @@ use itertools::{Itertools, chain, izip};
 
 use super::data::Data;
 use super::least_squares::{LevenbergMarquardt, sum_of_squares};
-use super::score::SplitTest;
+use super::signal::correlation;
+use super::split::SplitTest;
 use super::trace::Trace;
 use crate::law::{Assumption, Heat, Model, Specimen, heat_left};
-use crate::series::{argmax, covariation, highest, interpolate, range, rounded};
+use crate::series::{argmax, highest, interpolate, range, rounded};
 use crate::units::{Convection, HeatCapacity, StressSlope};
 
 /// Shifts, as shares of the peak stress: a smaller one is not taken off, and one under the second shows no constants.
@@ -31,7 +32,8 @@ const EXPLAINED: f64 = 0.004;
 const COMPARED_POINTS: u32 = 24;
 const SAME_AMPLITUDE: f64 = 0.05;
 
-/// A temperature is the wire's own if it swings by over a kelvin, and follows the expected warming this closely.
+/// A temperature is the wire's own if it swings by this many K, and follows the expected warming this closely.
+const MIN_SWING: f64 = 1.0;
 const MIN_CORRELATION: f64 = 0.8;
 
 /// In SI. With no convection, each specimen is in still air.
@@ -96,10 +98,9 @@ fn both_branches(strains: &[f64], stresses: &[f64], at: f64) -> Option<[f64; 2]>
 /// Whether a test's temperature is that of the wire itself.
 pub(super) fn reads_wire(split: &SplitTest) -> bool {
     let readings = &split.cycles.cycles[0].trace.readings;
-    range(readings) > 1.0 && {
+    range(readings) > MIN_SWING && {
         let expected = &Constants::USUAL.warmings(split, 0)[0];
-        let scatter = (covariation(readings, readings) * covariation(expected, expected)).sqrt();
-        range(expected) > 1.0 && covariation(readings, expected) > MIN_CORRELATION * scatter
+        range(expected) > MIN_SWING && correlation(readings, expected) > MIN_CORRELATION
     }
 }
 

@@ -6,7 +6,7 @@ use super::fitted::{Fitted, Stage};
 use super::least_squares::LevenbergMarquardt;
 use super::network::{Sample, Training};
 use super::options::Options;
-use super::score::SplitTest;
+use super::split::SplitTest;
 use crate::law::{Lagged, Law};
 use crate::series::{median, rounded, subsample};
 

@@ -32,6 +32,7 @@ mod pair;
 mod pull;
 mod score;
 mod signal;
+mod split;
 mod sum;
 mod tensile;
 mod trace;
@@ -58,7 +59,7 @@ use crate::{Error, InputError, Result};
 use data::Data;
 use fitted::Fitted;
 use heat::HeatFit;
-use score::SplitTest;
+use split::SplitTest;
 
 /// A fitted model, and how well it fits.
 #[derive(Debug, Clone, PartialEq)]

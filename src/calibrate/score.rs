@@ -5,17 +5,24 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::cycles::{Cycle, Cycles};
+use super::cycles::Cycle;
 use super::figures::{Figures, StressStrain};
-use super::heat;
 use super::least_squares::sum_of_squares;
 use super::notes::Note;
 use super::options::CycleChoice;
 use super::pull::Pull;
+use super::signal::correlation;
+use super::split::SplitTest;
 use super::tensile::TensileTest;
+use crate::Result;
 use crate::law::{Conditions, Exposure, Hazard, Kernel, Law, Model, State};
-use crate::series::{covariation, mean, subsample};
-use crate::{InputError, Result};
+use crate::series::{mean, subsample};
+
+/// The most warnings of one test that it lies outside a model's ranges.
+const MAX_EXCURSIONS: usize = 3;
+
+/// The most rows of a cycle that are kept for drawing.
+const MAX_DRAWN_ROWS: usize = 1000;
 
 /// How far predicted stresses lie from measured ones.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -38,12 +45,11 @@ impl Errors {
         let errors = predicted.iter().zip(measured).map(|(predicted, measured)| predicted - measured).collect_vec();
         let loaded = errors.iter().zip(measured).filter(|(_, stress)| stress.abs() >= 0.01 * peak);
         let rmse = (sum_of_squares(&errors) / errors.len() as f64).sqrt();
-        let scatter = (covariation(measured, measured) * covariation(predicted, predicted)).sqrt();
         Self {
             rmse,
             relative_rmse: rmse / peak,
             mape: mean(&loaded.map(|(error, stress)| (error / stress).abs()).collect_vec()),
-            correlation: covariation(measured, predicted) / scatter.max(f64::MIN_POSITIVE),
+            correlation: correlation(measured, predicted),
         }
     }
 }
@@ -151,78 +157,17 @@ pub fn score(model: &Model, test: &TensileTest, choice: CycleChoice) -> Result<S
     let mut score = split.score(model);
     let excursions =
         split.chosen().flat_map(|cycle| model.excursions(cycle.trace.peak_strain, conditions(model, cycle)));
-    score.notes.extend(excursions.unique_by(ToString::to_string).take(3).map(Note::Excursion));
+    score.notes.extend(excursions.unique_by(ToString::to_string).take(MAX_EXCURSIONS).map(Note::Excursion));
     Ok(score)
 }
 
-/// A test with its cycles, and those of them that were asked for.
-pub(super) struct SplitTest<'a> {
-    pub test: &'a TensileTest,
-    pub cycles: Cycles,
-    pub chosen: Vec<usize>,
-    /// Whether the test's temperature is the wire's own, and not the air's.
-    pub reads_wire: bool,
-}
-
-impl<'a> SplitTest<'a> {
-    /// The `viscous` law as published needs a clock, and takes compression.
-    pub fn new(test: &'a TensileTest, choice: CycleChoice, viscous: bool) -> Result<Self, InputError> {
-        if viscous && test.time.is_none() {
-            let error = InputError::new(&test.file, "`ode` as published needs strain rates, and the test has no time");
-            return Err(error.help("add a time column, or fit the law's safe form"));
-        }
-        let cycles = if viscous && test.has_compression() { test.as_one_cycle()? } else { test.cycles()? };
-        let chosen = cycles.choose(choice).ok_or_else(|| {
-            let cause = format!("the cycle asked for is past its last, which is cycle {}", cycles.cycles.len());
-            InputError::new(&test.file, cause)
-        })?;
-        let mut split = Self { test, cycles, chosen, reads_wire: false };
-        if !viscous && heat::reads_wire(&split) {
-            let air = split.cycles.cycles[0].trace.readings[0];
-            split.cycles.cycles.iter_mut().for_each(|cycle| cycle.trace.temperature = Some(air));
-            split.reads_wire = true;
-        }
-        Ok(split)
-    }
-
-    /// The time from the end of the cycle before to the start of this one, s.
-    pub fn pause_before(&self, index: usize) -> f64 {
-        let (cycles, time) = (&self.cycles.cycles, self.test.time.as_ref());
-        let pause =
-            |(before, time): (usize, &Vec<f64>)| time[cycles[index].rows.start] - time[cycles[before].rows.end - 1];
-        index.checked_sub(1).zip(time).map_or(0.0, pause).max(0.0)
-    }
-
-    /// A test with no clock is taken to be too slow to warm the wire.
-    fn exposure(&self, cycle: &Cycle) -> Exposure {
-        Exposure {
-            rate: cycle.trace.rate,
-            temperature: cycle.trace.temperature,
-            diameter: self.test.specimen.diameter.map(|diameter| diameter.0),
-            convection: None,
-            self_heating: self.test.time.is_some(),
-        }
-    }
-
-    /// The indices of the chosen cycles that are fitted. More cycles of one test add time and no knowledge.
-    pub fn fitted(&self) -> impl Iterator<Item = usize> {
-        subsample(&self.chosen, 40).copied()
-    }
-
-    pub fn chosen(&self) -> impl Iterator<Item = &Cycle> {
-        self.chosen.iter().map(|&index| &self.cycles.cycles[index])
-    }
-
-    /// The final pull, with the conditions of the cycle before it.
-    pub fn pull(&self) -> Option<(&Pull, Exposure)> {
-        Some((self.cycles.pull.as_ref()?, self.exposure(self.cycles.cycles.last()?)))
-    }
-
+impl SplitTest<'_> {
     pub fn score(&self, model: &Model) -> Score {
         let (mut measured, mut fitted) = (Vec::new(), Vec::new());
         let mut state = State::default();
         let cycles = self.cycles.cycles.iter().enumerate().map(|(index, cycle)| {
             let kernel = model.kernel(&self.exposure(cycle));
+            // Each cycle starts from a new wire, which keeps only the warming of the one before.
             let warming = std::mem::replace(&mut state, kernel.initial_state()).warming;
             if kernel.heats() && index == 0 {
                 kernel.advance(&mut state, cycle.trace.strain[0], kernel.long_ago());
@@ -232,8 +177,8 @@ impl<'a> SplitTest<'a> {
             }
             // A law as published has an answer only on the test's own rows.
             let smooth = model.law.is_safe().then(|| cycle.trace.run_from(&kernel, state).collect_vec());
-            let (chosen, stress) =
-                (self.chosen.binary_search(&index).is_ok(), self.run(model, kernel, &mut state, cycle));
+            let stress = self.run(model, kernel, &mut state, cycle);
+            let chosen = self.chosen.binary_search(&index).is_ok();
             if chosen {
                 measured.extend(&cycle.stress);
                 fitted.extend(&stress);
@@ -306,7 +251,7 @@ impl<'a> SplitTest<'a> {
         let points = match smooth {
             _ if !chosen => Vec::new(),
             Some(smooth) => side_by_side(trace.curve(), smooth.stress).collect(),
-            None => subsample(&side_by_side(rows(measured), fitted).collect_vec(), 1000).copied().collect(),
+            None => subsample(&side_by_side(rows(measured), fitted).collect_vec(), MAX_DRAWN_ROWS).copied().collect(),
         };
         CycleScore {
             number: index + 1,
@@ -320,21 +265,6 @@ impl<'a> SplitTest<'a> {
             fitted: rows(fitted).figures(smooth.unwrap_or(rows(fitted))),
             points,
         }
-    }
-
-    fn notes(&self) -> Vec<Note> {
-        let idle =
-            Some(self.cycles.cycles[0].rows.start).filter(|&rows| rows >= 10).map(|rows| Note::IdleRows { rows });
-        let moved = self.chosen().last().map(|cycle| cycle.strain_offset).filter(|offset| offset.abs() > 5e-6);
-        let of_wire = self.reads_wire.then_some(Note::WireTemperature);
-        self.cycles
-            .notes
-            .iter()
-            .copied()
-            .chain(of_wire)
-            .chain(idle)
-            .chain(moved.map(|strain| Note::ZeroMoved { strain }))
-            .collect()
     }
 }
 

@@ -3,11 +3,16 @@
 use itertools::Itertools;
 
 use super::figures::StressStrain;
-use crate::series::{bounds, highest, median, range};
+use crate::series::{bounds, covariation, highest, median, range};
 
 /// The median second difference: 1.65 standard deviations of white noise.
 pub(super) fn jitter(values: &[f64]) -> f64 {
     median(values.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0)
+}
+
+/// Pearson's r, and zero where either column is constant.
+pub(super) fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    covariation(a, b) / (covariation(a, a) * covariation(b, b)).sqrt().max(f64::MIN_POSITIVE)
 }
 
 /// Whether both the force and the travel go well to either side of zero.

@@ -14,7 +14,7 @@ use super::fitted::{Fitted, Stage};
 use super::least_squares::{LevenbergMarquardt, sum_of_squares};
 use super::network::{Sample, Training};
 use super::options::Options;
-use super::score::SplitTest;
+use super::split::SplitTest;
 use crate::law::{Law, Net, Viscous};
 use crate::series::{interpolate, mean, range, subsample};
 use crate::{InputError, Result};
