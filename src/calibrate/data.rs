@@ -115,8 +115,12 @@ impl Data {
 
     /// The least of the law's [final slopes](Self::final_modulus) at the stations.
     pub fn least_final_modulus(&self, law: &Law) -> Stress {
-        let slopes = self.stations().map(|traces| self.final_modulus(&law.kernel(traces[0].conditions())).0);
-        Stress(slopes.fold(f64::INFINITY, f64::min))
+        Stress(self.final_moduli(law).fold(f64::INFINITY, f64::min))
+    }
+
+    /// The law's [final slope](Self::final_modulus) at each station, Pa.
+    pub fn final_moduli(&self, law: &Law) -> impl Iterator<Item = f64> {
+        self.stations().map(|traces| self.final_modulus(&law.kernel(traces[0].conditions())).0)
     }
 
     /// The slope past the tested strain: that with which loading ends, but at least that of a usual plateau.

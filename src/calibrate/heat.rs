@@ -283,10 +283,11 @@ impl HeatFit {
 
     /// Gives a safe law its constants. A flag keeps the slope that it was fitted with.
     pub fn give_to(&self, model: &mut Model) {
-        let (Constants { slope, capacity, convection }, temperature) =
-            (self.constants, model.conditions(None, None).temperature);
-        let Some(tested) = model.tested.as_mut().filter(|_| model.law.is_safe()) else { return };
-        (tested.convection, tested.assumed) = (convection.map(Convection), self.assumed.clone());
+        let Constants { slope, capacity, convection } = self.constants;
+        let temperature = model.conditions(None, None).temperature;
+        if let Some(tested) = &mut model.tested {
+            (tested.convection, tested.assumed) = (convection.map(Convection), self.assumed.clone());
+        }
         let own = model.law.heat().slope.filter(|_| !self.assumed.contains(&Assumption::StressTemperatureSlope));
         let capacity = (capacity != Heat::USUAL_CAPACITY).then_some(HeatCapacity(capacity));
         model.law.set_heat(Heat { slope: own.or(Some(StressSlope(slope))), capacity }, temperature);

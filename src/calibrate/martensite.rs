@@ -21,24 +21,30 @@ pub struct Stiffening {
     pub assumed: bool,
 }
 
-/// Ends the transformation of a law that was fitted to `data`. A law as published is left as it is.
-pub(super) fn end_transformation(model: &mut Model, data: &Data, pulls: &[(&Pull, Exposure)]) -> Option<Stiffening> {
+/// Ends the transformation of a safe law that was fitted to `data`.
+pub(super) fn end_transformation(model: &mut Model, data: &Data, pulls: &[(&Pull, Exposure)]) -> Stiffening {
     let law = &model.law;
     let shown = pulls.iter().filter(|(pull, _)| pull.stiffens && pull.peak_strain() > data.peak_strain).collect_vec();
     let (martensite, assumed) = match law.martensite() {
-        _ if !law.is_safe() => return None,
         _ if !shown.is_empty() => (fit(model, data, &shown), false),
         Some(within_the_loops) => (within_the_loops, false),
         None => {
             let strain =
                 pulls.iter().map(|(pull, _)| pull.peak_strain()).fold(data.peak_strain.max(USUAL.strain), f64::max);
-            let slopes = data.stations().map(|traces| data.final_modulus(&law.kernel(traces[0].conditions())).0);
-            (Martensite { strain, modulus: Stress(slopes.fold(USUAL.modulus.0, f64::max)) }, true)
+            (Martensite { strain, modulus: Stress(data.final_moduli(law).fold(USUAL.modulus.0, f64::max)) }, true)
         }
     };
     let martensite = Martensite { strain: rounded(martensite.strain), modulus: Stress(rounded(martensite.modulus.0)) };
     model.law.end_transformation(martensite);
-    Some(Stiffening { martensite, assumed })
+    Stiffening { martensite, assumed }
+}
+
+/// Raises the tested strain to that which every pull reached, unless a wire broke before it yielded.
+pub(super) fn extend_tested_strain(model: &mut Model, pulls: &[(&Pull, Exposure)]) {
+    let reached = pulls.iter().map(|(pull, _)| if pull.is_brittle { 0.0 } else { rounded(pull.peak_strain()) });
+    if let (Some(tested), Some(reached)) = (&mut model.tested, reached.reduce(f64::min)) {
+        tested.strain = tested.strain.max(reached);
+    }
 }
 
 /// The end and the slope with which `model` follows `pulls` best.

@@ -100,6 +100,17 @@ impl Calibration {
 const POOR_FIT: f64 = 0.1;
 const FAILED_FIT: f64 = 0.15;
 
+/// A wire's loop fills about 0.4 of its bounding box. One under the first share is a line, and one under the second
+/// runs backwards.
+const MIN_FULLNESS: f64 = 0.01;
+const REVERSED_FULLNESS: f64 = -0.05;
+
+/// Diameters within this factor are those of one wire.
+const SAME_DIAMETER: f64 = 1.05;
+
+/// The most points on each branch of a loop that a model file keeps.
+const STORED_POINTS: usize = 40;
+
 /// Fits one law to all of `tests`, and refuses a safe law that misses any of them by over 15 % of its peak stress.
 pub fn calibrate(tests: &[TensileTest], options: &Options) -> Result<Calibration> {
     let calibration = best_fit(tests, options)?;
@@ -123,26 +134,20 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     let data = gather(&splits, &mut warnings)?;
 
     let (clustered, specimen) = (data.clustered(), specimen(tests, &mut warnings));
-    let heat = HeatFit::new(&splits, &data, &specimen);
-    let isothermal = &heat.isothermal;
-    let Fitted { law, stages, generations } = match options.law {
-        LawKind::Hysteron => Law::Hysteron(hysteron::fit(isothermal, hysteron::MAX_LOOPS)).into(),
-        LawKind::Flag => Law::Flag(flag::fit_law(&isothermal.clone().without_energy())).into(),
-        LawKind::Ode if options.as_published => viscous::fit(&splits, options)?,
-        LawKind::Ode => ode::fit(isothermal, options),
-        LawKind::Gabp if options.as_published => lagged::fit(&splits, options),
-        LawKind::Gabp => gabp::fit(isothermal, options),
+    // A law as published knows no heat, and has no end of transformation.
+    let heat = (!options.as_published).then(|| HeatFit::new(&splits, &data, &specimen));
+    let Fitted { law, stages, generations } = match &heat {
+        Some(heat) => fit_safe_law(&heat.isothermal, options),
+        None if viscous => viscous::fit(&splits, options)?,
+        None => lagged::fit(&splits, options),
     };
     let mut model = Model { specimen, tested: Some(clustered.tested()), ..law.into() };
-    heat.give_to(&mut model);
-    let pulls = splits.iter().filter_map(SplitTest::pull).collect_vec();
-    let stiffening = martensite::end_transformation(&mut model, &clustered, &pulls);
-    if let Some(tested) = model.tested.as_mut().filter(|_| stiffening.is_some()) {
-        let pulled = pulls
-            .iter()
-            .map(|(pull, _)| if pull.is_brittle { 0.0 } else { rounded(pull.peak_strain()) })
-            .reduce(f64::min);
-        tested.strain = tested.strain.max(pulled.unwrap_or(0.0));
+    let mut stiffening = None;
+    if let Some(heat) = heat {
+        heat.give_to(&mut model);
+        let pulls = splits.iter().filter_map(SplitTest::pull).collect_vec();
+        stiffening = Some(martensite::end_transformation(&mut model, &clustered, &pulls));
+        martensite::extend_tested_strain(&mut model, &pulls);
     }
     model.check().map_err(|error| {
         let cause = format!("the data give a law that is no wire: {error}");
@@ -163,19 +168,27 @@ pub fn best_fit(tests: &[TensileTest], options: &Options) -> Result<Calibration>
     Ok(Calibration { model, scores, validation: Vec::new(), stiffening, stages, generations, warnings })
 }
 
+fn fit_safe_law(isothermal: &Data, options: &Options) -> Fitted {
+    match options.law {
+        LawKind::Hysteron => Law::Hysteron(hysteron::fit(isothermal, hysteron::MAX_LOOPS)).into(),
+        LawKind::Flag => Law::Flag(flag::fit_law(&isothermal.clone().without_energy())).into(),
+        LawKind::Ode => ode::fit(isothermal, options),
+        LawKind::Gabp => gabp::fit(isothermal, options),
+    }
+}
+
 /// The chosen cycles of all the tests, which must show a loop between them.
 fn gather(splits: &[SplitTest], warnings: &mut Vec<Warning>) -> Result<Data> {
     let mut traces = Vec::new();
     let mut has_loop = false;
     for split in splits {
         for trace in split.fitted().map(|index| split.cycles.cycles[index].trace.clone()) {
-            // The share of its bounding box that the loop fills: about 0.4 for a wire.
             let fullness = trace.curve().area() / (range(&trace.strain) * range(&trace.stress));
-            if fullness < -0.05 {
+            if fullness < REVERSED_FULLNESS {
                 let error = split.test.not_superelastic("it carries more on unloading than on loading");
                 return Err(error.help("check that the rows are in order, and stress and strain not swapped").into());
             }
-            has_loop |= fullness > 0.01;
+            has_loop |= fullness > MIN_FULLNESS;
             traces.push(trace);
         }
     }
@@ -200,7 +213,7 @@ fn gather(splits: &[SplitTest], warnings: &mut Vec<Warning>) -> Result<Data> {
 
 fn specimen(tests: &[TensileTest], warnings: &mut Vec<Warning>) -> Specimen {
     let diameters = || tests.iter().filter_map(|test| test.specimen.diameter);
-    if bounds(diameters().map(|diameter| diameter.0)).is_some_and(|[low, high]| high > 1.05 * low) {
+    if bounds(diameters().map(|diameter| diameter.0)).is_some_and(|[low, high]| high > SAME_DIAMETER * low) {
         warnings.push(Warning::DiametersDiffer);
     }
     Specimen { diameter: diameters().next(), length: tests.iter().find_map(|test| test.specimen.length) }
@@ -214,7 +227,9 @@ fn summary(scores: &[Score]) -> Fit {
     let loops = kept.map(|index| {
         let (score, cycle) = cycles[index];
         let top = argmax(&cycle.points.iter().map(|point| point[0]).collect_vec());
-        let points = subsample(&cycle.points[..=top], 40).chain(subsample(&cycle.points[top + 1..], 40)).collect_vec();
+        let points = subsample(&cycle.points[..=top], STORED_POINTS)
+            .chain(subsample(&cycle.points[top + 1..], STORED_POINTS))
+            .collect_vec();
         let column = |index: usize| points.iter().map(|point| rounded(point[index])).collect();
         MeasuredLoop {
             file: score.name(),
