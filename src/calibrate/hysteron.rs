@@ -9,10 +9,9 @@ use itertools::{Itertools, iproduct};
 use super::data::Data;
 use super::least_squares::LevenbergMarquardt;
 use super::sum::{FINISH, HEIGHT, Kind, Shape, TermSum};
-use crate::series::{mean, rounded};
-
 use super::{augmentation, flag};
 use crate::law::{Flag, Hysteron, Law, Station, Term};
+use crate::series::{mean, rounded};
 
 /// With the final slope, these fill the kernel's vector lanes exactly.
 const MAX_RAMPS: usize = 7;
@@ -21,6 +20,10 @@ pub(super) const MAX_LOOPS: usize = 8;
 const MIN_GAIN: f64 = 0.02;
 /// A relative RMSE below any load cell's.
 const EXACT: f64 = 2e-4;
+
+/// A lower term is idle, and a later finish is none, as shares of the peak stress and of the tested strain.
+const MIN_HEIGHT: f64 = 1e-6;
+const MAX_FINISH: f64 = 0.995;
 
 /// What moving a term by the whole tested strain, or the whole peak stress, costs as a relative RMSE.
 const TIE: f64 = 0.01;
@@ -55,6 +58,9 @@ pub(super) fn fit(data: &Data, max_loops: usize) -> Hysteron {
     let mut cost = refine(&mut sums, ROUGH);
     let mut refused = Vec::new();
     for _ in 0..2 * (MAX_RAMPS + max_loops) {
+        if cost < EXACT * EXACT * data.traces.len() as f64 {
+            break;
+        }
         let ramps = sums[0].kinds.iter().filter(|&&kind| kind == Kind::Ramp).count();
         let has_room =
             |kind| if kind == Kind::Ramp { ramps < MAX_RAMPS } else { sums[0].kinds.len() - ramps < max_loops };
@@ -63,9 +69,6 @@ pub(super) fn fit(data: &Data, max_loops: usize) -> Hysteron {
         let open = dictionary.iter().positions(|(kind, _)| has_room(*kind) && !refused.contains(kind));
         let best = open.max_by(|&a, &b| gain(a).total_cmp(&gain(b))).map(|entry| dictionary[entry]);
         let Some((kind, [onset, width, finish, _])) = best else { break };
-        if cost < EXACT * EXACT * data.traces.len() as f64 {
-            break;
-        }
         let mut grown = sums.clone();
         grown.iter_mut().for_each(|sum| sum.push(kind, [onset, width, finish, 0.0]));
         match refine(&mut grown, ROUGH) {
@@ -77,6 +80,7 @@ pub(super) fn fit(data: &Data, max_loops: usize) -> Hysteron {
     Hysteron::unchecked(sums.iter().map(finished).collect())
 }
 
+/// The flag as three ramps and one hysteron of this `kind`.
 fn from_flag<'a>(data: &'a Data, flag: &Flag, kind: Kind) -> TermSum<'a> {
     let upper = flag.activation_stress.0 / flag.modulus.0 / data.peak_strain;
     let lower = (1.0 - flag.beta) * upper;
@@ -100,8 +104,9 @@ fn refine(sums: &mut [TermSum], optimiser: LevenbergMarquardt) -> f64 {
     tie(sums);
     let cost = sums.iter_mut().map(|sum| sum.refine(optimiser)).sum();
     for term in (0..sums[0].kinds.len()).rev() {
-        let idle = sums.iter().all(|sum| sum.shapes[term][HEIGHT] < 1e-6) && sums[0].kinds.len() > 1;
-        let unfinished = sums[0].kinds[term] == Kind::Closed && sums.iter().all(|sum| sum.shapes[term][FINISH] > 0.995);
+        let idle = sums.iter().all(|sum| sum.shapes[term][HEIGHT] < MIN_HEIGHT) && sums[0].kinds.len() > 1;
+        let unfinished =
+            sums[0].kinds[term] == Kind::Closed && sums.iter().all(|sum| sum.shapes[term][FINISH] > MAX_FINISH);
         for sum in sums.iter_mut() {
             if idle {
                 sum.kinds.remove(term);

@@ -12,6 +12,11 @@ pub(super) type Bounds = [f64; 2];
 
 pub(super) const FREE: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
+/// The damping starts at the first of these, and stays above the second. Past the third, no step gains anything.
+const FIRST_DAMPING: f64 = 1e-3;
+const MIN_DAMPING: f64 = 1e-20;
+const MAX_DAMPING: f64 = 1e10;
+
 /// Residuals of parameters that are scaled to about one.
 pub(super) trait Problem {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64>;
@@ -70,7 +75,7 @@ impl LevenbergMarquardt {
     pub fn minimise(self, problem: &impl Problem, parameters: &mut [f64], bounds: &[Bounds]) -> f64 {
         confine(parameters, bounds);
         let mut residuals = problem.residuals(parameters);
-        let (mut cost, mut damping, mut stalls) = (sum_of_squares(&residuals), 1e-3, 0);
+        let (mut cost, mut damping, mut stalls) = (sum_of_squares(&residuals), FIRST_DAMPING, 0);
         for _ in 0..self.epochs {
             if cost <= self.goal || stalls == 3 {
                 break;
@@ -80,7 +85,7 @@ impl LevenbergMarquardt {
                 let trial = system.step(parameters, bounds, damping).map(|trial| (problem.residuals(&trial), trial));
                 match trial {
                     Some((residuals, trial)) if sum_of_squares(&residuals) < cost => break (trial, residuals),
-                    _ if damping > 1e10 => return cost,
+                    _ if damping > MAX_DAMPING => return cost,
                     _ => damping *= self.factor,
                 }
             };
@@ -88,7 +93,7 @@ impl LevenbergMarquardt {
             parameters.copy_from_slice(&trial);
             (cost, residuals) = (sum_of_squares(&trial_residuals), trial_residuals);
             stalls = if before - cost < self.tolerance * before { stalls + 1 } else { 0 };
-            damping = (damping / self.factor).max(1e-20);
+            damping = (damping / self.factor).max(MIN_DAMPING);
         }
         cost
     }
@@ -129,6 +134,11 @@ impl System {
         confine(&mut trial, bounds);
         Some(trial)
     }
+}
+
+/// The fit of least cost, among one or more from several starts.
+pub(super) fn cheapest<T>(fits: impl IntoIterator<Item = (f64, T)>) -> (f64, T) {
+    fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start")
 }
 
 fn confine(parameters: &mut [f64], bounds: &[Bounds]) {

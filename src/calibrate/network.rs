@@ -4,10 +4,9 @@
 //! inputs and an output that are scaled to the range from -1 to 1.
 
 use itertools::{Itertools, izip};
-
 use rand::{RngExt, SeedableRng};
 
-use super::least_squares::{Bounds, FREE, LevenbergMarquardt, Problem, sum_of_squares};
+use super::least_squares::{Bounds, FREE, LevenbergMarquardt, Problem, cheapest, sum_of_squares};
 use super::options::Start;
 use crate::genetic::{Breeder, Evolution, Generation, Random, Settings};
 use crate::law::{Net, Neuron, logistic};
@@ -91,6 +90,7 @@ impl Training {
         self.layout([-MAX_WEIGHT, MAX_WEIGHT], FREE, FREE, FREE)
     }
 
+    /// The ranges from which the starting parameters are drawn.
     fn genes(&self) -> Genes {
         let output = 4.0 / self.units as f64;
         Genes(self.layout([-2.0, 2.0], [-2.0, 2.0], [-output, output], [-1.0, 1.0]))
@@ -121,7 +121,7 @@ impl Training {
             let mut parameters = self.genes().random(&mut random);
             (self.train(&mut parameters, optimiser), parameters)
         });
-        trained.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start").1
+        cheapest(trained).1
     }
 
     /// The RMSE on the samples, Pa.

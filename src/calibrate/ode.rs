@@ -8,7 +8,7 @@ use itertools::{Itertools, izip};
 use super::augmentation;
 use super::data::Data;
 use super::fitted::{Fitted, Stage};
-use super::least_squares::{Bounds, LevenbergMarquardt};
+use super::least_squares::{Bounds, LevenbergMarquardt, cheapest};
 use super::network::{Sample, Training};
 use super::options::Options;
 use super::trace::Trace;
@@ -18,6 +18,9 @@ use crate::units::Stress;
 
 /// The viscous stress and the modulus, over the peak stress and strain; the overstress's share; the rate's exponent.
 const BOUNDS: [Bounds; 4] = [[0.0, 1.0], [0.05, 60.0], [0.02, 1.0], [-1.0, 1.0]];
+
+/// The running maximum hides any part of the net that dips, so a start can stall. The best of so many is kept.
+const STARTS: u64 = 4;
 
 pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
     let data = &augmentation::augmented(tested);
@@ -49,15 +52,17 @@ pub(super) fn fit(tested: &Data, options: &Options) -> Fitted {
     let misfit = |x: &[f64]| data.misfit(&Law::Ode(ode(x)));
     let bounds = [&BOUNDS[..], &training.bounds()].concat();
 
-    // The running maximum hides any part of the net that dips, so a start can stall: take the best of a few.
-    let fits = (0..4).map(|start| {
-        let net =
-            training.best_of(1, options.seed.wrapping_mul(4).wrapping_add(start), LevenbergMarquardt::new(60, 1e-3));
+    let fits = (0..STARTS).map(|start| {
+        let net = training.best_of(
+            1,
+            options.seed.wrapping_mul(STARTS).wrapping_add(start),
+            LevenbergMarquardt::new(60, 1e-3),
+        );
         let rough = [vec![viscous / data.peak_stress, 5.0, 0.5, 0.0], net].concat();
         let mut refined = rough.clone();
-        (LevenbergMarquardt::new(80, 3e-4).minimise(&misfit, &mut refined, &bounds), rough, refined)
+        (LevenbergMarquardt::new(80, 3e-4).minimise(&misfit, &mut refined, &bounds), (rough, refined))
     });
-    let (_, rough, refined) = fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start");
+    let (_, (rough, refined)) = cheapest(fits);
 
     let stages = [("rough", rough), ("refined", refined.clone())];
     let stages = stages.map(|(name, x)| Stage::of_stress(name, tested.rmse(&Law::Ode(ode(&x)))));

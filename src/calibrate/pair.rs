@@ -6,7 +6,7 @@
 use itertools::{Itertools, izip};
 
 use super::figures::StressStrain;
-use super::least_squares::{Bounds, LevenbergMarquardt};
+use super::least_squares::{Bounds, LevenbergMarquardt, cheapest};
 use super::signal::turning_points;
 use super::tensile::TensileTest;
 use super::trace::Trace;
@@ -31,11 +31,16 @@ pub(super) struct Pair {
 /// The activation strain and stress, the plateau's share of the modulus, beta and the pre-strain. Strains are over
 /// the amplitude, and the stress over its peak.
 const BOUNDS: [Bounds; 5] = [[0.01, 1.5], [0.1, 3.0], [1e-5, 0.5], [0.0, 1.0], [-0.5, 1.0]];
+const PRESTRAIN: usize = 4;
+/// A smaller pre-strain, over the amplitude, counts as none.
+const MIN_PRESTRAIN: f64 = 1e-3;
 /// A pre-strain is kept only where it leaves at most this share of the squared error.
 const PRESTRAIN_GAIN: f64 = 0.6;
 /// Past either of these, the level of the plateaus does not show: the pre-strain over the amplitude, and beta.
 const MAX_PRESTRAIN: f64 = 0.9;
 const MAX_BETA: f64 = 0.97;
+/// The flags are fitted from so many turning points before the end, on at most so many rows.
+const SETTLED_TURNS: usize = 6;
 const MAX_ROWS: usize = 600;
 
 /// The stresses of both wires along `travel`, from virgin wires that are stretched to `prestrain`.
@@ -82,27 +87,29 @@ impl Pair {
 /// The flag and the pre-strain of the pair that fits the last cycles best. Slack counts as no pre-strain.
 fn fit_flags(pair: StressStrain) -> (Flag, f64) {
     let turns = turning_points(pair);
-    let settled = (turns[turns.len().saturating_sub(6)]..pair.strain.len()).collect_vec();
+    let settled = (turns[turns.len().saturating_sub(SETTLED_TURNS)]..pair.strain.len()).collect_vec();
     let rows = subsample(&settled, MAX_ROWS).chain(&turns).copied().sorted().collect_vec();
     let travel = rows.iter().map(|&row| pair.strain[row]).collect_vec();
     let (amplitude, peak) = (highest(pair.strain), highest(pair.stress));
     let flag = |x: &[f64]| {
-        let modulus = x[1] * peak / (x[0] * amplitude);
-        let [modulus, plateau_modulus, activation_stress] = [modulus, x[2] * modulus, x[1] * peak].map(Stress);
-        Flag { modulus, plateau_modulus, activation_stress, beta: x[3], ..Flag::default() }
+        let (strain, stress, plateau_share, beta) = (x[0] * amplitude, x[1] * peak, x[2], x[3]);
+        let modulus = stress / strain;
+        let [modulus, plateau_modulus, activation_stress] = [modulus, plateau_share * modulus, stress].map(Stress);
+        Flag { modulus, plateau_modulus, activation_stress, beta, ..Flag::default() }
     };
     let misfit = |x: &[f64]| {
         let kernel = Law::Flag(flag(x)).kernel(Conditions::ASSUMED);
-        let fitted = stresses(&kernel, x[4] * amplitude, &travel).zip(&rows).filter(|(_, row)| **row >= settled[0]);
+        let fitted =
+            stresses(&kernel, x[PRESTRAIN] * amplitude, &travel).zip(&rows).filter(|(_, row)| **row >= settled[0]);
         fitted.map(|([own, other], &row)| (own - other - pair.stress[row]) / peak).collect_vec()
     };
     let fit = |prestrain: f64, range: Bounds| {
-        let (mut x, bounds) = ([0.2, 0.8, 0.03, 0.5, prestrain], [&BOUNDS[..4], &[range]].concat());
+        let (mut x, bounds) = ([0.2, 0.8, 0.03, 0.5, prestrain], [&BOUNDS[..PRESTRAIN], &[range]].concat());
         (LevenbergMarquardt::new(60, 1e-4).minimise(&misfit, &mut x, &bounds), x)
     };
-    let (plain_cost, plain) = fit(0.0, [BOUNDS[4][0], 0.0]);
-    let taut = [0.05, 0.15, 0.3, 0.5, 0.7, 1.0].map(|start| fit(start, BOUNDS[4])).into_iter();
-    let best = taut.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(cost, _)| *cost < PRESTRAIN_GAIN * plain_cost);
-    let x = best.map_or(plain, |(_, x)| x);
-    (flag(&x), if x[4] > 1e-3 { x[4] * amplitude } else { 0.0 })
+    let (plain_cost, plain) = fit(0.0, [BOUNDS[PRESTRAIN][0], 0.0]);
+    let taut = [0.05, 0.15, 0.3, 0.5, 0.7, 1.0].map(|start| fit(start, BOUNDS[PRESTRAIN]));
+    let (taut_cost, taut) = cheapest(taut);
+    let x = if taut_cost < PRESTRAIN_GAIN * plain_cost { taut } else { plain };
+    (flag(&x), if x[PRESTRAIN] > MIN_PRESTRAIN { x[PRESTRAIN] * amplitude } else { 0.0 })
 }

@@ -20,6 +20,8 @@ pub(super) enum Kind {
 /// A term's onset, width and finish over the tested strain, and its full stress over the peak stress.
 pub(super) type Shape = [f64; 4];
 
+const ONSET: usize = 0;
+const WIDTH: usize = 1;
 pub(super) const FINISH: usize = 2;
 pub(super) const HEIGHT: usize = 3;
 
@@ -41,7 +43,7 @@ impl TermSum<'_> {
     }
 
     fn term(&self, kind: Kind, shape: &[f64]) -> Term {
-        let [onset, width, finish] = [0, 1, FINISH].map(|index| shape[index] * self.data.peak_strain);
+        let [onset, width, finish] = [ONSET, WIDTH, FINISH].map(|index| shape[index] * self.data.peak_strain);
         let finish = if kind == Kind::Closed { finish } else { f64::INFINITY };
         Term { onset, width, finish, modulus: shape[HEIGHT] * self.data.peak_stress / width }
     }
@@ -87,15 +89,15 @@ impl TermSum<'_> {
     /// How much squared error each of the `candidates` would remove, were the heights free to adjust.
     pub fn gains(&self, candidates: &Candidates) -> Vec<f64> {
         let misfit = self.misfit(&self.shapes);
-        let standing = self.kinds.iter().zip(&self.shapes).filter(|(_, shape)| shape[HEIGHT] > 0.0);
-        let present = standing.map(|(&kind, shape)| self.column(kind, shape)).collect_vec().concat();
+        let active = self.kinds.iter().zip(&self.shapes).filter(|(_, shape)| shape[HEIGHT] > 0.0);
+        let present = active.map(|(&kind, shape)| self.column(kind, shape)).collect_vec().concat();
         let basis = matrix(&present, misfit.len()).qr().compute_thin_Q();
         let columns = matrix(&candidates.columns, misfit.len());
-        let (shared, pulls) = (basis.transpose() * columns, columns.transpose() * ColRef::from_slice(&misfit));
+        let (shared, gradient) = (basis.transpose() * columns, columns.transpose() * ColRef::from_slice(&misfit));
         let gain = |(index, size): (usize, &f64)| {
             // The small ridge keeps out terms that the present ones all but span.
-            let novelty = 1.001 * size - sum_of_squares(shared.col_as_slice(index));
-            pulls[index].min(0.0).powi(2) / (novelty + 1e-12)
+            let orthogonal = 1.001 * size - sum_of_squares(shared.col_as_slice(index));
+            gradient[index].min(0.0).powi(2) / (orthogonal + 1e-12)
         };
         candidates.sizes.iter().enumerate().map(gain).collect()
     }
@@ -115,7 +117,7 @@ pub(super) struct Candidates {
 impl Problem for TermSum<'_> {
     fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
         let mut residuals = self.misfit(parameters.as_chunks().0);
-        residuals.extend(parameters.iter().zip(&self.ties).map(|(value, (anchor, pull))| pull * (value - anchor)));
+        residuals.extend(parameters.iter().zip(&self.ties).map(|(value, (target, weight))| weight * (value - target)));
         residuals
     }
 
@@ -124,14 +126,15 @@ impl Problem for TermSum<'_> {
         let mut jacobian = vec![0.0; residuals.len() * parameters.len()];
         let rows = residuals.len() - self.ties.len();
         for (term, (&kind, shape)) in self.kinds.iter().zip(parameters.chunks(4)).enumerate() {
-            let column = |shape: &[f64]| self.column(kind, &[shape[0], shape[1], shape[FINISH], 1.0]);
+            let column = |shape: &[f64]| self.column(kind, &[shape[ONSET], shape[WIDTH], shape[FINISH], 1.0]);
             let mut set = |index: usize, slopes: &[f64], factor: f64| {
                 let entries = &mut jacobian[(4 * term + index) * residuals.len()..];
                 entries.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = factor * slope);
             };
             let unit = column(shape);
             set(HEIGHT, &unit, 1.0);
-            for index in 0..if kind == Kind::Closed { HEIGHT } else { FINISH } {
+            let strains: &[usize] = if kind == Kind::Closed { &[ONSET, WIDTH, FINISH] } else { &[ONSET, WIDTH] };
+            for &index in strains {
                 set(index, &difference(shape, index, &unit, column), shape[HEIGHT]);
             }
         }
