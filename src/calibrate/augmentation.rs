@@ -16,6 +16,10 @@ const SHARES: [f64; 2] = [1.0 / 3.0, 2.0 / 3.0];
 const AMPLITUDE_GAP: f64 = 1.4;
 const TEMPERATURE_GAP: f64 = 15.0;
 const POINTS_PER_BRANCH: u32 = 64;
+/// A loop that reaches this share of the tested strain does not stop short.
+const FULL_STRAIN: f64 = 0.95;
+/// What a scaled copy of another station's loop counts for, beside a test.
+const COPY_WEIGHT: f64 = 0.2;
 
 /// Loading or unloading, in rising order of strain.
 struct Branch {
@@ -34,6 +38,7 @@ impl Branch {
         let (knee_strain, knee_stress) = (trace.strain[knee], trace.stress[knee]);
         let mut risen = stress.clone();
         (1..risen.len()).for_each(|point| risen[point] = risen[point].max(risen[point - 1]));
+        // The elastic line runs through a fifth and three fifths of the knee's stress, and is carried down to zero.
         let [low, high] = [0.2, 0.6].map(|share| interpolate(&risen, &strain, share * knee_stress));
         let taut = (low - 0.5 * (high - low)).max(0.0);
         let marks = [0.0, taut, knee_strain, trace.strain[end], trace.peak_strain];
@@ -57,8 +62,8 @@ impl Branch {
     /// the cold edge of the superelastic range and slip to its hot edge, and neither reaches far inside.
     fn towards(&self, other: &Self, share: f64) -> impl Fn(f64) -> f64 {
         let mix = move |a: f64, b: f64| a + share * (b - a);
-        let [end, peak] = [3, 4].map(|mark| mix(self.marks[mark], other.marks[mark]));
-        let taut = self.marks[1].min(other.marks[1]);
+        let ([_, taut, _, end, peak], [_, other_taut, _, other_end, other_peak]) = (self.marks, other.marks);
+        let (taut, end, peak) = (taut.min(other_taut), mix(end, other_end), mix(peak, other_peak));
         let knee = taut + mix(self.knee_stress, other.knee_stress) / self.modulus.max(other.modulus);
         let marks = [0.0, taut, knee.min(end), end, peak];
         let on = move |branch: &Self, at| branch.at(interpolate(&marks, &branch.marks, at));
@@ -123,7 +128,7 @@ fn loops(traces: &[Trace]) -> Vec<Loop<'_>> {
 pub(super) fn augmented(data: &Data) -> Data {
     let with = |data: &Data, drawn: Vec<Trace>| Data::sorted([data.traces.clone(), drawn].concat());
     let between = data.stations().flat_map(between_amplitudes);
-    let data = with(data, between.chain(data.stations().filter_map(|own| beyond(own, data))).collect());
+    let data = with(data, between.chain(data.stations().filter_map(|own| to_full_strain(own, data))).collect());
     with(&data, between_temperatures(&data))
 }
 
@@ -138,8 +143,8 @@ fn between_amplitudes(station: &[Trace]) -> Vec<Trace> {
 }
 
 /// A loop of the full tested strain, for a station whose `own` traces stop short of it.
-fn beyond(own: &[Trace], all: &Data) -> Option<Trace> {
-    let is_long = |trace: &&Trace| trace.peak_strain >= 0.95 * all.peak_strain;
+fn to_full_strain(own: &[Trace], all: &Data) -> Option<Trace> {
+    let is_long = |trace: &&Trace| trace.peak_strain >= FULL_STRAIN * all.peak_strain;
     let largest = own.iter().max_by(|a, b| a.peak_strain.total_cmp(&b.peak_strain)).filter(|trace| !is_long(trace))?;
     let longer =
         all.traces.iter().filter(is_long).min_by(|a, b| distance(a, largest).total_cmp(&distance(b, largest)))?;
@@ -151,7 +156,7 @@ fn beyond(own: &[Trace], all: &Data) -> Option<Trace> {
             Trace {
                 rate: largest.rate,
                 temperature: largest.temperature,
-                ..longer.scaled((here / there).clamp(0.1, 10.0), 0.2)
+                ..longer.scaled((here / there).clamp(0.1, 10.0), COPY_WEIGHT)
             }
         }
     })

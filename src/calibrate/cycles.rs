@@ -45,6 +45,12 @@ pub struct Cycles {
 
 /// Well past the 8 to 10 % that these alloys recover.
 const MAX_STRAIN: f64 = 0.3;
+/// A stress under this share of the test's peak is too small to make a cycle.
+const NOISE: f64 = 0.1;
+/// A wire that goes slack with this share of its peak strain left has not sprung back.
+const MAX_RESIDUAL: f64 = 0.5;
+/// A cycle that goes this share as far as the furthest is among the largest.
+const LARGE_CYCLE: f64 = 0.8;
 const STAYS_LONG: &str = "the specimen does not spring back when it is unloaded";
 
 impl TensileTest {
@@ -94,7 +100,10 @@ impl TensileTest {
         }
         let mut cycles = self.zeroed_cycles(&spans, notes)?;
         // A grip that is driven back to zero hides a wire that stayed long, or that parted.
-        while cycles.pop_if(|cycle| cycle.trace.curve().slack_strain() > 0.5 * cycle.trace.peak_strain).is_some() {
+        while cycles
+            .pop_if(|cycle| cycle.trace.curve().slack_strain() > MAX_RESIDUAL * cycle.trace.peak_strain)
+            .is_some()
+        {
             (rest, broke) = (spans[cycles.len()], true);
         }
         if cycles.is_empty() {
@@ -154,9 +163,9 @@ impl TensileTest {
         Ok(Cycles { cycles, notes, pull: None, pair: None })
     }
 
-    /// A stress too small to make a cycle.
+    /// Pa.
     fn noise(&self) -> f64 {
-        0.1 * highest(&self.stress)
+        NOISE * highest(&self.stress)
     }
 
     /// Whether the wire carries more than noise at any of these turning points.
@@ -176,6 +185,7 @@ impl TensileTest {
             let start = self.strain[turns[first]];
             let strain_left = (self.strain[turns[valley]] - start) / (peak_strain - start);
             let stress_left = self.stress[turns[valley]] / peak_stress;
+            // A cycle ends with next to no stress, or else back at its start and under a preload.
             let unloaded = (stress_left < 0.1 && strain_left < 0.5) || (stress_left < 0.35 && strain_left.abs() < 0.05);
             if unloaded || peak_stress < noise {
                 spans.extend((peak_stress >= noise).then_some(&turns[first..=valley]));
@@ -192,6 +202,7 @@ impl TensileTest {
         }
         let (compliance, peak_stress) = (self.onset(turns).compliance, highest(&self.stress));
         let (start, amplitude) = (self.strain[turns[0]], range(&self.strain[turns[0]..]));
+        // The wire stays taut, and gives back far more strain than its elastic line would.
         let recovers = |(&top, &bottom): (&usize, &usize)| {
             let (strain, stress) = (self.strain[top] - self.strain[bottom], self.stress[top] - self.stress[bottom]);
             let pulls = self.stress[bottom] > 0.1 * peak_stress && self.strain[bottom] > start;
@@ -254,7 +265,8 @@ impl Cycles {
                 // Measured from the test's own zero, so that a wire that only lengthens keeps its amplitude.
                 let reach = self.cycles.iter().map(|cycle| cycle.trace.peak_strain + cycle.strain_offset).collect_vec();
                 let (furthest, zero) = (highest(&reach), self.cycles[0].strain_offset);
-                let largest = reach.iter().rposition(|reach| reach - zero > 0.8 * (furthest - zero)).unwrap_or(last);
+                let largest =
+                    reach.iter().rposition(|reach| reach - zero > LARGE_CYCLE * (furthest - zero)).unwrap_or(last);
                 Some([largest, last].into_iter().dedup().collect())
             }
         }

@@ -133,6 +133,7 @@ impl Data {
 
 /// The temperature of `traces` that is nearest to 20 °C. Of two that are as near as tests can tell, the warmer.
 pub(super) fn nearest_to_room(traces: &[Trace]) -> Option<f64> {
+    // The half kelvin breaks a tie in favour of the warmer.
     let distance = |kelvin: f64| (kelvin - Conditions::ASSUMED.temperature - 0.5).abs();
     traces.iter().filter_map(|trace| trace.temperature).min_by(|a, b| distance(*a).total_cmp(&distance(*b)))
 }

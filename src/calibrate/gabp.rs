@@ -18,6 +18,10 @@ use crate::series::subsample;
 /// A test shows few of the paths that a wire can take. On these others the net follows the hysteron fit, and
 /// together they count for as much as the tests.
 const GUIDE_PATHS: usize = 16;
+/// Each further station adds so many paths, up to the second number in all.
+const PATHS_PER_STATION: usize = 4;
+const MAX_GUIDE_PATHS: usize = 32;
+/// The most measured points that the net is trained on.
 const MAX_SAMPLES: usize = 1200;
 
 pub(super) fn fit(data: &Data, options: &Options) -> Fitted {
@@ -54,7 +58,7 @@ fn sample(inputs: [f64; 7], stress: f64, weight: f64) -> Sample {
 fn guidance(data: &Data, guide: Hysteron, memory: &Hysteron, seed: u64, total: f64) -> Vec<Sample> {
     // Each path has conditions of its own, spread over the whole domain. The net is unconstrained wherever there are
     // none, and could take the rate for the temperature.
-    let paths = GUIDE_PATHS + 4 * (guide.stations.len() - 1).min(4);
+    let paths = (GUIDE_PATHS + PATHS_PER_STATION * (guide.stations.len() - 1)).min(MAX_GUIDE_PATHS);
     let Domain { rate: [slowest, fastest], temperature: [coldest, hottest], .. } = data.domain();
     let along = |path: usize| Conditions {
         rate: slowest.0 * (fastest.0 / slowest.0).powf((path as f64 * SQRT_2).fract()),

@@ -14,16 +14,19 @@ use crate::law::{Assumption, Heat, Model, Specimen, heat_left};
 use crate::series::{argmax, highest, interpolate, range, rounded};
 use crate::units::{Convection, HeatCapacity, StressSlope};
 
-/// Shifts, as shares of the peak stress: a smaller one is not taken off, and one under the second shows no constants.
+/// A shift under this share of the peak stress is not taken off.
 const NEGLIGIBLE_SHIFT: f64 = 1e-3;
-const TELLING_SHIFT: f64 = 0.03;
+/// One under this share is too small to fit the constants to.
+const MIN_FITTED_SHIFT: f64 = 0.03;
 
 /// How far the capacity and the convection may move from their usual values, as factors. Grips and fans only cool.
 const FACTORS: [[f64; 2]; 2] = [[0.4, 10.0], [0.2, 100.0]];
 
-/// What moving each by a factor of e costs, as a relative RMSE. A smaller move than the last is no finding.
-const TIES: [f64; 2] = [0.003, 0.0015];
-const LEAST_MOVE: f64 = 0.03;
+/// Regularisation: what moving each by a factor of e costs, as a relative RMSE.
+const PENALTIES: [f64; 2] = [0.003, 0.0015];
+
+/// A constant whose logarithm moves by less keeps its usual value.
+const MIN_MOVE: f64 = 0.03;
 
 /// Loops at several rates that agree to this relative RMSE, once their heat is off, need no held rate.
 const EXPLAINED: f64 = 0.004;
@@ -80,6 +83,7 @@ fn modulus(trace: &Trace) -> f64 {
     loaded.map(|(strain, stress)| stress / strain).fold(1e9, f64::max)
 }
 
+/// The transformation strain at each point.
 fn transformed(trace: &Trace) -> Vec<f64> {
     let modulus = modulus(trace);
     izip!(&trace.strain, &trace.stress).map(|(strain, stress)| (strain - stress.max(0.0) / modulus).max(0.0)).collect()
@@ -208,7 +212,7 @@ impl<'a> Tests<'a> {
     /// The constants nearest to `usual` that explain the tests. One rate alone can show only that there is less heat.
     fn fit(&self, usual: Constants, still_air: f64) -> Constants {
         let is_measured = self.splits.iter().any(|split| split.reads_wire);
-        if !is_measured && self.largest_shift(usual) < TELLING_SHIFT {
+        if !is_measured && self.largest_shift(usual) < MIN_FITTED_SHIFT {
             return usual;
         }
         let constants = |x: &[f64]| Constants {
@@ -219,14 +223,14 @@ impl<'a> Tests<'a> {
         let misfit = |x: &[f64]| {
             let traces = self.isothermal(constants(x));
             let readings = if is_measured { self.reading_misfit(constants(x)) } else { Vec::new() };
-            chain!(self.rate_misfit(&traces), self.dips(&traces), readings, izip!(x, TIES).map(|(x, tie)| x * tie))
-                .collect_vec()
+            let penalties = izip!(x, PENALTIES).map(|(x, penalty)| x * penalty);
+            chain!(self.rate_misfit(&traces), self.dips(&traces), readings, penalties).collect_vec()
         };
         let shows_more = is_measured || !self.rate_pairs.is_empty();
         let bounds = FACTORS.map(|[least, most]| [if shows_more { least.ln() } else { 0.0 }, most.ln()]);
         let mut x = [0.0; 2];
         LevenbergMarquardt::new(30, 1e-3).minimise(&misfit, &mut x, &bounds);
-        let (fitted, has_moved) = (constants(&x), x.map(|x| x.abs() > LEAST_MOVE));
+        let (fitted, has_moved) = (constants(&x), x.map(|x| x.abs() > MIN_MOVE));
         Constants {
             capacity: if has_moved[0] { rounded(fitted.capacity) } else { usual.capacity },
             convection: fitted.convection.filter(|_| has_moved[1]).map(rounded),

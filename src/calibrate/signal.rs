@@ -15,10 +15,14 @@ pub(super) fn correlation(a: &[f64], b: &[f64]) -> f64 {
     covariation(a, b) / (covariation(a, a) * covariation(b, b)).sqrt().max(f64::MIN_POSITIVE)
 }
 
+/// A column that goes this share of its larger extreme to the other side of zero takes both signs.
+pub(super) const OTHER_SIDE: f64 = 0.25;
+
 /// Whether both the force and the travel go well to either side of zero.
 pub(super) fn is_two_sided(StressStrain { strain, stress }: StressStrain) -> bool {
-    let two_sided =
-        |column: &[f64]| bounds(column.to_vec()).is_some_and(|[low, high]| low.max(-high) < -0.25 * high.max(-low));
+    let two_sided = |column: &[f64]| {
+        bounds(column.iter().copied()).is_some_and(|[low, high]| low.max(-high) < -OTHER_SIDE * high.max(-low))
+    };
     two_sided(strain) && two_sided(stress)
 }
 

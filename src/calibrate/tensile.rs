@@ -56,7 +56,7 @@ impl TensileTest {
     }
 
     pub(super) fn has_compression(&self) -> bool {
-        bounds(self.stress.iter().copied()).is_some_and(|[low, high]| low < -0.25 * high)
+        bounds(self.stress.iter().copied()).is_some_and(|[low, high]| low < -signal::OTHER_SIDE * high)
     }
 
     pub(super) fn not_superelastic(&self, cause: &str) -> InputError {
