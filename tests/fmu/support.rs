@@ -86,12 +86,13 @@ pub type Entries = Vec<(String, Vec<u8>)>;
 
 pub fn unzip(bytes: &[u8]) -> Entries {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let indices = 0..zip.len();
     let entry = |index| {
         let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
         file.read_to_end(&mut bytes).unwrap();
         (file.name().unwrap().into_owned(), bytes)
     };
-    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(entry).collect()
+    indices.map(entry).collect()
 }
 
 pub fn zip(entries: &Entries) -> Vec<u8> {

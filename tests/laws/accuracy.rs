@@ -3,16 +3,12 @@
 use approx::assert_relative_eq;
 use itertools::{Itertools, iproduct};
 use sma_cosim::calibrate::{CycleChoice, LawKind, Score, TensileTest, score};
-use sma_cosim::law::{Law, Model};
+use sma_cosim::law::Law;
 
-use crate::common::shared;
 use crate::wires::{
-    MODULUS, PLATEAU_MODULUS, WIRE, at_temperature, fit, noisy, path, read, rebuilt, rebuilt_path, stresses, test_of,
+    MODULUS, PLATEAU_MODULUS, WIRE, at_temperature, error_on, fit, noisy, path, read, real, rebuilt, rebuilt_path,
+    stresses, test_of,
 };
-
-pub fn error_on(model: &Model, test: &TensileTest) -> f64 {
-    score(model, test, CycleChoice::Last).unwrap().errors.relative_rmse
-}
 
 #[test]
 fn the_rebuilt_loops_give_the_published_tables() {
@@ -119,10 +115,6 @@ fn rate_acts_through_the_data_and_is_held_outside_it() {
     let faster = score(&model, &test(1e-4, 60e6), CycleChoice::Last).unwrap();
     assert!(faster.errors.relative_rmse < 0.005);
     assert!(faster.notes.iter().join("").contains("5.0e0 /s is outside the 5.0e-4 to 5.0e-2 /s"), "{:?}", faster.notes);
-}
-
-pub fn real(celsius: u32) -> TensileTest {
-    read(&shared(&format!("data/wire-tests/tamu/pseudoelastic_{celsius}C.xlsx")))
 }
 
 #[test]

@@ -6,13 +6,8 @@ use rand::{RngExt, SeedableRng};
 use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, calibrate};
 use sma_cosim::genetic::Random;
 
-use crate::accuracy::error_on;
 use crate::common::shared;
-use crate::wires::{MODULUS, Textbook, WIRE, at_temperature, fit, noisy, path, test_of};
-
-fn plain() -> TensileTest {
-    WIRE.test(&path(&[0.05, 0.0], 250))
-}
+use crate::wires::{MODULUS, Textbook, WIRE, at_temperature, error_on, fit, noisy, path, plain, test_of};
 
 fn chosen(calibration: &Calibration) -> Vec<usize> {
     calibration.scores[0].chosen().map(|cycle| cycle.number).collect()

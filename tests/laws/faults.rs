@@ -5,12 +5,9 @@ use itertools::{Itertools, iproduct, izip};
 use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, best_fit, calibrate};
 use sma_cosim::law::Law;
 
-use crate::accuracy::error_on;
-use crate::wires::{MODULUS, WIRE, case, fit, loading_stress, noisy, path, rebuilt, stresses, test_of};
-
-fn plain() -> TensileTest {
-    WIRE.test(&path(&[0.05, 0.0], 250))
-}
+use crate::wires::{
+    MODULUS, WIRE, case, error_on, fit, loading_stress, noisy, path, plain, rebuilt, stresses, test_of,
+};
 
 fn notes(calibration: &Calibration) -> String {
     calibration.notes().join("\n")

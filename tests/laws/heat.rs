@@ -10,11 +10,10 @@ use sma_cosim::input::{TestOptions, read_history, read_model};
 use sma_cosim::law::{Assumption, Exposure, Heat, Law, Model, Specimen};
 use sma_cosim::units::Length;
 
-use crate::accuracy::{error_on, real};
 use crate::common::{project, shared};
 use crate::flag::PLAIN;
 use crate::safety::MODELS;
-use crate::wires::{MODULUS, PLATEAU_MODULUS, Textbook, WIRE, fit, path, stresses};
+use crate::wires::{MODULUS, PLATEAU_MODULUS, Textbook, WIRE, at_temperature, error_on, fit, path, real, stresses};
 
 const ROOM: f64 = 293.15;
 const SLOPE: f64 = 6.5e6;
@@ -130,7 +129,7 @@ fn cooled_and_warmed(model: &Model, control: Control, held: f64) -> Curve {
 #[test]
 fn a_change_of_air_moves_along_the_plateaus_with_hysteresis() {
     let wire = |kelvin: f64| Textbook { lower: 230e6, ..WIRE }.raised(SLOPE * (kelvin - ROOM));
-    let test = |kelvin: f64| crate::wires::at_temperature(wire(kelvin).test(&path(&[0.05, 0.0], 200)), kelvin);
+    let test = |kelvin: f64| at_temperature(wire(kelvin).test(&path(&[0.05, 0.0], 200)), kelvin);
     let [upper, lower] =
         [&[0.025][..], &[0.05, 0.025]].map(|turns| move |kelvin| *wire(kelvin).stresses(turns).last().unwrap());
     for (law, tests) in
@@ -192,9 +191,7 @@ fn several_rates_or_a_measured_temperature_give_the_constants_of_heat() {
 
 #[test]
 fn several_temperatures_give_the_slope() {
-    let test = |kelvin: f64| {
-        crate::wires::at_temperature(WIRE.raised(7e6 * (kelvin - ROOM)).test(&path(&[0.05, 0.0], 200)), kelvin)
-    };
+    let test = |kelvin: f64| at_temperature(WIRE.raised(7e6 * (kelvin - ROOM)).test(&path(&[0.05, 0.0], 200)), kelvin);
     for law in [LawKind::Flag, LawKind::Hysteron] {
         let heat = fit(&[test(283.0), test(323.0)], law).model.heat_summary(&Exposure::default()).unwrap();
         assert_relative_eq!(heat.stress_temperature_slope_pa_k, 7e6, max_relative = 0.005);

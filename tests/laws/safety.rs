@@ -8,8 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use sma_cosim::calibrate::LawKind;
 use sma_cosim::law::{Conditions, Kernel, Law, Model, State, Term, Terms};
 
-use crate::common::shared;
-use crate::wires::{WIRE, at_temperature, fit, noisy, path, read, rebuilt, stresses};
+use crate::wires::{WIRE, at_temperature, fit, noisy, path, real, rebuilt, stresses};
 
 /// Each law on several amplitudes and rates, and on noisy tests at two temperatures; and a data-sheet flag.
 pub static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
@@ -133,8 +132,7 @@ fn default_models_are_safe() {
 #[test]
 #[ignore = "needs the reference data"]
 fn models_of_real_tests_are_safe() {
-    let tests =
-        [0, 40, 100].map(|celsius| read(&shared(&format!("data/wire-tests/tamu/pseudoelastic_{celsius}C.xlsx"))));
+    let tests = [0, 40, 100].map(real);
     let sets = tests.chunks(1).chain([&tests[..]]).collect_vec();
     let models = iproduct!(sets, LawKind::ALL).map(|(tests, law)| fit(tests, law).model).collect_vec();
     PROPERTIES.into_iter().for_each(|property| holds(&models, property));

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 use rand::{RngExt, SeedableRng};
-use sma_cosim::calibrate::{Calibration, LawKind, Options, TensileTest, calibrate};
+use sma_cosim::calibrate::{Calibration, CycleChoice, LawKind, Options, TensileTest, calibrate, score};
 use sma_cosim::genetic::Random;
 use sma_cosim::input::{TestOptions, read_test};
 use sma_cosim::law::{Kernel, Model, Specimen};
@@ -24,6 +24,11 @@ pub fn rebuilt(amplitudes: &[u32]) -> Vec<TensileTest> {
 
 pub fn fit(tests: &[TensileTest], law: LawKind) -> Calibration {
     calibrate(tests, &Options { law, ..Options::default() }).unwrap()
+}
+
+/// The model's relative RMSE on the test's last cycle.
+pub fn error_on(model: &Model, test: &TensileTest) -> f64 {
+    score(model, test, CycleChoice::Last).unwrap().errors.relative_rmse
 }
 
 /// From zero through `turns`, with `steps` rows on the way to each.
@@ -73,6 +78,11 @@ impl Textbook {
     }
 }
 
+/// One loop to 5 %.
+pub fn plain() -> TensileTest {
+    WIRE.test(&path(&[0.05, 0.0], 250))
+}
+
 /// These stresses know no heat, so the specimen is too thin to warm.
 pub fn test_of(strain: Vec<f64>, stress: Vec<f64>) -> TensileTest {
     let time = Some((0..strain.len()).map(|row| row as f64).collect());
@@ -95,6 +105,11 @@ pub fn noisy(mut test: TensileTest) -> TensileTest {
 /// The stress of a virgin wire at `strain`, under the model's default conditions.
 pub fn loading_stress(model: &Model, strain: f64) -> f64 {
     stresses(&model.law.kernel(model.conditions(None, None)), &[strain])[0]
+}
+
+/// A measured test of the reference data.
+pub fn real(celsius: u32) -> TensileTest {
+    read(&shared(&format!("data/wire-tests/tamu/pseudoelastic_{celsius}C.xlsx")))
 }
 
 /// A file of the reference cases.
