@@ -7,22 +7,26 @@ use itertools::{Itertools, chain, izip};
 
 use super::data::Data;
 use super::least_squares::{LevenbergMarquardt, sum_of_squares};
-use super::score::SplitTest;
+use super::signal::correlation;
+use super::split::SplitTest;
 use super::trace::Trace;
 use crate::law::{Assumption, Heat, Model, Specimen, heat_left};
-use crate::series::{argmax, covariation, highest, interpolate, range, rounded};
+use crate::series::{argmax, highest, interpolate, range, rounded};
 use crate::units::{Convection, HeatCapacity, StressSlope};
 
-/// Shifts, as shares of the peak stress: a smaller one is not taken off, and one under the second shows no constants.
+/// A shift under this share of the peak stress is not taken off.
 const NEGLIGIBLE_SHIFT: f64 = 1e-3;
-const TELLING_SHIFT: f64 = 0.03;
+/// One under this share is too small to fit the constants to.
+const MIN_FITTED_SHIFT: f64 = 0.03;
 
 /// How far the capacity and the convection may move from their usual values, as factors. Grips and fans only cool.
 const FACTORS: [[f64; 2]; 2] = [[0.4, 10.0], [0.2, 100.0]];
 
-/// What moving each by a factor of e costs, as a relative RMSE. A smaller move than the last is no finding.
-const TIES: [f64; 2] = [0.003, 0.0015];
-const LEAST_MOVE: f64 = 0.03;
+/// Regularisation: what moving each by a factor of e costs, as a relative RMSE.
+const PENALTIES: [f64; 2] = [0.003, 0.0015];
+
+/// A constant whose logarithm moves by less keeps its usual value.
+const MIN_MOVE: f64 = 0.03;
 
 /// Loops at several rates that agree to this relative RMSE, once their heat is off, need no held rate.
 const EXPLAINED: f64 = 0.004;
@@ -31,7 +35,8 @@ const EXPLAINED: f64 = 0.004;
 const COMPARED_POINTS: u32 = 24;
 const SAME_AMPLITUDE: f64 = 0.05;
 
-/// A temperature is the wire's own if it swings by over a kelvin, and follows the expected warming this closely.
+/// A temperature is the wire's own if it swings by this many K, and follows the expected warming this closely.
+const MIN_SWING: f64 = 1.0;
 const MIN_CORRELATION: f64 = 0.8;
 
 /// In SI. With no convection, each specimen is in still air.
@@ -47,7 +52,7 @@ impl Constants {
 
     /// The wire's warming at each point of each cycle of a test, up to the cycle of index `last`.
     fn warmings(self, split: &SplitTest, last: usize) -> Vec<Vec<f64>> {
-        let diameter = split.test.specimen.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0);
+        let diameter = split.test.specimen.diameter_or_usual();
         let cooling = 4.0 * self.convection.unwrap_or(Heat::still_air(diameter)) / (diameter * self.capacity);
         let mut warming = 0.0;
         let of_cycle = |index: usize| {
@@ -78,6 +83,7 @@ fn modulus(trace: &Trace) -> f64 {
     loaded.map(|(strain, stress)| stress / strain).fold(1e9, f64::max)
 }
 
+/// The transformation strain at each point.
 fn transformed(trace: &Trace) -> Vec<f64> {
     let modulus = modulus(trace);
     izip!(&trace.strain, &trace.stress).map(|(strain, stress)| (strain - stress.max(0.0) / modulus).max(0.0)).collect()
@@ -96,10 +102,9 @@ fn both_branches(strains: &[f64], stresses: &[f64], at: f64) -> Option<[f64; 2]>
 /// Whether a test's temperature is that of the wire itself.
 pub(super) fn reads_wire(split: &SplitTest) -> bool {
     let readings = &split.cycles.cycles[0].trace.readings;
-    range(readings) > 1.0 && {
+    range(readings) > MIN_SWING && {
         let expected = &Constants::USUAL.warmings(split, 0)[0];
-        let scatter = (covariation(readings, readings) * covariation(expected, expected)).sqrt();
-        range(expected) > 1.0 && covariation(readings, expected) > MIN_CORRELATION * scatter
+        range(expected) > MIN_SWING && correlation(readings, expected) > MIN_CORRELATION
     }
 }
 
@@ -207,7 +212,7 @@ impl<'a> Tests<'a> {
     /// The constants nearest to `usual` that explain the tests. One rate alone can show only that there is less heat.
     fn fit(&self, usual: Constants, still_air: f64) -> Constants {
         let is_measured = self.splits.iter().any(|split| split.reads_wire);
-        if !is_measured && self.largest_shift(usual) < TELLING_SHIFT {
+        if !is_measured && self.largest_shift(usual) < MIN_FITTED_SHIFT {
             return usual;
         }
         let constants = |x: &[f64]| Constants {
@@ -218,14 +223,14 @@ impl<'a> Tests<'a> {
         let misfit = |x: &[f64]| {
             let traces = self.isothermal(constants(x));
             let readings = if is_measured { self.reading_misfit(constants(x)) } else { Vec::new() };
-            chain!(self.rate_misfit(&traces), self.dips(&traces), readings, izip!(x, TIES).map(|(x, tie)| x * tie))
-                .collect_vec()
+            let penalties = izip!(x, PENALTIES).map(|(x, penalty)| x * penalty);
+            chain!(self.rate_misfit(&traces), self.dips(&traces), readings, penalties).collect_vec()
         };
         let shows_more = is_measured || !self.rate_pairs.is_empty();
         let bounds = FACTORS.map(|[least, most]| [if shows_more { least.ln() } else { 0.0 }, most.ln()]);
         let mut x = [0.0; 2];
         LevenbergMarquardt::new(30, 1e-3).minimise(&misfit, &mut x, &bounds);
-        let (fitted, has_moved) = (constants(&x), x.map(|x| x.abs() > LEAST_MOVE));
+        let (fitted, has_moved) = (constants(&x), x.map(|x| x.abs() > MIN_MOVE));
         Constants {
             capacity: if has_moved[0] { rounded(fitted.capacity) } else { usual.capacity },
             convection: fitted.convection.filter(|_| has_moved[1]).map(rounded),
@@ -259,7 +264,7 @@ impl HeatFit {
     pub fn new(splits: &[SplitTest], data: &Data, specimen: &Specimen) -> Self {
         let tests = Tests::new(splits, data);
         let slope = fit_slope(&tests.isothermal(Constants::USUAL));
-        let still_air = Heat::still_air(specimen.diameter.map_or(Model::USUAL_DIAMETER, |diameter| diameter.0));
+        let still_air = Heat::still_air(specimen.diameter_or_usual());
         let constants =
             tests.fit(Constants { slope: slope.unwrap_or(Heat::USUAL_SLOPE), ..Constants::USUAL }, still_air);
         let is_negligible = tests.largest_shift(constants) < NEGLIGIBLE_SHIFT;
@@ -282,10 +287,11 @@ impl HeatFit {
 
     /// Gives a safe law its constants. A flag keeps the slope that it was fitted with.
     pub fn give_to(&self, model: &mut Model) {
-        let (Constants { slope, capacity, convection }, temperature) =
-            (self.constants, model.conditions(None, None).temperature);
-        let Some(tested) = model.tested.as_mut().filter(|_| model.law.is_safe()) else { return };
-        (tested.convection, tested.assumed) = (convection.map(Convection), self.assumed.clone());
+        let Constants { slope, capacity, convection } = self.constants;
+        let temperature = model.conditions(None, None).temperature;
+        if let Some(tested) = &mut model.tested {
+            (tested.convection, tested.assumed) = (convection.map(Convection), self.assumed.clone());
+        }
         let own = model.law.heat().slope.filter(|_| !self.assumed.contains(&Assumption::StressTemperatureSlope));
         let capacity = (capacity != Heat::USUAL_CAPACITY).then_some(HeatCapacity(capacity));
         model.law.set_heat(Heat { slope: own.or(Some(StressSlope(slope))), capacity }, temperature);

@@ -3,17 +3,26 @@
 use itertools::Itertools;
 
 use super::figures::StressStrain;
-use crate::series::{bounds, highest, median, range};
+use crate::series::{bounds, covariation, highest, median, range};
 
 /// The median second difference: 1.65 standard deviations of white noise.
 pub(super) fn jitter(values: &[f64]) -> f64 {
     median(values.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).abs())).unwrap_or(0.0)
 }
 
+/// Pearson's r, and zero where either column is constant.
+pub(super) fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    covariation(a, b) / (covariation(a, a) * covariation(b, b)).sqrt().max(f64::MIN_POSITIVE)
+}
+
+/// A column that goes this share of its larger extreme to the other side of zero takes both signs.
+pub(super) const OTHER_SIDE: f64 = 0.25;
+
 /// Whether both the force and the travel go well to either side of zero.
 pub(super) fn is_two_sided(StressStrain { strain, stress }: StressStrain) -> bool {
-    let two_sided =
-        |column: &[f64]| bounds(column.to_vec()).is_some_and(|[low, high]| low.max(-high) < -0.25 * high.max(-low));
+    let two_sided = |column: &[f64]| {
+        bounds(column.iter().copied()).is_some_and(|[low, high]| low.max(-high) < -OTHER_SIDE * high.max(-low))
+    };
     two_sided(strain) && two_sided(stress)
 }
 

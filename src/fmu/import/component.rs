@@ -172,7 +172,7 @@ pub struct Component {
 unsafe impl Send for Component {}
 
 impl Component {
-    #[allow(clippy::arc_with_non_send_sync)] // Unlike a box, it may be moved while the FMU points into it.
+    #[allow(clippy::arc_with_non_send_sync, reason = "unlike a box, it may be moved while the FMU points into it")]
     pub fn new(binary: Arc<Binary>, guid: &CStr, resources: &CStr) -> Outcome<Self> {
         static INSTANCES: AtomicUsize = AtomicUsize::new(1);
         let log = Arc::new(Log::default());
@@ -292,15 +292,15 @@ impl Component {
 
     #[inline(always)]
     fn check(&mut self, function: &'static str, status: Status) -> Outcome {
-        if status == Status::OK { Ok(()) } else { self.judge(function, status) }
+        if status == Status::OK { Ok(()) } else { self.warn_or_fail(function, status) }
     }
 
     #[cold]
-    fn judge(&mut self, function: &'static str, status: Status) -> Outcome {
+    fn warn_or_fail(&mut self, function: &'static str, status: Status) -> Outcome {
         if status != Status::WARNING {
             return Err(self.refusal(function, status));
         }
-        if self.log.is_empty() {
+        if !self.log.has_warnings() {
             self.log.add(status, format!("{function} returned a warning, and gave no reason"));
         }
         Ok(())
