@@ -218,7 +218,7 @@ fn a_missing_unit_or_step_is_asked_for_and_a_contrary_one_refused() {
 
 /// These two peaks, each on its own, would be taken for m/s² and for g.
 #[test]
-fn two_channels_that_share_a_scale_factor_need_their_unit() {
+fn two_channels_with_no_unit_keep_their_ratio() {
     let pair = Source::new("pair.csv", columns("time,ax,ay\n", |t, a| format!("{t},{},{}", 25.0 * a, 15.0 * a)));
     let study = |more: &str| {
         let records = format!("records=[{{ file = 'pair.csv', channel_z = 2, scale_to_pga = '1 g'{more} }}]");
@@ -226,9 +226,10 @@ fn two_channels_that_share_a_scale_factor_need_their_unit() {
         let document = document.replace(&[records.parse::<Replacement>().unwrap()])?.holding([pair.clone()]);
         StudyFile::of(document).map(|study| study.bare.motions[0].clone())
     };
-    assert_refused(study(""), &["pair.csv", "`unit = "]);
-    let motion = study(", unit = 'm/s^2'").unwrap();
-    assert_close(&[motion.scale * motion.across.unwrap().peak()], &[0.6 * GRAVITY], "");
+    for unit in ["", ", unit = 'm/s^2'"] {
+        let motion = study(unit).unwrap();
+        assert_close(&[motion.scale * motion.across.unwrap().peak()], &[0.6 * GRAVITY], unit);
+    }
 }
 
 #[test]

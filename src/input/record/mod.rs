@@ -196,7 +196,7 @@ fn resolve_unit(
     let Some(name) = &options.unit else {
         if stated.is_none() && !options.scaled {
             let error = source.error("the file does not give the unit of its accelerations");
-            let advice = "scale a single component to a peak, or give a unit such as g, gal or m/s^2:";
+            let advice = "scale a single file to a peak, or give a unit such as g, gal or m/s^2:";
             return Err(error.help_setting(advice, "unit", "g"));
         }
         return Ok(stated);

@@ -18,8 +18,11 @@ use crate::units::{Acceleration, GRAVITY, Time, UnitName};
 
 /// The usual units of a record, each with the largest peak that is taken to be in it. A strong motion peaks between
 /// 0.2 and 2 g, so its numbers tell the three apart.
-const LIKELY_UNITS: [(f64, f64, &str); 3] =
-    [(2.0, GRAVITY, "g"), (20.0, 1.0, "m/s^2"), (f64::INFINITY, 0.01, "cm/s^2")];
+const LIKELY_UNITS: [(f64, LikelyUnit); 3] =
+    [(2.0, (GRAVITY, "g")), (20.0, (1.0, "m/s^2")), (f64::INFINITY, (0.01, "cm/s^2"))];
+
+/// A unit's size in m/s², and its name.
+type LikelyUnit = (f64, &'static str);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -98,7 +101,7 @@ pub fn read_motions(
             sources.files.extend(study.sources.files);
             sources.notes.extend(study.sources.notes);
         } else {
-            motions.push(Motion::new(name_of(file), sources.record(&source, options)?));
+            motions.push(Motion::new(name_of(file), sources.record(&source, options, &mut None)?));
         }
     }
     Ok((motions, sources))
@@ -109,13 +112,15 @@ fn name_of(file: &Path) -> String {
 }
 
 impl Sources {
-    /// Reads a record, and keeps its file and its notes. One with no unit is put in that which its peak suggests.
-    fn record(&mut self, file: &Source, options: &RecordOptions) -> Result<Record> {
+    /// Reads a record, and keeps its file and its notes. One with no unit is put in that which was `guessed` for another
+    /// channel of the file, or else in that which its peak suggests.
+    fn record(&mut self, file: &Source, options: &RecordOptions, guessed: &mut Option<LikelyUnit>) -> Result<Record> {
         let mut read = file.record(options)?;
         let (peak, mut notes) = (read.record.peak(), read.notes.iter().map(ToString::to_string).collect_vec());
         if read.unit.is_none()
-            && let Some((_, factor, name)) = LIKELY_UNITS.iter().find(|(max_peak, ..)| peak <= *max_peak)
+            && let Some(&(_, likely)) = LIKELY_UNITS.iter().find(|(max_peak, _)| peak <= *max_peak)
         {
+            let &mut (factor, name) = guessed.get_or_insert(likely);
             read.record.acceleration.iter_mut().for_each(|value| *value *= factor);
             notes
                 .push(format!("no unit is given; its peak suggests {name}, which affects only the scale factor shown"));
@@ -129,18 +134,22 @@ impl RecordTable {
     fn motions(&self, document: &Document, key: &str, sources: &mut Sources) -> Result<Vec<Motion>> {
         let scaling = self.scaling().map_err(|cause| document.error(key, cause))?;
         let files = matching(document, &format!("{key}.file"), self.file.as_slice())?;
-        let mut read =
-            |file: &Path, channel: &Option<Choice>| self.record(&*content(document, file)?, channel, &scaling, sources);
+        let mut read = |file: &Path, channel: &Option<Choice>, guessed: &mut Option<LikelyUnit>| {
+            sources.record(&*content(document, file)?, &self.options(channel, &scaling), guessed).map(Arc::new)
+        };
+        let mut guessed = None;
         let across = match (&self.file_z, &self.channel_z) {
             (None, None) => None,
             _ if files.len() > 1 || self.direction == Axis::Z => {
                 Err(document.error(key, "`file_z` and `channel_z` go with a single `file` along X"))?
             }
-            (Some(name), channel) => Some(read(&existing(document, &format!("{key}.file_z"), name)?, channel)?),
-            (None, channel) => Some(read(&files[0], channel)?),
+            (Some(name), channel) => {
+                Some(read(&existing(document, &format!("{key}.file_z"), name)?, channel, &mut None)?)
+            }
+            (None, channel) => Some(read(&files[0], channel, &mut guessed)?),
         };
         let motion = |file: &PathBuf| {
-            let record = read(file, &self.channel)?;
+            let record = read(file, &self.channel, &mut guessed.take())?;
             let scale = scaling.factor(&record);
             if !(scale * record.peak()).is_finite() {
                 return Err(document
@@ -161,24 +170,15 @@ impl RecordTable {
         files.iter().map(motion).collect()
     }
 
-    /// A pair shares one scale factor, so its two units must be known even when it is scaled.
-    fn record(
-        &self,
-        file: &Source,
-        channel: &Option<Choice>,
-        scaling: &Scaling,
-        sources: &mut Sources,
-    ) -> Result<Arc<Record>> {
-        let is_pair = self.file_z.is_some() || self.channel_z.is_some();
-        let scaled = !matches!(scaling, Scaling::Factor(_)) && !is_pair;
-        let options = RecordOptions {
+    /// Two files that share a scale factor must have known units, even when they are scaled.
+    fn options(&self, channel: &Option<Choice>, scaling: &Scaling) -> RecordOptions {
+        RecordOptions {
             unit: self.unit.clone(),
             step: self.step.map(|step| Time(step.0)),
             channel: channel.clone(),
-            scaled,
+            scaled: !matches!(scaling, Scaling::Factor(_)) && self.file_z.is_none(),
             horizontal: true,
-        };
-        sources.record(file, &options).map(Arc::new)
+        }
     }
 
     fn scaling(&self) -> Result<Scaling, &'static str> {
