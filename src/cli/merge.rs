@@ -10,7 +10,7 @@ use crate::design::SizedFiles;
 use crate::output::Output;
 use crate::report::Report;
 use crate::search::{self, Search};
-use crate::{InvalidValue, Result, Study};
+use crate::{InputError, InvalidValue, Result, Study};
 
 #[derive(clap::Args)]
 #[command(
@@ -51,6 +51,10 @@ impl Arguments {
             }
             Search::Sized(sizing) => {
                 if let Some((study, path)) = study.as_ref().zip(self.output) {
+                    if !sizing.is_for(&study.problem).map_err(|error| study.locate(error))? {
+                        let cause = "the shards were sized for another structure, other wires or other records";
+                        return Err(InputError::new(study.document.path(), cause).into());
+                    }
                     size::write(&SizedFiles::claim(&path, &inputs)?, study, &sizing)?;
                 }
                 write_result(json, || sizing.to_json())?;

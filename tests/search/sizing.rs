@@ -171,6 +171,11 @@ fn the_merged_shards_give_the_lightest() {
     );
     assert_eq!(number(&json(case.0.path(), &["run", "sized.toml"])["wire_mass_kg"]), masses[0].min(masses[1]));
     assert!(failure(case.0.path(), &["merge", "shard-2-of-2.json"], 2).contains("missing 1 of the 2"));
+
+    std::fs::write(case.file("other.toml"), building().replace("scale_to_pga = '0.", "scale_to_pga = '0.2")).unwrap();
+    let other = ["merge", "shard-1-of-2.json", "shard-2-of-2.json", "--study", "other.toml", "-o", "wrong.toml"];
+    assert!(failure(case.0.path(), &other, 2).contains("other.toml: the shards were sized for another"));
+    assert!(!case.file("wrong.toml").exists());
 }
 
 #[test]

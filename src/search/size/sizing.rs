@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Limit;
-use crate::analysis::{Brace, BraceCheck};
+use crate::analysis::{Brace, BraceCheck, Keep, Problem};
 use crate::search::{Goal, SearchError, Shard, Warning};
+
+/// The share by which a peak force may differ on another processor, which may settle on another step.
+const SAME_FORCE: f64 = 0.01;
 
 /// The lightest braces found that meet the limits, or else the nearest. As JSON it is also a shard's file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -99,6 +102,16 @@ impl Sizing {
             Some(binding) if !self.check.meets_limits => Err(SearchError::Binds(binding.clone()).into()),
             _ => Ok(()),
         }
+    }
+
+    /// Whether `problem` is the one that was sized, to judge by the peak forces that it gives the braces.
+    pub fn is_for(&self, problem: &Problem) -> crate::Result<bool> {
+        let agree = |(own, other): (&BraceCheck, &BraceCheck)| match (own.peak_force_n, other.peak_force_n) {
+            (Some(own), Some(other)) => (own - other).abs() <= SAME_FORCE * own,
+            (own, other) => own == other,
+        };
+        let analysis = problem.analyse_braces(&self.layout(), Keep::Peaks)?;
+        Ok(self.braces.iter().zip(&analysis.braces).all(agree))
     }
 
     /// The text of its file.
