@@ -133,12 +133,17 @@ impl<'a> LinearModel<'a> {
     }
 
     /// The wire of `point`, with a charge for its repair.
+    ///
+    /// Passing a limit by some share is charged at least that share of the wire. Across a kink the slopes can promise a
+    /// repair for almost nothing, and a descent that believed them would end outside the limits.
     pub fn merit(&self, point: &Point) -> f64 {
-        let repair = || {
-            self.solve(point, REPAIR_RADIUS, Aim::Repair, MARGIN)
-                .map_or(self.penalty * (point.worst - 1.0), |(_, cost)| cost)
-        };
-        point.design.wire() + if point.meets_limits() { 0.0 } else { REPAIR_CHARGE * repair() * self.wire }
+        let (wire, excess) = (point.design.wire(), point.worst - 1.0);
+        if point.meets_limits() {
+            return wire;
+        }
+        let repair =
+            self.solve(point, REPAIR_RADIUS, Aim::Repair, MARGIN).map_or(self.penalty * excess, |(_, cost)| cost);
+        wire + (REPAIR_CHARGE * repair * self.wire).max(excess * wire)
     }
 
     /// The design, and its cost as a share of the wire. Each variable's move is a rise less a fall, in its own units.
