@@ -18,6 +18,9 @@ pub struct Comparison {
 impl Comparison {
     /// Shakes the structure bare, and with the braces of `layout`.
     pub fn run(problem: &Problem, layout: &[Brace]) -> Result<Self> {
+        if layout.is_empty() {
+            return analyse_twice(problem, layout).map(|bare| Self { braced: bare.clone(), bare });
+        }
         let (braced, bare) = rayon::join(|| analyse_twice(problem, layout), || analyse_twice(problem, &[]));
         Ok(Self { braced: braced?, bare: bare? })
     }
