@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::series::largest;
+
 /// Ground acceleration at even steps from time zero.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Record {
@@ -14,7 +16,7 @@ pub struct Record {
 impl Record {
     /// The largest absolute acceleration.
     pub fn peak(&self) -> f64 {
-        self.acceleration.iter().fold(0.0, |peak, a| a.abs().max(peak))
+        largest(&self.acceleration)
     }
 
     /// The time of the last sample.

@@ -18,7 +18,7 @@ const FEW_COUNTS: usize = 3;
 const MIN_COUNT_ANALYSES: f64 = 10.0;
 
 /// A search for the fewest may do the work of so many analyses of the least count, and no less than this.
-const FEWEST_ANALYSES: f64 = 55.0;
+const FEWEST_ANALYSES: f64 = 66.0;
 const MIN_FEWEST_WORK: Work = 5.0 * SECOND;
 
 /// Going up, each count is probed with this share of that work. Every count is, until a few such probes are spent.
