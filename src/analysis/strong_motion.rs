@@ -5,13 +5,12 @@ use std::iter::zip;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Motion, Problem, Record, log_periods};
+use super::{Motion, Problem, Record, Target, log_periods};
 use crate::Result;
 use crate::series::largest;
 
-/// The rest of a record is weak if its spectrum is under this share of the whole record's, at this damping.
+/// The rest of a record is weak if its spectrum is under this share of the whole record's.
 const WEAK_SHARE: f64 = 0.5;
-const DAMPING: f64 = 0.05;
 
 /// That must hold at so many periods between these multiples of the bare structure's first. Braces shorten that period,
 /// and yielding lengthens it.
@@ -43,7 +42,7 @@ fn strong_end(record: &Record, duration: f64, periods: &[f64]) -> f64 {
     let spectrum_from = |time: f64| {
         let [first, last] = [time, duration].map(|time| (time / record.step) as usize);
         let acceleration = record.acceleration.iter().take(last).skip(first).copied().collect();
-        Record { step: record.step, acceleration }.ordinates(periods, DAMPING)
+        Record { step: record.step, acceleration }.ordinates(periods, Target::DAMPING)
     };
     let whole = spectrum_from(0.0);
     let is_strong = |&time: &f64| {

@@ -114,7 +114,7 @@ impl Batch {
         pulp::Arch::new().dispatch(group::Job { batch: self, layouts, shaking, can_end })
     }
 
-    /// Whether its modes leave out no flexibility, as in a shear building. A step then takes a third less time.
+    /// Whether its modes leave out no flexibility, as in a shear building. A step then takes about a quarter less time.
     fn is_complete(&self) -> bool {
         self.plant.residual.is_none() && self.modes.len() == self.plant.stiffness.len()
     }
